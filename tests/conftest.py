@@ -1,0 +1,49 @@
+"""Runs each test on every backend, and decides what a missing GPU means."""
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import cugraphops as cgo
+
+settings.register_profile(
+    "cugraphops",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=40,
+    # The backend fixture holds no state, so examples may share it; a first call compiles kernels.
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("cugraphops")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--require-gpu", action="store_true", help="fail, not skip, GPU tests without a GPU"
+    )
+
+
+@pytest.fixture
+def has_gpu():
+    return "cuda" in cgo.available_backends()
+
+
+@pytest.fixture(autouse=True)
+def _environment(monkeypatch):
+    monkeypatch.delenv("CUGRAPHOPS_BACKEND", raising=False)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    """Stop a GPU test before any of its fixtures, whatever their scope, touches the card."""
+    if item.get_closest_marker("gpu") and "cuda" not in cgo.available_backends():
+        if item.config.getoption("--require-gpu"):
+            pytest.fail("--require-gpu was given, but there is no usable GPU", pytrace=False)
+        pytest.skip("needs a GPU")
+
+
+@pytest.fixture(params=["numpy", pytest.param("cuda", marks=pytest.mark.gpu)])
+def backend(request):
+    """The name of a backend, which is the default one during the test."""
+    with cgo.use_backend(request.param):
+        yield request.param

@@ -1,0 +1,76 @@
+"""The programs in examples/ run on each backend and print the right things."""
+
+import re
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+
+LIBRARY = {
+    "socket.py": "",
+    "subprocess.py": "import builtin_with_no_source",
+    "lazy.py": "class C:\n  async def f(self):\n    if self:\n      import subprocess",
+    "eager.py": "try:\n  import lazy\nexcept ImportError:\n  import web.inner.client",
+    "web/__init__.py": "from . import server, a_function",
+    "web/server.py": "from socket import *",
+    "web/inner/__init__.py": "",
+    "web/inner/client.py": "from ..server import listen",
+    "web/tests/test_web.py": "import socket",
+    "test/support.py": "this is not Python, import nothing",
+    "site-packages/other.py": "import socket",
+}
+
+
+@pytest.fixture
+def stdlib_imports():
+    return runpy.run_path(str(EXAMPLES / "stdlib_imports.py"))
+
+
+def test_the_import_graph_of_a_small_library(stdlib_imports, backend, tmp_path, capsys):
+    for name, source in LIBRARY.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(source)
+    graph = stdlib_imports["import_graph"](tmp_path)
+    importers, imported = (graph.names[ends] for ends in graph.to_scipy().nonzero())
+    assert graph.n_nodes == 8
+    assert set(zip(importers, imported, strict=True)) == {
+        ("lazy", "subprocess"),
+        *[("eager", name) for name in ("lazy", "web", "web.inner", "web.inner.client")],
+        ("web", "web.server"),
+        *[("web.inner.client", name) for name in ("web", "web.server")],
+        ("web.server", "socket"),
+    }
+
+    stdlib_imports["report"](graph, "Everything", None, False)
+    printed = capsys.readouterr().out
+    assert "2 modules reach subprocess" in printed
+    assert "eager > lazy > subprocess" in printed
+
+    stdlib_imports["report"](graph, "Module level", "module", True)
+    printed = capsys.readouterr().out
+    assert "0 modules reach subprocess" in printed
+    assert "1 at 1, 2 at 2, 1 at 3" in printed
+    assert re.search(r"3 +eager\n", printed)
+
+
+def test_the_standard_library(stdlib_imports, backend, capsys):
+    stdlib_imports["main"](["--all"])
+    printed = capsys.readouterr().out
+    assert f"on the {backend} backend" in printed
+    counts = np.array(re.findall(r"(\d+) modules reach", printed), int).reshape(2, 2)
+    assert (counts[0] > counts[1]).all()
+    assert len(re.findall(r" 1 +socketserver\n", printed)) == 2
+
+
+def test_solvers(backend, capsys):
+    runpy.run_path(str(EXAMPLES / "solvers.py"), run_name="__main__")
+    printed = capsys.readouterr().out
+    residuals = np.array(re.findall(r"residual (\S+)", printed), float)
+    assert len(residuals) == (6 if backend == "cuda" else 3)
+    assert (residuals < 1e-6).all()
+    largest = 4 + 4 * np.cos(np.pi / 25)
+    assert printed.count(f"eigenvalue {largest:.4f}") == (2 if backend == "cuda" else 1)
+    assert "singular value 10.0000" in printed

@@ -1,0 +1,75 @@
+"""Pickles round-trip, hold no backend, and stay readable by later releases."""
+
+import copy
+import pickle
+from pathlib import Path
+
+import pytest
+
+import cugraphops as cgo
+from tests.oracles import assert_same, each, random_bits
+
+#: A pickle of labelled_graph() in format version 1. Users hold such files: never regenerate it.
+VERSION_1 = Path(__file__).parent / "fixtures" / "graph_v1.pickle"
+
+
+def labelled_graph(**options):
+    return cgo.Graph.from_edges(
+        ["main", "parse", "parse", "main", "main"],
+        ["parse", "main", "eval", "parse", "main"],
+        weights=[2.5, 1.0, 0.0, 1.5, 4.0],
+        kinds=["call", "return", "data", "data", "data"],
+        call_sites=[1, -1, 0, 0, 0],
+        names=["main", "parse", "unused", "eval"],
+        **options,
+    )
+
+
+def describe(g):
+    """All that the public API shows of a graph."""
+    matrix = g.to_scipy()
+    return (
+        (g.n_nodes, g.n_edges, g.kind_names, g.names.tolist(), g.lookup(g.names).tolist()),
+        (matrix.nnz, matrix.toarray().tolist(), g.T.to_scipy().toarray().tolist()),
+        [cgo.bfs_batch(g, range(g.n_nodes), allow=k).tolist() for k in (None, *g.kind_names)],
+    )
+
+
+GRAPHS = {
+    "labelled": labelled_graph,
+    "transposed": lambda: labelled_graph().T,
+    "undirected": lambda: labelled_graph(directed=False),
+    "undirected transposed": lambda: labelled_graph(directed=False).T,
+    "bare": lambda: cgo.Graph.from_csr([0, 2, 2], [1, 1]),
+    "empty": lambda: cgo.Graph.from_edges([], []),
+}
+
+
+@each("make", GRAPHS)
+def test_graphs_round_trip(make, backend):
+    g = make()
+    unused = pickle.dumps(g)
+    expected = describe(g)
+    assert describe(pickle.loads(unused)) == describe(copy.deepcopy(g)) == expected
+    assert len(pickle.dumps(g)) == len(unused), "what a graph builds on first use stays out"
+
+
+@pytest.mark.parametrize("shape", [(0,), (70,), (9, 33), (5, 3, 7)], ids=str)
+def test_bit_tensors_round_trip(shape, backend):
+    dense = random_bits(shape)
+    assert_same(pickle.loads(pickle.dumps(cgo.BitTensor.from_dense(dense))).to_dense(), dense)
+
+
+@each("make", {"graph": labelled_graph, "tensor": lambda **on: cgo.BitTensor.zeros((3,), **on)})
+def test_a_pickle_loads_on_the_current_backend(make, backend):
+    assert pickle.loads(pickle.dumps(make(backend="numpy"))).backend == backend
+    data = pickle.dumps(make())
+    assert b"cupy" not in data
+    with cgo.use_backend("numpy"):
+        assert pickle.loads(data).backend == "numpy"
+
+
+def test_a_version_1_pickle_still_loads(backend):
+    g = pickle.loads(VERSION_1.read_bytes())
+    assert g.backend == backend
+    assert describe(g) == describe(labelled_graph())
