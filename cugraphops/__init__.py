@@ -1,0 +1,35 @@
+"""Graph traversal, bitset dataflow and sparse operators on the GPU, with a NumPy fallback."""
+
+from ._backends.base import Backend
+from ._backends.dispatch import available_backends, device_info, register_backend, use_backend
+from ._bittensor import BitTensor
+from ._errors import BackendUnavailableError
+from ._findings import Findings
+from ._flow import flow_closure, flow_step
+from ._graph import Graph
+from ._many_sources import bfs_batch, depth_counts, reachability
+from ._operators import CsrOperator, TransportOperator
+from ._stats import stats
+from ._traversal import bfs, closure
+
+__all__ = [
+    "Backend",
+    "BackendUnavailableError",
+    "BitTensor",
+    "CsrOperator",
+    "Findings",
+    "Graph",
+    "TransportOperator",
+    "available_backends",
+    "bfs",
+    "bfs_batch",
+    "closure",
+    "depth_counts",
+    "device_info",
+    "flow_closure",
+    "flow_step",
+    "reachability",
+    "register_backend",
+    "stats",
+    "use_backend",
+]

@@ -1,0 +1,107 @@
+"""Taking arrays from callers, moving them to a backend, and handing results back."""
+
+import sys
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from ._backends.base import Backend
+from ._backends.dispatch import select
+from ._errors import out_of_memory
+from ._records import Array
+
+_DLPACK_GPU = (2, 13)  # kDLCUDA and kDLCUDAManaged.
+_WORTH_CHECKING = 1 << 28  # Asking for the free memory would slow small calls down.
+
+
+def is_cupy(value: Any) -> bool:
+    cupy = sys.modules.get("cupy")
+    return cupy is not None and isinstance(value, cupy.ndarray)
+
+
+def on_gpu(value: Any) -> bool:
+    if isinstance(value, np.ndarray) or not hasattr(value, "__dlpack_device__"):
+        return False
+    return is_cupy(value) or value.__dlpack_device__()[0] in _DLPACK_GPU
+
+
+def namespace(array: Array) -> Any:
+    return sys.modules["cupy"] if is_cupy(array) else np
+
+
+def as_array(value: Any, name: str) -> Array:
+    """`value` as a NumPy or CuPy array, wherever it lives, without a copy where possible."""
+    if is_cupy(value):
+        return value
+    if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
+        raise ValueError(f"{name} has masked entries; fill them first, with .filled()")
+    convert = select("cuda").xp.from_dlpack if on_gpu(value) else np.asarray
+    if convert is np.asarray and hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
+        convert = np.from_dlpack
+    try:
+        array = convert(value)
+    except (BufferError, RuntimeError, TypeError, ValueError) as error:
+        raise TypeError(
+            f"{name}, a {type(value).__name__}, cannot be read as an array ({error}); pass a "
+            "dense NumPy, CuPy or DLPack array"
+        ) from error
+    return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
+
+
+def to_host(array: Array) -> np.ndarray:
+    return select("cuda").download(array) if is_cupy(array) else array
+
+
+def to_backend(array: Array, backend: Backend) -> Array:
+    return backend.upload(array if backend.on_gpu else to_host(array))
+
+
+def snapshot(array: Array, backend: Backend) -> Array:
+    """A contiguous copy on the backend, which later changes to `array` do not reach."""
+    moved = to_backend(array, backend)
+    return moved.copy(order="C") if moved is array else backend.xp.ascontiguousarray(moved)
+
+
+def deliver(array: Array, backend: Backend, device: bool) -> Array:
+    """A backend's array as a CuPy array if `device`, else as a NumPy array."""
+    if device and backend.on_gpu:
+        return array
+    host = backend.download(array)
+    return select("cuda").upload(host) if device else host
+
+
+def result_home(backend: Backend, device: bool) -> Backend:
+    """The backend whose arrays `deliver` returns."""
+    if not device:
+        return select("numpy")
+    return backend if backend.on_gpu else select("cuda")
+
+
+def require_memory(backend: Backend, needed: int, what: str, remedy: str) -> None:
+    if needed > _WORTH_CHECKING and needed > (free := backend.free_bytes()):
+        raise out_of_memory(what, needed, free, remedy)
+
+
+def overlap(first: Array, second: Array) -> bool:
+    """Whether two arrays share memory, decided without touching the GPU."""
+    if is_cupy(first) != is_cupy(second):
+        return False
+    if not is_cupy(first):
+        return np.shares_memory(first, second)
+    if first.flags.c_contiguous and second.flags.c_contiguous:
+        start, other = first.data.ptr, second.data.ptr
+        return max(start, other) < min(start + first.nbytes, other + second.nbytes)
+    return np.shares_memory(_outline(first), _outline(second))
+
+
+def _outline(array: Array) -> np.ndarray:
+    """A host array at a GPU array's addresses. It serves address arithmetic and is never read."""
+    interface = {
+        "data": (array.data.ptr, True),
+        "shape": array.shape,
+        "strides": array.strides,
+        "typestr": array.dtype.str,
+        "version": 3,
+    }
+    return np.asarray(SimpleNamespace(__array_interface__=interface))

@@ -1,0 +1,1 @@
+"""The backend contract, its implementations, and the dispatcher that picks one."""

@@ -1,0 +1,117 @@
+"""The contract between the public API and a backend, with NumPy as its default."""
+
+import sys
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .._records import Array, Csr, Edges, Product, Rules
+from .reference import lanes, products, search
+
+_MEMINFO = Path("/proc/meminfo")
+
+
+class Backend:
+    """The operations behind the public API. Provisional: it may change between releases.
+
+    This class is itself the `"numpy"` backend. Subclass it, override what you can speed up, and
+    pass the subclass to `register_backend`. Arguments arrive validated and must not be modified.
+    Arrays belong to `xp` unless a method says otherwise. "Rows" are C-ordered uint32 arrays with a
+    row per node, in which lane `b` is bit `b % 32` of word `b // 32`.
+
+    >>> class Chatty(cgo.Backend):
+    ...     def search(self, edges, sources, rules):
+    ...         print("searching", edges.outgoing.n_rows, "nodes")
+    ...         return super().search(edges, sources, rules)
+    >>> cgo.register_backend("chatty", Chatty)
+    >>> cgo.bfs(cgo.Graph.from_edges([0], [1], backend="chatty"), 0).tolist()
+    searching 2 nodes
+    [0, 1]
+    """
+
+    __module__ = "cugraphops"
+
+    name = "numpy"  # The dispatcher replaces it with the registered name.
+    xp: Any = np
+    on_gpu = False  # Whether `xp` is CuPy.
+    batch_sources = 256  # The most sources that one search of many should carry.
+
+    def bind(self) -> "Backend":
+        """The instance that a new object keeps, such as one tied to the current device."""
+        return self
+
+    def activate(self) -> AbstractContextManager[Any]:
+        """A context that surrounds all work on this backend's arrays."""
+        return nullcontext()
+
+    def synchronize(self) -> None:
+        """Wait for the work enqueued so far."""
+
+    def free_bytes(self) -> int:
+        """The memory left for new arrays. Only Linux reports the host's."""
+        if sys.platform != "linux":
+            return sys.maxsize
+        return int(_MEMINFO.read_text().partition("MemAvailable:")[2].split()[0]) * 1024
+
+    def upload(self, array: Array) -> Array:
+        """A host array as one of `xp`, which may share its memory."""
+        return array
+
+    def download(self, array: Array) -> np.ndarray:
+        """An array of `xp` as a host array, which may share its memory."""
+        return array
+
+    def transpose(self, graph: Csr) -> Csr:
+        """The reversed edges and their kinds, in any order within a row."""
+        return search.transpose(graph)
+
+    def search(self, edges: Edges, sources: Array, rules: Rules) -> Array:
+        """The int32 hops from the nearest of `sources` (int32, maybe on the host), or -1."""
+        return search.search(edges.outgoing, sources, rules)
+
+    def predecessors(self, edges: Edges, depth: Array, rules: Rules) -> Array:
+        """For each node of `search`'s result, the smallest that reaches it in one hop, or -1."""
+        return search.predecessors(edges.outgoing, depth, rules)
+
+    def search_many(
+        self, edges: Edges, sources: Array, targets: Array | None, rules: Rules, out: Array
+    ) -> None:
+        """Fill int32 `out[i, j]` with the hops from `sources[i]` to `targets[j]`, or -1.
+
+        `targets` is ascending and without repeats; None stands for every node.
+        """
+        lanes.search_many(edges.outgoing, sources, targets, rules, out)
+
+    def count_many(self, edges: Edges, sources: Array, rules: Rules) -> Array:
+        """The int64 number of nodes by source and depth, up to the deepest level found."""
+        return lanes.count_many(edges.outgoing, sources, rules)
+
+    def flow_step(
+        self, edges: Edges, rows: Array, kill: Array | None, rules: Rules, out: Array
+    ) -> None:
+        """Fill `out` with the OR of `rows & ~kill` over each node's passing in-edges."""
+        lanes.flow_step(edges.outgoing, rows, kill, rules, out)
+
+    def flow_closure(self, edges: Edges, rows: Array, kill: Array | None, rules: Rules) -> Array:
+        """`rows` together with all that flows from them within `rules.max_depth` steps."""
+        return lanes.flow_closure(edges.outgoing, rows, kill, rules)
+
+    def csr_product(self, matrix: Csr, precision: str) -> Product:
+        """Prepare `product(x, out)` for the matrix whose values are `matrix.weights`.
+
+        `x` and `out` have the matrix's dtype. They are vectors of any stride or C-ordered blocks
+        of columns, and neither is empty.
+        """
+        return products.csr_product(matrix, precision)
+
+    def transport_sums(
+        self, n_sources: int, n_targets: int, dtype: np.dtype, precision: str
+    ) -> Product:
+        """Prepare, as `csr_product` does, a transport plan's row sums and then column sums."""
+        return products.transport_sums(n_sources, n_targets, precision)
+
+    def transport_spread(self, n_sources: int, n_targets: int, dtype: np.dtype) -> Product:
+        """Prepare the transpose of `transport_sums`."""
+        return products.transport_spread(n_sources)

@@ -1,0 +1,1 @@
+"""The CUDA backend. `discovery`, `signatures`, `sources` and `tuning` import without CuPy."""

@@ -1,0 +1,140 @@
+"""The registry of backends, and the choice among them."""
+
+import os
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from importlib.metadata import entry_points
+
+from .._errors import BackendUnavailableError
+from .base import Backend
+from .cuda import discovery
+
+_BUILT_IN = ("auto", "cuda", "numpy")
+_ENTRY_POINTS = "cugraphops.backends"
+
+
+def _load_cuda() -> Backend:
+    discovery.require_cuda()
+    from .cuda.backend import CudaBackend
+
+    return CudaBackend()
+
+
+_factories: dict[str, Callable[[], Backend]] = {"cuda": _load_cuda, "numpy": Backend}
+_loaded: dict[str, Backend] = {}
+_lock = threading.RLock()
+_chosen: ContextVar[str | None] = ContextVar("cugraphops_backend", default=None)
+
+
+def _known_names() -> list[str]:
+    return list(dict.fromkeys([*_factories, *sorted(entry_points(group=_ENTRY_POINTS).names)]))
+
+
+def _create(name: str) -> Backend:
+    if name not in _factories and name not in _known_names():
+        raise ValueError(
+            f"backend {name!r} is unknown; set backend=, use_backend() or CUGRAPHOPS_BACKEND to "
+            f"one of {['auto', *_known_names()]}"
+        )
+    try:
+        factory = _factories.get(name) or entry_points(group=_ENTRY_POINTS)[name].load()
+        backend = factory()
+    except ImportError as error:
+        raise BackendUnavailableError(f"backend {name!r} cannot be imported: {error}") from error
+    if not isinstance(backend, Backend):
+        raise TypeError(f"backend {name!r} made {backend!r}; its factory must return a Backend")
+    backend.name = name
+    return backend
+
+
+def _automatic() -> Backend:
+    try:
+        return _load("cuda")
+    except BackendUnavailableError as error:
+        if discovery.has_gpu():
+            warnings.warn(f"cugraphops is using the CPU: {error}", RuntimeWarning, stacklevel=6)
+        return _load("numpy")
+
+
+def _load(name: str) -> Backend:
+    if name not in _loaded:
+        with _lock:
+            if name not in _loaded:
+                _loaded[name] = _automatic() if name == "auto" else _create(name)
+    return _loaded[name]
+
+
+def select(name: str | None) -> Backend:
+    """The backend for a new object that was given `backend=name`."""
+    if name is None:
+        name = _chosen.get() or os.environ.get("CUGRAPHOPS_BACKEND") or "auto"
+    if not isinstance(name, str):
+        raise TypeError(f"backend is {name!r}; pass a name such as 'cuda' or 'numpy'")
+    return _load(name).bind()
+
+
+@contextmanager
+def use_backend(name: str) -> Iterator[None]:
+    """Make `name` the backend of the objects that this thread or task creates in the block.
+
+    >>> with cgo.use_backend("numpy"):
+    ...     cgo.Graph.from_edges([0], [1]).backend
+    'numpy'
+    """
+    select(name)
+    token = _chosen.set(name)
+    try:
+        yield
+    finally:
+        _chosen.reset(token)
+
+
+def register_backend(name: str, factory: Callable[[], Backend]) -> None:
+    """Add or replace a backend. `factory()` is called once, when `name` is first used.
+
+    A factory that cannot run on this machine raises `BackendUnavailableError`.
+
+    >>> cgo.register_backend("mine", cgo.Backend)
+    >>> cgo.Graph.from_edges([0], [1], backend="mine").backend
+    'mine'
+    """
+    if not isinstance(name, str) or not callable(factory):
+        raise TypeError(f"name is {name!r} and factory {factory!r}; pass a string and a callable")
+    if not name or name in _BUILT_IN:
+        raise ValueError(f"name {name!r} is reserved; choose one other than {list(_BUILT_IN)}")
+    with _lock:
+        _factories[name] = factory
+        _loaded.pop(name, None)
+
+
+def _works(name: str) -> bool:
+    try:
+        _load(name)
+    except BackendUnavailableError:
+        return False
+    return True
+
+
+def available_backends() -> list[str]:
+    """Return the names of the backends that can run on this machine.
+
+    >>> "numpy" in cgo.available_backends()
+    True
+    """
+    return [name for name in _known_names() if _works(name)]
+
+
+def device_info() -> discovery.DeviceInfo | None:
+    """Describe the current GPU, or return None without a usable one.
+
+    The result has `name`, `compute_capability` as (major, minor), `multiprocessors`, `warp_size`,
+    `max_threads_per_block`, and `total_memory` and `free_memory` in bytes.
+
+    >>> info = cgo.device_info()
+    >>> info is None or info.warp_size == 32
+    True
+    """
+    return discovery.describe() if _works("cuda") else None

@@ -1,0 +1,1 @@
+"""The NumPy implementations: short, vectorised, and linear in the frontier at each level."""

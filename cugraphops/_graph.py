@@ -1,0 +1,306 @@
+"""`Graph`: a validated snapshot on one backend."""
+
+from __future__ import annotations
+
+import reprlib
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from . import _checks as checks
+from . import _csr
+from ._arrays import on_gpu, snapshot, to_backend
+from ._backends.base import Backend
+from ._backends.dispatch import select
+from ._labels import NameIndex, as_text, edge_kinds
+from ._records import INT32_MAX, Array, Cache, Csr, Edges
+
+_PICKLE_VERSION = 1
+
+
+class Graph:
+    """An immutable directed graph on nodes 0..n-1, validated and uploaded once.
+
+    `matrix` is square: a SciPy or CuPy sparse matrix, in which every stored entry is an edge, or a
+    dense array, in which every non-zero is. `directed=False` adds the reverse of each edge that is
+    not a self loop. A graph pickles, and threads may share it.
+
+    >>> g = cgo.Graph([[0, 2, 0], [0, 0, 3], [0, 0, 0]])
+    >>> g.n_nodes, g.n_edges
+    (3, 2)
+    """
+
+    __module__ = "cugraphops"  # Pickles name the class, and this path is the lasting one.
+
+    def __init__(self, matrix: Any, *, directed: bool = True, backend: str | None = None) -> None:
+        self._read(matrix, directed, select(backend), weighted=True)
+
+    @classmethod
+    def from_csr(
+        cls,
+        indptr: Any,
+        indices: Any,
+        *,
+        weights: Any = None,
+        kinds: Any = None,
+        call_sites: Any = None,
+        names: Any = None,
+        directed: bool = True,
+        backend: str | None = None,
+    ) -> Graph:
+        """Build a graph whose node u has edges to `indices[indptr[u]:indptr[u + 1]]`.
+
+        The other arguments are those of `from_edges`.
+
+        >>> cgo.bfs(cgo.Graph.from_csr([0, 1, 2, 2], [1, 2]), 0).tolist()
+        [0, 1, 2]
+        """
+        chosen = select(backend)
+        resident = any(map(on_gpu, (indptr, indices, weights, kinds, call_sites)))
+        with chosen.activate():
+            csr = _csr.from_rows(indptr, indices, None, chosen)
+            values, kind_names = _edge_values(weights, kinds, call_sites, csr.indices.size, chosen)
+            index = None if names is None else NameIndex(names, csr.n_rows)
+            graph = cls.__new__(cls)
+            graph._keep(replace(csr, **values), directed, chosen, resident, kind_names, index)
+        return graph
+
+    @classmethod
+    def from_edges(
+        cls,
+        src: Any,
+        dst: Any,
+        *,
+        n_nodes: int | None = None,
+        weights: Any = None,
+        kinds: Any = None,
+        call_sites: Any = None,
+        names: Any = None,
+        directed: bool = True,
+        backend: str | None = None,
+    ) -> Graph:
+        """Build a graph with the edges `src[i]` to `dst[i]`, parallel ones and self loops included.
+
+        The ends are node numbers or strings. Strings are numbered as in `names` if that is given,
+        else in sorted order. `kinds` is a uint32 mask or a name per edge. `call_sites` is +k on a
+        call edge of site k, -k on a return to it, and otherwise 0.
+
+        >>> g = cgo.Graph.from_edges(["main", "parse"], ["parse", "eval"], kinds=["call", "data"])
+        >>> g.names.tolist(), g.kind_names
+        (['eval', 'main', 'parse'], ('call', 'data'))
+        """
+        chosen = select(backend)
+        resident = any(map(on_gpu, (src, dst, weights, kinds, call_sites)))
+        with chosen.activate():
+            tails, heads, n, index = _number_ends(src, dst, n_nodes, names)
+            tails, heads = (to_backend(ends, chosen).astype(np.int32) for ends in (tails, heads))
+            values, kind_names = _edge_values(weights, kinds, call_sites, tails.size, chosen)
+            csr = _csr.from_entries(tails, heads, (n, n), chosen, **values)
+            graph = cls.__new__(cls)
+            graph._keep(csr, directed, chosen, resident, kind_names, index)
+        return graph
+
+    def _read(self, matrix: Any, directed: bool, backend: Backend, weighted: bool) -> None:
+        with backend.activate():
+            csr = _csr.from_matrix(matrix, backend, square=True, weighted=weighted)
+            self._keep(csr, directed, backend, _csr.matrix_on_gpu(matrix), (), None)
+
+    def _keep(
+        self,
+        csr: Csr,
+        directed: bool,
+        backend: Backend,
+        resident: bool,
+        kind_names: tuple[str, ...],
+        index: NameIndex | None,
+    ) -> None:
+        self._stored = csr if directed else _csr.both_ways(csr, backend)
+        self._symmetric = not directed
+        self._reversed = False  # `g.T` shares `_stored` and `_cache`, and reads them backwards.
+        self._cache = Cache()
+        self._backend = backend
+        self._resident = resident  # Built from GPU data, so results stay on the GPU.
+        self._kind_names = kind_names
+        self._index = index
+        backend.synchronize()
+
+    def _transposed(self) -> Csr:
+        backend, stored = self._backend, self._stored
+        if self._symmetric:
+            return stored
+        return self._cache.get("transposed", lambda: backend.transpose(stored), backend.synchronize)
+
+    def _edges(self) -> Edges:
+        if self._reversed:
+            return Edges(self._transposed(), lambda: self._stored)
+        return Edges(self._stored, self._transposed)
+
+    def _name_index(self) -> NameIndex:
+        return self._index or self._cache.get(
+            "names", lambda: NameIndex(np.arange(self.n_nodes), None), lambda: None
+        )
+
+    @property
+    def n_nodes(self) -> int:
+        """The number of nodes, isolated ones included."""
+        return self._stored.n_rows
+
+    @property
+    def n_edges(self) -> int:
+        """The number of directed edges."""
+        return self._stored.indices.size
+
+    @property
+    def backend(self) -> str:
+        """The name of the backend that holds the graph."""
+        return self._backend.name
+
+    @property
+    def kind_names(self) -> tuple[str, ...]:
+        """The edge kinds' names in bit order; empty if they have none."""
+        return self._kind_names
+
+    @property
+    def names(self) -> np.ndarray:
+        """What each node is called, by default its number. The array is read-only."""
+        return self._name_index().names
+
+    def lookup(self, names: Any) -> np.ndarray:
+        """Return the numbers of the named nodes, or raise KeyError naming the unknown ones.
+
+        >>> cgo.Graph.from_edges(["a", "b"], ["b", "c"]).lookup(["c", "a"]).tolist()
+        [2, 0]
+        """
+        return self._name_index().lookup(names)
+
+    @property
+    def T(self) -> Graph:
+        """The graph with every edge reversed. It shares this graph's memory.
+
+        >>> cgo.bfs(cgo.Graph.from_edges([0, 1], [1, 2]).T, 2).tolist()
+        [2, 1, 0]
+        """
+        flipped = type(self).__new__(type(self))
+        vars(flipped).update(vars(self), _reversed=not self._reversed)
+        return flipped
+
+    def to_scipy(self) -> sparse.csr_array:
+        """Return a `csr_array` with one entry per node pair: the lightest edge, 1 if unweighted.
+
+        >>> cgo.Graph.from_edges([0, 0], [1, 1], weights=[5, 3]).to_scipy().toarray().tolist()
+        [[0, 3], [0, 0]]
+        """
+        arrays, n = self._download(), self.n_nodes
+        tails, heads = np.repeat(np.arange(n), np.diff(arrays["indptr"])), arrays["indices"]
+        pairs = heads.astype(np.int64) * n + tails if self._reversed else tails * n + heads
+        order = np.argsort(pairs, kind="stable")
+        pairs = pairs[order]
+        firsts = np.flatnonzero(np.diff(pairs, prepend=-1))
+        if arrays["weights"] is None:
+            lightest = np.ones(firsts.size)
+        else:
+            lightest = np.fmin.reduceat(
+                arrays["weights"][order], firsts, dtype=arrays["weights"].dtype
+            )
+        rows, columns = (ends.astype(np.int32) for ends in np.divmod(pairs[firsts], max(n, 1)))
+        return sparse.csr_array((lightest, (rows, columns)), shape=(n, n))
+
+    def _download(self) -> dict[str, Any]:
+        fields = ("indptr", "indices", *_csr.EDGE_VALUES)
+        arrays = {field: getattr(self._stored, field) for field in fields}
+        return {k: None if a is None else self._backend.download(a) for k, a in arrays.items()}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {
+            "version": _PICKLE_VERSION,
+            **self._download(),
+            "names": None if self._index is None else self._index.names,
+            "kind_names": self._kind_names,
+            "symmetric": self._symmetric,
+            "reversed": self._reversed,
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        checks.pickle_version(state.get("version"), _PICKLE_VERSION, "Graph")
+        arrays = {field: state[field] for field in ("names", *_csr.EDGE_VALUES)}
+        vars(self).update(
+            vars(Graph.from_csr(state["indptr"], state["indices"], **arrays)),
+            _kind_names=state["kind_names"],
+            _symmetric=state["symmetric"],
+            _reversed=state["reversed"],
+        )
+
+    def __copy__(self) -> Graph:
+        return self
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Graph:
+        return self
+
+    def __repr__(self) -> str:
+        return f"<Graph of {self.n_nodes} nodes and {self.n_edges} edges on {self.backend!r}>"
+
+
+def as_graph(graph: Any) -> Graph:
+    """A `Graph` as it is, or a matrix as one without the weights, which traversal ignores."""
+    if isinstance(graph, Graph):
+        return graph
+    built = Graph.__new__(Graph)
+    built._read(graph, True, select(None), weighted=False)
+    return built
+
+
+def _edge_values(
+    weights: Any, kinds: Any, call_sites: Any, n_edges: int, backend: Backend
+) -> tuple[dict[str, Array], tuple[str, ...]]:
+    """Checked copies of the per-edge arrays that were given, and the kinds' names."""
+    values: dict[str, Array] = {}
+    kind_names: tuple[str, ...] = ()
+    if weights is not None:
+        values["weights"] = checks.numbers(checks.vector(weights, "weights", n_edges), "weights")
+    if kinds is not None:
+        values["kinds"], kind_names = edge_kinds(kinds, n_edges)
+    if call_sites is not None:
+        sites = checks.vector(call_sites, "call_sites", n_edges)
+        sites = checks.integers(sites, "call_sites", -INT32_MAX, INT32_MAX)
+        values["call_sites"] = sites.astype(np.int32)
+    return {name: snapshot(array, backend) for name, array in values.items()}, kind_names
+
+
+def _number_ends(
+    src: Any, dst: Any, n_nodes: int | None, names: Any
+) -> tuple[Array, Array, int, NameIndex | None]:
+    """An edge list's ends as valid node numbers, the number of nodes, and their names."""
+    tails = checks.vector(src, "src")
+    heads = checks.vector(dst, "dst", tails.size, "entry of src")
+    n = checks.optional_count(n_nodes, "n_nodes")
+    index = None if names is None else NameIndex(names, n)
+    tail_text, head_text = as_text(tails, "src"), as_text(heads, "dst")
+    if tail_text is not None and head_text is not None:
+        text = np.concatenate([tail_text, head_text])
+        if index is None:
+            distinct, nodes = np.unique(text, return_inverse=True)
+            if n not in (None, distinct.size):
+                raise ValueError(
+                    f"n_nodes is {n}, but src and dst name {distinct.size} nodes; leave it out, "
+                    "and list isolated nodes in names"
+                )
+            index = NameIndex(distinct, None)
+        else:
+            nodes = index.lookup(text)
+        tails, heads = np.split(nodes, 2)
+    elif tails.size and (tail_text is not None or head_text is not None):
+        samples = [reprlib.repr(ends[:1].tolist()[0]) for ends in (tails, heads)]
+        raise TypeError("src holds {} and dst {}; use text in both or in neither".format(*samples))
+    if index is not None:
+        n = index.names.size
+    if n is None:
+        highest, remedy = INT32_MAX - 1, ", or pass the ids as strings to have them renumbered"
+    else:
+        highest, remedy = checks.dimension(n, "n_nodes") - 1, ", or raise n_nodes"
+    tails = checks.integers(tails, "src", 0, highest, remedy)
+    heads = checks.integers(heads, "dst", 0, highest, remedy)
+    if n is None:
+        n = max(int(tails.max()), int(heads.max())) + 1 if tails.size else 0
+    return tails, heads, n, index

@@ -1,0 +1,217 @@
+"""What both operators share: SciPy's `LinearOperator` interface, for CPU and GPU operands."""
+
+from __future__ import annotations
+
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import LinearOperator
+
+from . import _stats
+from ._arrays import as_array, deliver, is_cupy, overlap, to_backend
+from ._backends.base import Backend
+from ._records import Array, Cache, Product
+
+_DTYPES = tuple(map(np.dtype, (np.float32, np.float64, np.complex64, np.complex128)))
+
+
+def checked_dtype(dtype: Any, precision: str) -> np.dtype:
+    if (dtype := np.dtype(dtype)) not in _DTYPES:
+        raise TypeError(f"dtype is {dtype}; use float32, float64, complex64 or complex128")
+    if precision not in ("native", "df64"):
+        raise ValueError(f"precision is {precision!r}; use 'native' or 'df64'")
+    if precision == "df64" and dtype != np.float32:
+        raise ValueError(f"precision 'df64' is for float32, not {dtype}; pass dtype=numpy.float32")
+    return dtype
+
+
+def _is_operand(value: Any) -> bool:
+    """SciPy's base class combines us with operators and scalars; arrays are ours to handle."""
+    return not isinstance(value, LinearOperator) and not np.isscalar(value)
+
+
+def _as_columns(array: Array) -> Array:
+    """A contiguous complex array as twice as many real columns."""
+    return array.reshape(len(array), -1).view(array.real.dtype)
+
+
+class Operator(LinearOperator):
+    """A matrix, or its transpose or adjoint. Subclasses supply `_prepare` and `_matrix`."""
+
+    shape: tuple[int, int]
+
+    def __init__(
+        self, shape: tuple[int, int], dtype: np.dtype, precision: str, backend: Backend
+    ) -> None:
+        super().__init__(dtype, shape)
+        self._precision = precision
+        self._backend = backend
+        self._cache = Cache()  # Shared with `.T` and `.H`.
+        self._transposed = False
+        self._conjugated = False
+
+    def _prepare(
+        self, transposed: bool, conjugated: bool, dtype: np.dtype, precision: str
+    ) -> Product:
+        """The backend's product with the original matrix, changed as the arguments say."""
+        raise NotImplementedError
+
+    def _matrix(self) -> sparse.csr_array:
+        """The original matrix, in arrays of its own."""
+        raise NotImplementedError
+
+    @property
+    def backend(self) -> str:
+        """The name of the backend that computes the products."""
+        return self._backend.name
+
+    def apply(self, x: Any, out: Any = None) -> Array:
+        """Return `A @ x`, written into `out` if that is given.
+
+        With GPU vectors of the operator's dtype and `out`, every call after the first only
+        enqueues work on the current stream, so a CUDA graph can record it.
+
+        >>> cgo.CsrOperator([[2, 0, 1], [0, 0, 0]]).apply([1, 1, 1]).tolist()
+        [3.0, 0.0]
+        """
+        return self._multiply(x, "x", out, transposed=False)
+
+    def apply_t(self, y: Any, out: Any = None) -> Array:
+        """Return `A.T @ y`, without conjugating; otherwise as `apply`.
+
+        >>> cgo.CsrOperator([[2, 0, 1], [0, 0, 0]]).apply_t([1, 1]).tolist()
+        [2.0, 0.0, 1.0]
+        """
+        return self._multiply(y, "y", out, transposed=True)
+
+    def to_scipy(self) -> sparse.csr_array:
+        """Return the matrix as a `csr_array`.
+
+        >>> cgo.TransportOperator(1, 2).to_scipy().toarray().tolist()
+        [[1.0, 1.0], [1.0, 0.0], [0.0, 1.0]]
+        """
+        matrix = self._matrix().T.tocsr() if self._transposed else self._matrix()
+        return matrix.conj() if self._conjugated else matrix
+
+    def _multiply(
+        self, given: Any, name: str, out: Any, transposed: bool, conjugated: bool = False
+    ) -> Array:
+        x = as_array(given, name)
+        n_rows, n_columns = self.shape[::-1] if transposed else self.shape
+        if x.ndim not in (1, 2) or x.shape[0] != n_columns:
+            raise ValueError(
+                f"{name}, a {type(given).__name__}, has shape {x.shape} as an array; pass a dense "
+                f"one of shape ({n_columns},) or ({n_columns}, k)"
+            )
+        dtype = self.dtype if x.dtype == self.dtype else self._promoted(x.dtype, name)
+        shape = (n_rows, *x.shape[1:])
+        target = None if out is None else _checked_out(out, x, shape, dtype)
+        backend = self._backend
+        _stats.count_call(backend.name)
+        with backend.activate():
+            operand = to_backend(x, backend).astype(dtype, copy=False)
+            # Products take vectors of any stride, but blocks only in C order.
+            strided = x.ndim == 1 and dtype.kind == self.dtype.kind
+            if not strided:
+                operand = backend.xp.ascontiguousarray(operand)
+            in_place = (
+                target is not None
+                and (strided or target.flags.c_contiguous)
+                and isinstance(target, backend.xp.ndarray)
+                and backend.upload(target) is target
+            )
+            result: Array = target if in_place else backend.xp.empty(shape, dtype)
+            self._compute(operand, result, transposed, conjugated)
+            if target is None:
+                return deliver(result, backend, is_cupy(x))
+            if not in_place:
+                target[...] = deliver(result, backend, is_cupy(target))
+            return out
+
+    def _promoted(self, operand: np.dtype, name: str) -> np.dtype:
+        if operand.kind not in "biufc" or np.result_type(self.dtype, operand) not in _DTYPES:
+            raise TypeError(f"{name} has dtype {operand}; convert it to {self.dtype}")
+        return np.result_type(self.dtype, operand)
+
+    def _compute(self, x: Array, out: Array, transposed: bool, conjugated: bool) -> None:
+        if not x.size or not out.size:
+            out.fill(0)
+            return
+        if x.dtype.kind != self.dtype.kind:
+            x, out = _as_columns(x), _as_columns(out)
+        self._product(transposed, conjugated, x.dtype)(x, out)
+
+    def _product(self, transposed: bool, conjugated: bool, dtype: np.dtype) -> Product:
+        transposed ^= self._transposed
+        conjugated = conjugated != self._conjugated and dtype.kind == "c"
+        key = (transposed, conjugated, dtype, self._precision if dtype == self.dtype else "native")
+        return self._cache.get(key, lambda: self._prepare(*key), self._backend.synchronize)
+
+    def _flipped(self, conjugated: bool) -> Self:
+        view = object.__new__(type(self))
+        vars(view).update(
+            vars(self),
+            shape=self.shape[::-1],
+            _transposed=not self._transposed,
+            _conjugated=self._conjugated != conjugated,
+        )
+        return view
+
+    # SciPy's own versions of the methods below would turn a CuPy operand away.
+
+    def _transpose(self) -> Self:
+        return self._flipped(conjugated=False)
+
+    def _adjoint(self) -> Self:
+        return self._flipped(conjugated=True)
+
+    def matvec(self, x: Any) -> Array:
+        """Return `A @ x`."""
+        return self._multiply(x, "x", None, transposed=False)
+
+    def rmatvec(self, x: Any) -> Array:
+        """Return `A.H @ x`."""
+        return self._multiply(x, "x", None, transposed=True, conjugated=True)
+
+    def matmat(self, X: Any) -> Array:
+        """Return `A @ X`."""
+        return self.matvec(X)
+
+    def rmatmat(self, X: Any) -> Array:
+        """Return `A.H @ X`."""
+        return self.rmatvec(X)
+
+    _matvec = _matmat = matvec
+    _rmatvec = _rmatmat = rmatvec
+
+    def dot(self, x: Any) -> Any:
+        """Return `A @ x` for an array, or SciPy's product with an operator or a scalar."""
+        return self.matvec(x) if _is_operand(x) else super().dot(x)
+
+    def __matmul__(self, x: Any) -> Any:
+        return self.matvec(x) if _is_operand(x) else super().__matmul__(x)
+
+    def __rmatmul__(self, x: Any) -> Any:
+        return self.apply_t(as_array(x, "x").T).T if _is_operand(x) else super().__rmatmul__(x)
+
+    def __rmul__(self, x: Any) -> Any:
+        return self.__rmatmul__(x) if _is_operand(x) else super().__rmul__(x)
+
+    def __reduce__(self) -> Any:
+        raise TypeError("an operator cannot be pickled or copied; pass its to_scipy() instead")
+
+
+def _checked_out(out: Any, x: Array, shape: tuple[int, ...], dtype: np.dtype) -> Array:
+    target = out if isinstance(out, np.ndarray) else as_array(out, "out")
+    if not hasattr(out, "__dlpack__"):
+        raise TypeError(f"out is a {type(out).__name__}; pass an array that can be written")
+    if target.shape != shape:
+        raise ValueError(f"out has shape {target.shape}; pass one of shape {shape}")
+    if target.dtype != dtype:
+        raise TypeError(f"out has dtype {target.dtype}; pass one of the result's dtype, {dtype}")
+    if isinstance(target, np.ndarray) and not target.flags.writeable:
+        raise ValueError("out is read-only; pass an array that can be written")
+    if overlap(x, target):
+        raise ValueError("out overlaps the input; pass a separate array")
+    return target

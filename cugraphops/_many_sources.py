@@ -1,0 +1,195 @@
+"""One search per source, run bit-parallel in batches that fit the memory."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from . import _stats
+from ._arrays import deliver, namespace, require_memory, result_home, to_backend
+from ._checks import optional_count
+from ._errors import out_of_memory
+from ._findings import Findings
+from ._graph import Graph, as_graph
+from ._nodes import node_list
+from ._query import read_rules, results_on_gpu
+from ._records import Array, Rules
+
+# What one source of a batch may cost, in bytes.
+_PER_NODE = 1  # Its bits in the rows and the worklists.
+_PER_DEPTH = 8  # A target's depth, and that depth's bits while they are collected.
+_PER_FINDING = 64  # A depth, and the arrays that turn it into a finding.
+
+
+def _batches(graph: Graph, n_sources: int, output_bytes: int, progress: bool) -> Iterator[slice]:
+    """Slices of the sources, given the bytes that each source's output takes on the backend."""
+    backend = graph._backend
+    _stats.count_call(backend.name)
+    each = _PER_NODE * graph.n_nodes + output_bytes + 1
+    smallest = 32 * _PER_NODE * graph.n_nodes + output_bytes  # Rows are whole words.
+    free = backend.free_bytes()
+    if n_sources and smallest > free:
+        raise out_of_memory("the smallest batch", smallest, free, "free some, or use fewer targets")
+    size = max(1, min(backend.batch_sources, free // 2 // each))
+    if size > 32:
+        size = 1 << size.bit_length() - 1
+    batches = (slice(first, min(first + size, n_sources)) for first in range(0, n_sources, size))
+    if not progress:
+        yield from batches
+        return
+    from tqdm.auto import tqdm
+
+    with tqdm(total=n_sources, unit="source") as bar:
+        for batch in batches:
+            yield batch
+            bar.update(batch.stop - batch.start)
+
+
+def _depths(graph: Graph, sources: Array, targets: Array | None, rules: Rules) -> Array:
+    width = graph.n_nodes if targets is None else targets.size
+    depths = graph._backend.xp.empty((sources.size, width), np.int32)
+    if width:
+        graph._backend.search_many(graph._edges(), sources, targets, rules, depths)
+    return depths
+
+
+def _narrowed(depths: Array, dtype: np.dtype) -> Array:
+    if dtype.itemsize < 4 and depths.size and (deepest := int(depths.max())) > np.iinfo(dtype).max:
+        raise OverflowError(f"dtype {dtype} cannot hold depth {deepest}; widen it or set max_depth")
+    return depths.astype(dtype, copy=False)
+
+
+def bfs_batch(
+    graph: Any,
+    sources: Any,
+    *,
+    targets: Any = None,
+    allow: Any = None,
+    barriers: Any = None,
+    max_depth: int | None = None,
+    dtype: Any = np.int32,
+    device: bool | None = None,
+    progress: bool = False,
+) -> Array:
+    """Return one row of `bfs` depths per source, over all nodes or over `targets`.
+
+    `dtype` is a signed integer type; a depth that does not fit raises OverflowError. `progress`
+    shows a bar. The other arguments are those of `bfs`.
+
+    >>> g = cgo.Graph.from_edges([0, 1], [1, 2])
+    >>> cgo.bfs_batch(g, [0, 1], targets=[2, 0]).tolist()
+    [[2, 0], [1, -1]]
+    """
+    if (dtype := np.dtype(dtype)).kind != "i":
+        raise TypeError(f"dtype is {dtype}; pass a signed integer type, which can hold -1")
+    graph = as_graph(graph)
+    backend, n = graph._backend, graph.n_nodes
+    device = results_on_gpu(graph, device, sources, targets, barriers)
+    with backend.activate():
+        rules = read_rules(graph, allow, barriers, max_depth)
+        starts = to_backend(node_list(sources, n, "sources"), backend)
+        distinct, columns, width = None, None, n
+        if targets is not None:
+            wanted = node_list(targets, n, "targets")
+            unique = namespace(wanted).unique(wanted, return_inverse=True)
+            distinct, columns = (to_backend(array, backend) for array in unique)
+            width = wanted.size
+        home, shape = result_home(backend, device), (starts.size, width)
+        remedy = "pass targets, fewer sources or a narrower dtype, or use depth_counts"
+        require_memory(home, starts.size * width * dtype.itemsize, f"a result of {shape}", remedy)
+        result = None
+        for batch in _batches(
+            graph, starts.size, (_PER_DEPTH + 2 * dtype.itemsize) * width, progress
+        ):
+            depths = _narrowed(_depths(graph, starts[batch], distinct, rules), dtype)
+            rows = deliver(depths if columns is None else depths.take(columns, 1), backend, device)
+            if result is None:
+                # A single batch is the result, and spares a copy of what may be gigabytes.
+                result = rows if rows.shape == shape else home.xp.empty(shape, dtype)
+            if result is not rows:
+                result[batch] = rows
+            del depths, rows
+        return home.xp.empty(shape, dtype) if result is None else result
+
+
+def depth_counts(
+    graph: Any,
+    sources: Any,
+    *,
+    allow: Any = None,
+    barriers: Any = None,
+    max_depth: int | None = None,
+    progress: bool = False,
+) -> Array:
+    """Return int64 `counts[i, d]`: how many nodes lie d hops from `sources[i]`.
+
+    Closeness and eccentricity follow from it, with no matrix of depths. The arguments are those
+    of `bfs_batch`.
+
+    >>> cgo.depth_counts(cgo.Graph.from_edges([0, 0, 1], [1, 2, 3]), [0, 1]).tolist()
+    [[1, 2, 1], [1, 1, 0]]
+    """
+    graph = as_graph(graph)
+    backend = graph._backend
+    device = results_on_gpu(graph, None, sources, barriers)
+    with backend.activate():
+        rules = read_rules(graph, allow, barriers, max_depth)
+        starts = to_backend(node_list(sources, graph.n_nodes, "sources"), backend)
+        parts = [
+            (
+                batch,
+                deliver(backend.count_many(graph._edges(), starts[batch], rules), backend, device),
+            )
+            for batch in _batches(graph, starts.size, 0, progress)
+        ]
+        levels = max((part.shape[1] for _, part in parts), default=0)
+        counts = result_home(backend, device).xp.zeros((starts.size, levels), np.int64)
+        for batch, part in parts:
+            counts[batch, : part.shape[1]] = part
+        return counts
+
+
+def reachability(
+    graph: Any,
+    sources: Any,
+    sinks: Any,
+    *,
+    allow: Any = None,
+    barriers: Any = None,
+    max_depth: int | None = None,
+    max_findings: int | None = None,
+    progress: bool = False,
+) -> Findings:
+    """Return one finding for each entry of `sources` and each sink that it reaches.
+
+    A source is never its own finding, and the search goes on through sinks. `max_findings` keeps
+    only the first rows. The other arguments are those of `bfs_batch`.
+
+    >>> g = cgo.Graph.from_edges([0, 1, 0, 3], [1, 2, 3, 4])
+    >>> list(cgo.reachability(g, [0], sinks=[2, 4], barriers=[3]))
+    [(0, 2, 2)]
+    """
+    limit = optional_count(max_findings, "max_findings")
+    graph = as_graph(graph)
+    backend, xp = graph._backend, graph._backend.xp
+    device = results_on_gpu(graph, None, sources, sinks, barriers)
+    with backend.activate():
+        rules = read_rules(graph, allow, barriers, max_depth)
+        starts = to_backend(node_list(sources, graph.n_nodes, "sources"), backend)
+        wanted = node_list(sinks, graph.n_nodes, "sinks")
+        targets = to_backend(namespace(wanted).unique(wanted), backend)
+        home = result_home(backend, device).xp
+        parts = [[home.empty(0, dtype) for dtype in (np.int32, np.int32, np.int32, np.int64)]]
+        total = 0
+        for batch in _batches(graph, starts.size, _PER_FINDING * targets.size, progress):
+            depths = _depths(graph, starts[batch], targets, rules)
+            row, column = xp.nonzero(depths > 0)
+            kept = slice(None if limit is None else limit - total)
+            total += row.size
+            row, column = row[kept], column[kept]
+            found = (starts[batch][row], targets[column], depths[row, column], row + batch.start)
+            parts.append([deliver(array, backend, device) for array in found])
+            if limit is not None and total > limit:
+                break
+        source, sink, depth, index = (home.concatenate(part) for part in zip(*parts, strict=True))
+        return Findings(source, sink, depth, index, truncated=total > source.size)

@@ -1,0 +1,61 @@
+"""Reading node sets and node lists, in all the forms that callers may give them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Set
+from typing import Any
+
+import numpy as np
+
+from . import _checks as checks
+from ._arrays import as_array, namespace, to_backend
+from ._backends.base import Backend
+from ._records import Array
+
+_BY_NAME = ", or turn names into node numbers with g.lookup"
+
+
+class NodeMask(ABC):
+    """What this module needs of a `BitTensor`, which itself reads nodes through this module."""
+
+    @property
+    @abstractmethod
+    def shape(self) -> tuple[int, ...]: ...
+
+    @abstractmethod
+    def _mask(self) -> Array:
+        """The first lane, as NumPy or CuPy booleans."""
+
+
+def _read(nodes: Any, n: int, name: str) -> Array:
+    """A boolean mask of length n or an array of valid node numbers, wherever it lives."""
+    if type(nodes) is int and 0 <= nodes < n:
+        return np.array([nodes], np.int32)
+    if isinstance(nodes, NodeMask):
+        if nodes.shape != (n,):
+            raise ValueError(f"{name} is a BitTensor of shape {nodes.shape}; pass one of {(n,)}")
+        return nodes._mask()
+    array = as_array(list(nodes) if isinstance(nodes, Set) else nodes, name)
+    if array.ndim > 1:
+        raise ValueError(f"{name} has shape {array.shape}; pass one node or a flat array of them")
+    if array.dtype == np.bool_ and array.ndim == 1 and not isinstance(nodes, Set):
+        return checks.vector(array, f"the boolean mask {name}", n, "node")
+    numbers = checks.integers(array.reshape(-1), name, 0, n - 1, _BY_NAME).astype(np.int32)
+    return np.sort(numbers) if isinstance(nodes, Set) else numbers
+
+
+def node_list(nodes: Any, n: int, name: str) -> Array:
+    """Contiguous int32 node numbers, with their order and repeats, wherever they live."""
+    array = _read(nodes, n, name)
+    if array.dtype == np.bool_:
+        return namespace(array).flatnonzero(array).astype(np.int32)
+    return array
+
+
+def node_mask(nodes: Any, n: int, name: str, backend: Backend) -> Array:
+    """One contiguous boolean per node, on the backend."""
+    array = to_backend(_read(nodes, n, name), backend)
+    if array.dtype == np.bool_:
+        return backend.xp.ascontiguousarray(array)
+    mask = backend.xp.zeros(n, np.bool_)
+    mask[array] = True
+    return mask

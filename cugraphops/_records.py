@@ -1,0 +1,77 @@
+"""The plain data that passes between the public API and a backend."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+Array: TypeAlias = Any  # A NumPy or CuPy array; CuPy's type cannot be named without importing it.
+Product: TypeAlias = Callable[[Array, Array], None]  # product(x, out) writes A @ x into out.
+T = TypeVar("T")
+
+INT32_MAX = 2**31 - 1
+
+
+class Cache:
+    """Values built once, on first use, however many threads ask."""
+
+    def __init__(self) -> None:
+        self._values: dict[Hashable, Any] = {}
+        self._lock = threading.RLock()
+
+    def get(self, key: Hashable, build: Callable[[], T], settle: Callable[[], None]) -> T:
+        """`settle` waits for the device, so that no other stream sees a half-built value."""
+        if key not in self._values:
+            with self._lock:
+                if key not in self._values:
+                    value = build()
+                    settle()
+                    self._values[key] = value
+        return self._values[key]
+
+
+@dataclass(frozen=True, eq=False)
+class Csr:
+    """Validated compressed rows, as contiguous arrays of one backend.
+
+    `indices` is int32, and so is `indptr` below 2**31 entries. Rows may be unsorted and may repeat
+    a column. The optional arrays hold one value per entry.
+    """
+
+    indptr: Array
+    indices: Array
+    n_columns: int
+    weights: Array | None = None
+    kinds: Array | None = None
+    call_sites: Array | None = None
+    cache: Cache = field(default_factory=Cache, init=False, repr=False)
+
+    @property
+    def n_rows(self) -> int:
+        return self.indptr.size - 1
+
+
+class Edges(NamedTuple):
+    """A graph to traverse. `incoming()` gives the reversed edges, building them on first use."""
+
+    outgoing: Csr
+    incoming: Callable[[], Csr]
+
+
+class Rules(NamedTuple):
+    """What limits a traversal: a mask of kinds, a boolean per node and a number of hops."""
+
+    allow: int | None = None
+    barriers: Array | None = None
+    max_depth: int | None = None
+
+    def depth_limit(self) -> int:
+        return INT32_MAX if self.max_depth is None else min(self.max_depth, INT32_MAX)
+
+
+def row_words(lanes: int) -> int:
+    """The uint32 words that hold a node's lanes: 1, 2, or whole 16-byte vectors."""
+    words = -(-lanes // 32)
+    return words if words <= 2 else -(-words // 4) * 4
