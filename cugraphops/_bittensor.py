@@ -25,8 +25,9 @@ def _checked_shape(shape: Any) -> tuple[int, ...]:
     sizes = tuple(shape) if isinstance(shape, Iterable) else (shape,)
     if not 1 <= len(sizes) <= 3:
         raise ValueError(f"shape is {sizes}; use (n,), (n, lanes) or (n, contexts, fields)")
-    n = checks.dimension(checks.whole_number(sizes[0], "shape[0]"), "shape[0]")
-    lanes = [checks.whole_number(size, f"shape[{i}]", 1) for i, size in enumerate(sizes[1:], 1)]
+    nodes, lane_count = f"the node count of shape {sizes}", f"a lane count of shape {sizes}"
+    n = checks.dimension(checks.whole_number(sizes[0], nodes), nodes)
+    lanes = [checks.whole_number(size, lane_count, 1) for size in sizes[1:]]
     checks.dimension(row_words(math.prod(lanes)), f"the 32-bit words per node in shape {sizes}")
     return (n, *lanes)
 

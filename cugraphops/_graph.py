@@ -139,7 +139,7 @@ class Graph:
 
     def _name_index(self) -> NameIndex:
         return self._index or self._cache.get(
-            "names", lambda: NameIndex(np.arange(self.n_nodes), None), lambda: None
+            "names", lambda: NameIndex(np.arange(self.n_nodes), None)
         )
 
     @property
@@ -288,7 +288,11 @@ def _number_ends(
                 )
             index = NameIndex(distinct, None)
         else:
-            nodes = index.lookup(text)
+            try:
+                nodes = index.lookup(text)
+            except KeyError:
+                unknown = reprlib.repr(np.setdiff1d(text, index.names.astype(str)).tolist())
+                raise ValueError(f"src and dst hold {unknown}; add those to names") from None
         tails, heads = np.split(nodes, 2)
     elif tails.size and (tail_text is not None or head_text is not None):
         samples = [reprlib.repr(ends[:1].tolist()[0]) for ends in (tails, heads)]

@@ -150,7 +150,7 @@ class Operator(LinearOperator):
 
     def _flipped(self, conjugated: bool) -> Self:
         view = object.__new__(type(self))
-        vars(view).update(
+        view.__dict__.update(
             vars(self),
             shape=self.shape[::-1],
             _transposed=not self._transposed,

@@ -21,7 +21,9 @@ class Cache:
         self._values: dict[Hashable, Any] = {}
         self._lock = threading.RLock()
 
-    def get(self, key: Hashable, build: Callable[[], T], settle: Callable[[], None]) -> T:
+    def get(
+        self, key: Hashable, build: Callable[[], T], settle: Callable[[], None] = lambda: None
+    ) -> T:
         """`settle` waits for the device, so that no other stream sees a half-built value."""
         if key not in self._values:
             with self._lock:

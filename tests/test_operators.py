@@ -222,7 +222,7 @@ def test_dimensions_beyond_32_bits_are_refused():
     with refused(str(2**31 + 6), error=ValueError):
         cgo.CsrOperator(matrix)
     with pytest.raises(ValueError, match="n_sources"):
-        cgo.TransportOperator(2**16, 2**15)
+        cgo.TransportOperator(2**30, 2**30)
 
 
 @each("make", OPERATORS)

@@ -42,8 +42,10 @@ def _create(name: str) -> Backend:
     try:
         factory = _factories.get(name) or entry_points(group=_ENTRY_POINTS)[name].load()
         backend = factory()
-    except ImportError as error:
-        raise BackendUnavailableError(f"backend {name!r} cannot be imported: {error}") from error
+    except (AttributeError, ImportError) as error:
+        raise BackendUnavailableError(
+            f"backend {name!r} cannot be loaded ({error}); reinstall the package that provides it"
+        ) from error
     if not isinstance(backend, Backend):
         raise TypeError(f"backend {name!r} made {backend!r}; its factory must return a Backend")
     backend.name = name

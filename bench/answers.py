@@ -1,0 +1,72 @@
+"""Independent checks of what the benchmarks compute."""
+
+import heapq
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import breadth_first_order, dijkstra
+
+from .workloads import Workload, to_host, xp
+
+
+def assert_is_bfs(
+    load: Workload, source: int, depth: Any, allow: int | None = None, barriers: Any = None
+) -> None:
+    """Depths are right if no usable edge skips a level and each node is entered from the last."""
+    tail_depths, head_depths = depth[load.tails], depth[load.heads]
+    usable = tail_depths >= 0
+    if allow is not None:
+        usable &= load.kinds & allow != 0
+    if barriers is not None:
+        usable &= ~barriers[load.tails]
+    assert not (usable & ((head_depths < 0) | (head_depths > tail_depths + 1))).any()
+    explained = xp.zeros(load.n, np.bool_)
+    explained[load.heads[usable & (head_depths == tail_depths + 1)]] = True
+    explained[source] = True
+    assert depth[source] == 0
+    assert xp.array_equal(explained, depth >= 0)
+
+
+def assert_matches_tree(depth: Any, order: np.ndarray, parents: np.ndarray) -> None:
+    """`depth` is that of the tree which SciPy's breadth_first_order returned."""
+    depth = to_host(depth)
+    assert depth[order[0]] == 0
+    assert np.count_nonzero(depth >= 0) == order.size
+    assert np.array_equal(depth[order[1:]], depth[parents[order[1:]]] + 1)
+
+
+def assert_matches_scipy(load: Workload, source: int, depth: Any) -> None:
+    assert_matches_tree(depth, *breadth_first_order(load.scipy, source))
+
+
+def assert_close(actual: Any, expected: Any) -> None:
+    """Within a few roundings of the dtype, relative to the whole."""
+    tolerance = 100 * np.finfo(actual.dtype).eps
+    assert xp.linalg.norm(xp.asarray(actual) - xp.asarray(expected)) <= tolerance * xp.linalg.norm(
+        xp.asarray(expected)
+    )
+
+
+def solve_gen_kill(flow: sparse.csr_array, gen: np.ndarray, kill: np.ndarray) -> np.ndarray:
+    """The textbook worklist solver, with a Python integer of facts per node. Returns IN."""
+    gens, kills = (
+        [int.from_bytes(row, "little") for row in np.packbits(facts, axis=1, bitorder="little")]
+        for facts in (gen, kill)
+    )
+    successors = [row.tolist() for row in np.split(flow.indices, flow.indptr[1:-1])]
+    entering = [0] * len(gens)
+    # Taking nodes nearest the function's entry first lets facts travel together.
+    entries = np.setdiff1d(np.arange(len(gens)), flow.indices)
+    rank = dijkstra(flow, indices=entries, unweighted=True, min_only=True).tolist()
+    work = sorted((rank[node], node) for node, facts in enumerate(gens) if facts)
+    while work:
+        _, node = heapq.heappop(work)
+        leaving = gens[node] | entering[node] & ~kills[node]
+        for successor in successors[node]:
+            if leaving & ~entering[successor]:
+                entering[successor] |= leaving
+                heapq.heappush(work, (rank[successor], successor))
+    packed = b"".join(facts.to_bytes(-(-gen.shape[1] // 8), "little") for facts in entering)
+    rows = np.frombuffer(packed, np.uint8).reshape(len(gens), -1)
+    return np.unpackbits(rows, axis=1, count=gen.shape[1], bitorder="little").view(np.bool_)

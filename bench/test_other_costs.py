@@ -1,0 +1,95 @@
+"""Uploading, starting up, growing tenfold, and running without a GPU."""
+
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from scipy.sparse.csgraph import breadth_first_order
+
+import cugraphops as cgo
+
+from . import answers, timing, workloads
+from .workloads import ON_GPU, to_host
+
+needs_gpu = pytest.mark.skipif(not ON_GPU, reason="needs a GPU")
+
+FIRST_BFS = """
+import time, cupy, scipy.sparse.linalg
+cupy.empty(1).get()
+start = time.perf_counter()
+import cugraphops as cgo
+depth = cgo.bfs(cgo.Graph(scipy.sparse.eye_array(1000, k=1, format="csr"), backend="cuda"), 0)
+print(1e3 * (time.perf_counter() - start))
+assert depth.tolist() == list(range(1000))
+"""
+
+
+def on_backend(work, backend):
+    if backend == "cuda":
+        return work.graph
+    return cgo.Graph.from_csr(to_host(work.indptr), to_host(work.heads), backend=backend)
+
+
+def test_upload(scale, load, new_row):
+    work, row = load(f"kron{scale}"), new_row("Other costs", f"`Graph(kron{scale})` from SciPy")
+    matrix, (source,) = work.scipy, work.sources(1)
+    answers.assert_is_bfs(work, source, cgo.bfs(cgo.Graph(matrix), source, device=ON_GPU))
+    row["Time"] = row.headline(lambda: cgo.Graph(matrix))
+
+
+@needs_gpu
+@pytest.mark.parametrize("cache", ["empty", "warm"])
+def test_first_bfs(cache, tmp_path_factory, new_row, benchmark):
+    row = new_row("Other costs", f"Import and first `bfs` in a new process, {cache} kernel cache")
+    folder = tmp_path_factory.getbasetemp() / "kernel-cache"
+    environment = {**os.environ, "CUPY_CACHE_DIR": str(folder)}
+
+    def run():
+        return float(subprocess.check_output([sys.executable, "-c", FIRST_BFS], env=environment))
+
+    if cache == "warm" and not folder.exists():
+        run()
+    row["Time"] = benchmark.pedantic(run)
+
+
+@pytest.mark.parametrize("recipe", range(3), ids=["kron", "urand", "road"])
+def test_numpy_bfs(recipe, scale, new_row, in_turn):
+    name, make = list(workloads.recipes(scale - 4).items())[recipe]
+    work, row = make(), new_row("NumPy backend", f"`bfs`, {name}")
+    graph, matrix, sources = on_backend(work, "numpy"), work.scipy, work.sources(8)
+    answers.assert_matches_scipy(work, sources[0], cgo.bfs(graph, sources[0]))
+    row["SciPy"] = timing.median(in_turn(lambda s: breadth_first_order(matrix, s), sources), 8)
+    row["Time"] = row.headline(in_turn(lambda s: cgo.bfs(graph, s), sources), 8)
+
+
+def test_numpy_reachability(data, load, new_row):
+    work, row = load("psql"), new_row("NumPy backend", "`reachability`, psql, 256 sources")
+    graph, matrix, sources = on_backend(work, "numpy"), work.scipy, work.sources(256)
+    sinks = np.random.default_rng(1).choice(work.n, 1024, replace=False)
+    row["SciPy"], orders = timing.once(
+        lambda: [breadth_first_order(matrix, s, return_predecessors=False) for s in sources]
+    )
+    expected = np.concatenate([np.intersect1d(order[1:], sinks) for order in orders])
+    assert np.array_equal(cgo.reachability(graph, sources, sinks).sink, expected)
+    row["Time"] = row.headline(lambda: cgo.reachability(graph, sources, sinks), 3)
+
+
+@pytest.mark.parametrize("backend", ["numpy", pytest.param("cuda", marks=needs_gpu)])
+def test_tenfold(backend, scale, new_row):
+    n = 1 << scale - (2 if backend == "cuda" else 6)
+    row = new_row("Ten times the edges", f"`bfs`, {backend}, urand from {n:,} nodes")
+    times, peaks = [], []
+    for size in (n, 10 * n):
+        work = workloads.random_pairs(size)
+        graph = on_backend(work, backend)
+
+        def search(graph=graph):
+            return cgo.bfs(graph, 0)
+
+        answers.assert_is_bfs(work, 0, workloads.xp.asarray(search()))
+        times.append(timing.median(search, 3) if size == n else row.headline(search, 3))
+        peaks.append(timing.peak_bytes(search, on_gpu=backend == "cuda"))
+    row["Time, as a multiple"] = times[1] / times[0]
+    row["Memory, as a multiple"] = peaks[1] / peaks[0]

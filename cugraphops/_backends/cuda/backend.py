@@ -1,0 +1,88 @@
+"""The `"cuda"` backend: the `Backend` contract, handed on to the launchers."""
+
+from contextlib import AbstractContextManager
+from typing import Any
+
+import cupy
+import numpy as np
+
+from ..._records import Array, Csr, Edges, Product, Rules
+from ..base import Backend
+from . import lanes, products, search, signatures, structure, transfers
+from .device import Activation, Device
+from .tuning import Tuning
+
+
+class CudaBackend(Backend):
+    """Tied to the device that was current when it was made. `bind` makes one for each other."""
+
+    xp = cupy
+    on_gpu = True
+    batch_sources = signatures.MAX_COUNTED_LANES
+
+    def __init__(self, tuning: Tuning | None = None) -> None:
+        self.device = Device(cupy.cuda.runtime.getDevice(), tuning or Tuning())
+        self._by_device: dict[int, Backend] = {self.device.number: self}
+
+    def bind(self) -> Backend:
+        number = cupy.cuda.runtime.getDevice()
+        if number not in self._by_device:
+            other = type(self)(self.device.tuning)
+            other.name = self.name
+            self._by_device.setdefault(number, other)
+        return self._by_device[number]
+
+    def activate(self) -> AbstractContextManager[Any]:
+        return Activation(self.device)
+
+    def synchronize(self) -> None:
+        structure.synchronize()
+
+    def free_bytes(self) -> int:
+        return self.device.free_bytes()
+
+    def upload(self, array: Array) -> Array:
+        if isinstance(array, np.ndarray):
+            return transfers.upload(array)
+        return array if array.data.device_id == self.device.number else array.copy()
+
+    def download(self, array: Array) -> np.ndarray:
+        return transfers.download(array)
+
+    def transpose(self, graph: Csr) -> Csr:
+        return structure.transpose(self.device, graph)
+
+    def search(self, edges: Edges, sources: Array, rules: Rules) -> Array:
+        if isinstance(sources, cupy.ndarray) or sources.size != 1:
+            sources = self.upload(sources)
+        return search.search(self.device, edges, sources, rules)
+
+    def predecessors(self, edges: Edges, depth: Array, rules: Rules) -> Array:
+        return search.predecessors(self.device, edges, depth, rules)
+
+    def search_many(
+        self, edges: Edges, sources: Array, targets: Array | None, rules: Rules, out: Array
+    ) -> None:
+        lanes.search_many(self.device, edges, sources, targets, rules, out)
+
+    def count_many(self, edges: Edges, sources: Array, rules: Rules) -> Array:
+        return lanes.count_many(self.device, edges, sources, rules)
+
+    def flow_step(
+        self, edges: Edges, rows: Array, kill: Array | None, rules: Rules, out: Array
+    ) -> None:
+        lanes.flow_step(self.device, edges, rows, kill, rules, out)
+
+    def flow_closure(self, edges: Edges, rows: Array, kill: Array | None, rules: Rules) -> Array:
+        return lanes.flow_closure(self.device, edges, rows, kill, rules)
+
+    def csr_product(self, matrix: Csr, precision: str) -> Product:
+        return products.CsrProduct(self.device, matrix, precision)
+
+    def transport_sums(
+        self, n_sources: int, n_targets: int, dtype: np.dtype, precision: str
+    ) -> Product:
+        return products.TransportSums(self.device, n_sources, n_targets, dtype, precision)
+
+    def transport_spread(self, n_sources: int, n_targets: int, dtype: np.dtype) -> Product:
+        return products.TransportSpread(self.device, n_sources, n_targets, dtype)

@@ -1,0 +1,118 @@
+"""One GPU: its limits, and kernels compiled for it on first use."""
+
+import threading
+from collections.abc import Callable
+from ctypes import Structure, sizeof
+from typing import Any
+
+import cupy
+import numpy as np
+
+from ... import _stats
+from ..._errors import BackendUnavailableError, out_of_memory
+from ..._records import Array, Cache
+from . import signatures, sources
+from .tuning import Mode, Tuning
+
+Launch = Callable[[int, Structure], None]  # launch(blocks, argument), on the current stream.
+
+_FILES = {name: file for file, module in signatures.MODULES.items() for name in module.kernels}
+
+
+def address(array: Array | None) -> int | None:
+    return None if array is None else array.data.ptr
+
+
+def blocks_for(threads: int) -> int:
+    return -(-threads // signatures.BLOCK)
+
+
+class Device:
+    def __init__(self, number: int, tuning: Tuning) -> None:
+        self.number = number
+        self.tuning = tuning
+        self.multiprocessors = cupy.cuda.Device(number).attributes["MultiProcessorCount"]
+        # __launch_bounds__ guarantees that one such block fits on each multiprocessor.
+        self.persistent_blocks = min(self.multiprocessors, tuning.max_blocks)
+        self.modes_used = Mode(0).value
+        self._compiled = Cache()
+        self._per_thread = threading.local()
+
+    def free_bytes(self) -> int:
+        pool = cupy.get_default_memory_pool()
+        free = cupy.cuda.runtime.memGetInfo()[0] + pool.free_bytes()
+        return min(free, pool.get_limit() - pool.used_bytes()) if pool.get_limit() else free
+
+    def kernel(self, name: str, variant: tuple[str, ...] = ()) -> Launch:
+        return self._compiled.get((name, variant), lambda: self._launcher(name, variant))
+
+    def _compile(self, file: str, variant: tuple[str, ...]) -> Any:
+        module = cupy.RawModule(
+            code=sources.source_text(file),
+            options=sources.options(variant, self.tuning.portable),
+            enable_cooperative_groups=signatures.MODULES[file].cooperative,
+        )
+        try:
+            module.compile()
+        except cupy.cuda.compiler.CompileException as error:
+            raise BackendUnavailableError(
+                f"{file} does not compile; if CUDA's headers are missing, install cugraphops with "
+                f"the extra [cuda12] or [cuda13]\n{error}"
+            ) from error
+        _stats.count("compiles")
+        return module
+
+    def _launcher(self, name: str, variant: tuple[str, ...]) -> Launch:
+        file = _FILES[name]
+        module = signatures.MODULES[file]
+        compiled = self._compiled.get((file, variant), lambda: self._compile(file, variant))
+        function = compiled.get_function(name)
+        block = (signatures.PERSISTENT_BLOCK if module.cooperative else signatures.BLOCK,)
+        by_value = np.dtype((np.void, sizeof(module.argument)))
+
+        def launch(blocks: int, argument: Any) -> None:
+            if blocks:
+                function((blocks,), block, (np.ndarray(1, by_value, argument),))
+                _stats.count("launches")
+
+        return launch
+
+    def run_levels(self, launch: Launch, argument: Any) -> tuple[int, bool]:
+        """Run a persistent kernel; return the level that it reached and whether it finished."""
+        local = self._per_thread
+        if not hasattr(local, "report"):
+            # The kernel writes straight to this host memory, which saves a copy.
+            local.memory = cupy.cuda.alloc_pinned_memory(sizeof(signatures.Report))
+            local.report = signatures.Report.from_address(local.memory.ptr)
+        argument.report = local.memory.ptr
+        try:
+            launch(self.persistent_blocks, argument)
+        finally:
+            cupy.cuda.get_current_stream().synchronize()
+        self.modes_used |= local.report.modes
+        return local.report.level, bool(local.report.finished)
+
+
+class Activation:
+    """Makes a device current, and words CuPy's MemoryError as ours."""
+
+    __slots__ = ("_device", "_previous")
+
+    def __init__(self, device: Device) -> None:
+        self._device = device
+
+    def __enter__(self) -> None:
+        self._previous = cupy.cuda.runtime.getDevice()
+        if self._previous != self._device.number:
+            cupy.cuda.runtime.setDevice(self._device.number)
+
+    def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
+        try:
+            if error is not None and isinstance(error, cupy.cuda.memory.OutOfMemoryError):
+                needed = int(error.__reduce__()[1][0])  # CuPy offers the size in no other way.
+                remedy = "free some, split the work, or use backend='numpy'"
+                free = self._device.free_bytes()
+                raise out_of_memory("an array on the GPU", needed, free, remedy) from error
+        finally:
+            if self._previous != self._device.number:
+                cupy.cuda.runtime.setDevice(self._previous)

@@ -1,0 +1,62 @@
+"""Launchers for the search from one set of sources."""
+
+import cupy
+import numpy as np
+
+from ..._records import Array, Edges, Rules
+from . import signatures
+from .device import Device, address, blocks_for
+from .structure import graph_view, tails_view
+
+
+def search(device: Device, edges: Edges, sources: Array, rules: Rules) -> Array:
+    """`sources` is on the device, or is a single node on the host."""
+    tuning, graph = device.tuning, edges.outgoing
+    n, m = graph.n_rows, graph.indices.size
+    by_value = isinstance(sources, np.ndarray)
+
+    # A level queues each node at most once, and a hub once more for each piece.
+    queue_length = n + (m >> tuning.piece_shift)
+    tally_bytes, queue_bytes = 3 * signatures.TALLY_BYTES, 2 * 8 * queue_length
+    scratch = cupy.cuda.alloc(tally_bytes + queue_bytes + 4 * 4 * -(-n // 32))
+    depth = cupy.empty(n, np.int32)
+    job = signatures.Search(
+        outgoing=graph_view(graph, rules.allow),
+        incoming=graph_view(edges.incoming(), rules.allow),
+        barriers=address(rules.barriers),
+        sources=None if by_value else address(sources),
+        n_sources=sources.size,
+        source=int(sources[0]) if by_value else 0,
+        depth=address(depth),
+        tallies=scratch.ptr,
+        queues=scratch.ptr + tally_bytes,
+        bitmaps=scratch.ptr + tally_bytes + queue_bytes,
+        queue_length=queue_length,
+        edges=m,
+        local_capacity=tuning.local_queue,
+        piece_shift=tuning.piece_shift,
+        narrow_steps=tuning.narrow_steps,
+        pull_ratio=tuning.pull_ratio,
+        pull_edges=n // tuning.pull_share,
+        push_nodes=n // tuning.push_share,
+    )
+    launch, limit = device.kernel("search"), rules.depth_limit()
+    while True:
+        job.stop = min(job.level + tuning.search_levels, limit)
+        job.level, finished = device.run_levels(launch, job)
+        if finished or job.level == limit:
+            return depth
+
+
+def predecessors(device: Device, edges: Edges, depth: Array, rules: Rules) -> Array:
+    incoming = edges.incoming()
+    smallest = cupy.full(depth.size, -1, np.int32)
+    job = signatures.Predecessors(
+        incoming=graph_view(incoming, rules.allow),
+        tails=tails_view(device, incoming),
+        barriers=address(rules.barriers),
+        depth=address(depth),
+        smallest=address(smallest),
+    )
+    device.kernel("predecessors")(blocks_for(depth.size + job.tails.count), job)
+    return smallest

@@ -1,0 +1,113 @@
+"""Every kernel, its variants and its argument: one struct, mirrored here field by field.
+
+CuPy checks no argument, so the tests compare these layouts with the compiler's.
+"""
+
+from ctypes import Structure, c_int, c_int64, c_uint, c_void_p
+from typing import Any, NamedTuple
+
+# Sizes that the launchers share with the kernels, checked by the tests in the same way.
+PERSISTENT_BLOCK = 1024
+BLOCK = 256
+LOCAL_QUEUE = 2048
+MAX_PLANES = 32
+MAX_COUNTED_LANES = 1024
+TILE_ENTRIES = 2048
+TALLY_BYTES = 256  # Room for either engine's Tally.
+
+
+def _struct(name: str, **fields: Any) -> type[Any]:
+    # Without __slots__, ctypes would take a misspelt field for a new attribute.
+    return type(name, (Structure,), {"_fields_": list(fields.items()), "__slots__": ()})
+
+
+def _each(ctype: Any, names: str) -> dict[str, Any]:
+    return dict.fromkeys(names.split(), ctype)
+
+
+def _pointers(names: str) -> dict[str, Any]:
+    return _each(c_void_p, names)
+
+
+def _ints(names: str) -> dict[str, Any]:
+    return _each(c_int, names)
+
+
+Graph = _struct("Graph", **_pointers("indptr indices kinds"), allow=c_uint, nodes=c_int)
+Tails = _struct("Tails", **_pointers("nodes begins"), **_ints("count length"))
+Report = _struct("Report", **_ints("level finished"), modes=c_uint)
+Search = _struct(
+    "Search",
+    **_each(Graph, "outgoing incoming"),
+    **_pointers("barriers sources"),
+    **_ints("n_sources source"),
+    **_pointers("depth tallies queues bitmaps report"),
+    **_each(c_uint, "queue_length edges"),
+    **_ints("level stop local_capacity piece_shift narrow_steps pull_ratio pull_edges push_nodes"),
+)
+Predecessors = _struct(
+    "Predecessors", incoming=Graph, tails=Tails, **_pointers("barriers depth smallest")
+)
+Transpose = _struct("Transpose", graph=Graph, edges=c_int, **_pointers("cursors indices kinds"))
+FlowStep = _struct(
+    "FlowStep", incoming=Graph, tails=Tails, **_pointers("rows kill out"), columns=c_int
+)
+Planes = _struct("Planes", planes=c_void_p * MAX_PLANES, count=c_int)
+Record = _struct("Record", depths=Planes, **_pointers("slots counts"))
+Depths = _struct("Depths", depths=Planes, out=c_void_p, **_ints("targets lanes words"))
+Lanes = _struct(
+    "Lanes",
+    **_each(Graph, "outgoing incoming"),
+    tails=Tails,
+    record=Record,
+    **_pointers("barriers kill start seen frontiers tallies queues pieces report"),
+    **_each(c_int64, "queue_length push_edges"),
+    **_ints("words level stop local_capacity piece_length push_cost"),
+)
+Operands = _struct(
+    "Operands", **_pointers("x y partials"), **_each(c_int64, "x_stride y_stride columns")
+)
+Matrix = _struct(
+    "Matrix",
+    **_pointers("indices values starts destinations tiles long_rows long_starts"),
+    **_ints("n_pieces n_long_rows"),
+)
+CsrProduct = _struct("CsrProduct", a=Matrix, io=Operands)
+Transport = _struct(
+    "Transport", io=Operands, **_ints("sources targets tile_rows tiles_down tiles_across")
+)
+
+# A variant is the macros that a file is compiled with.
+VECTORS = {words: (f"VECTOR={words}",) for words in (1, 4)}
+ARITHMETIC = {
+    ("float32", "native"): ("SCALAR=float", "SUM=float"),
+    ("float32", "df64"): ("SCALAR=float", "SUM=Df64"),
+    ("float64", "native"): ("SCALAR=double", "SUM=double"),
+    ("complex64", "native"): ("SCALAR=Complex64", "SUM=Complex64"),
+    ("complex128", "native"): ("SCALAR=Complex128", "SUM=Complex128"),
+}
+
+
+class Module(NamedTuple):
+    kernels: tuple[str, ...]
+    argument: type[Any]
+    variants: tuple[tuple[str, ...], ...] = ((),)
+    cooperative: bool = False
+
+
+MODULES = {
+    "search.cu": Module(("search",), Search, cooperative=True),
+    "predecessors.cu": Module(("predecessors",), Predecessors),
+    "transpose.cu": Module(("count_in_edges", "place_in_edges"), Transpose),
+    "lanes.cu": Module(("spread",), Lanes, (*VECTORS.values(),), cooperative=True),
+    "depths.cu": Module(("unpack_depths",), Depths),
+    "flow_step.cu": Module(("flow_rows", "flow_tails"), FlowStep, (*VECTORS.values(),)),
+    "csr_product.cu": Module(
+        ("multiply_vector", "multiply_block", "finish_long_rows"),
+        CsrProduct,
+        (*ARITHMETIC.values(),),
+    ),
+    "transport.cu": Module(
+        ("sum_tiles", "finish_sums", "spread_prices"), Transport, (*ARITHMETIC.values(),)
+    ),
+}

@@ -1,0 +1,64 @@
+"""Views and derived forms of a graph's rows: the reversed edges, and long rows in pieces."""
+
+from typing import Any
+
+import cupy
+import numpy as np
+
+from ..._records import INT32_MAX, Array, Csr
+from . import signatures
+from .device import Device, address, blocks_for
+
+
+def synchronize() -> None:
+    cupy.cuda.get_current_stream().synchronize()
+
+
+def require_32_bit_offsets(csr: Csr) -> None:
+    if csr.indices.size > INT32_MAX:
+        raise ValueError(
+            f"the graph or matrix has {csr.indices.size} entries, beyond the {INT32_MAX} that "
+            "backend 'cuda' takes; use backend='numpy'"
+        )
+
+
+def graph_view(csr: Csr, allow: int | None) -> Any:
+    require_32_bit_offsets(csr)
+    kinds = None if allow is None else address(csr.kinds)
+    return signatures.Graph(
+        csr.indptr.data.ptr, csr.indices.data.ptr, kinds, allow or 0, csr.n_rows
+    )
+
+
+def transpose(device: Device, graph: Csr) -> Csr:
+    # A row's cursor is stored one place on, where it finishes as the next row's start.
+    indptr = cupy.zeros(graph.n_columns + 2, np.int32)
+    indices = cupy.empty_like(graph.indices)
+    kinds = None if graph.kinds is None else cupy.empty_like(graph.kinds)
+    job = signatures.Transpose(
+        graph=graph_view(graph, 0),
+        edges=indices.size,
+        cursors=address(indptr[2:]),
+        indices=address(indices),
+        kinds=address(kinds),
+    )
+    device.kernel("count_in_edges")(blocks_for(indices.size), job)
+    indptr = cupy.cumsum(indptr, dtype=np.int32)
+    job.cursors = address(indptr[1:])
+    device.kernel("place_in_edges")(blocks_for(indices.size), job)
+    return Csr(indptr[:-1], indices, graph.n_rows, kinds=kinds)
+
+
+def cut_rows(indptr: Array, length: int) -> tuple[Array, Array]:
+    """Cut rows into pieces of `length`; return the row and start of all but each row's first."""
+    extra = cupy.maximum(cupy.diff(indptr) - 1, 0) // length
+    through = cupy.cumsum(extra, dtype=np.int32)
+    tails = cupy.arange(int(through[-1]) if through.size else 0, dtype=np.int32)
+    rows = cupy.searchsorted(through, tails, side="right").astype(np.int32)
+    return rows, indptr[rows] + (tails - through[rows] + extra[rows] + 1) * length
+
+
+def tails_view(device: Device, graph: Csr) -> Any:
+    length = device.tuning.tail_length
+    nodes, begins = graph.cache.get("tails", lambda: cut_rows(graph.indptr, length), synchronize)
+    return signatures.Tails(address(nodes), address(begins), nodes.size, length)

@@ -1,0 +1,65 @@
+"""Copies between host and GPU. Large ones go through pinned chunks, on several threads.
+
+The driver copies pageable memory on one thread, at a fraction of what the link can carry.
+"""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import cupy
+import numpy as np
+from cupy.cuda import runtime
+
+from ... import _stats
+from ..._records import Array
+
+_CHUNK = 4 << 20
+_STAGED_FROM = 4 * _CHUNK
+_THREADS = min(8, os.cpu_count() or 1)
+
+
+def _staged_copy(host: np.ndarray, resident: Array, to_device: bool) -> None:
+    host_bytes = host.reshape(-1).view(np.uint8)
+    cupy.cuda.get_current_stream().synchronize()  # The workers' streams do not wait for it.
+
+    def copy_share(worker: int) -> None:
+        runtime.setDevice(resident.device.id)
+        stream = cupy.cuda.Stream(non_blocking=True)
+        pinned = cupy.cuda.alloc_pinned_memory(_CHUNK)
+        for start in range(worker * _CHUNK, host.nbytes, _THREADS * _CHUNK):
+            part = host_bytes[start : start + _CHUNK]
+            stage = np.frombuffer(pinned, np.uint8, part.size)
+            place = resident.data + start
+            if to_device:
+                stage[:] = part
+                place.copy_from_host_async(pinned.ptr, part.size, stream)
+                stream.synchronize()
+            else:
+                place.copy_to_host_async(pinned.ptr, part.size, stream)
+                stream.synchronize()
+                part[:] = stage
+
+    with ThreadPoolExecutor(_THREADS) as pool:
+        list(pool.map(copy_share, range(_THREADS)))
+
+
+def upload(host: np.ndarray) -> Array:
+    host = np.asarray(host, order="C")
+    resident = cupy.empty(host.shape, host.dtype)
+    if host.nbytes >= _STAGED_FROM:
+        _staged_copy(host, resident, to_device=True)
+    else:
+        resident.data.copy_from_host_async(host.ctypes.data, host.nbytes)
+        cupy.cuda.get_current_stream().synchronize()  # The caller may change its array next.
+    _stats.count("bytes_to_device", host.nbytes)
+    return resident
+
+
+def download(resident: Array) -> np.ndarray:
+    _stats.count("bytes_to_host", resident.nbytes)
+    if resident.nbytes < _STAGED_FROM:
+        return resident.get()
+    host = np.empty(resident.shape, resident.dtype)
+    with resident.device:
+        _staged_copy(host, cupy.ascontiguousarray(resident), to_device=False)
+    return host

@@ -1,0 +1,39 @@
+"""The thresholds that choose among the kernels' modes. Tests change them to force each mode."""
+
+from dataclasses import dataclass
+from enum import IntFlag
+
+from .signatures import LOCAL_QUEUE
+
+
+class Mode(IntFlag):
+    """What a persistent kernel reports that it did, as in phases.cuh."""
+
+    PUSH = 1
+    PULL = 2
+    NARROW = 4
+    SPILL = 8
+    HUBS = 16
+
+
+@dataclass(frozen=True)
+class Tuning:
+    portable: bool = False  # Take the oldest cards' paths.
+    max_blocks: int = 1 << 30  # A persistent kernel has a block per multiprocessor, up to this.
+    local_queue: int = LOCAL_QUEUE  # Entries that a block queues in shared memory.
+    piece_shift: int = 7  # A push cuts a hub into pieces of 2**this edges.
+    tail_length: int = 64  # A pull of rows cuts a hub into pieces of this many edges.
+    row_piece: int = 256  # A product cuts a long row into pieces of this many entries.
+
+    # One set of sources.
+    search_levels: int = 1 << 14  # Per launch, so that Ctrl-C and watchdogs are answered.
+    narrow_steps: int = 32  # The most levels between two grid barriers.
+    pull_ratio: int = 14  # Pull once the frontier has more than 1/this of the edges left,
+    pull_share: int = 32  # and more edges than 1/this of the nodes.
+    push_share: int = 64  # Push again once a shrinking frontier is under 1/this of the nodes.
+
+    # Many lanes.
+    lane_levels: int = 512  # Per launch.
+    push_cost: int = 12  # Of pushing a word along an edge, in columns pulled along one.
+    queue_share: int = 4  # The worklist holds 1/this of the words.
+    min_queue: int = 1 << 16  # And at least this many, since a pull pays for every row.

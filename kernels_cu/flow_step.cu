@@ -1,0 +1,42 @@
+// One hop of a bit tensor: each node pulls the OR of its in-neighbours' rows, less their kills.
+#include "bits.cuh"
+
+struct FlowStep {
+  Graph incoming;
+  Tails tails;
+  const Bits* rows;
+  const Bits* kill;  // Null if nothing is killed.
+  Bits* out;
+  int columns;
+
+  __device__ Bits pull(Range range, int column) const {
+    auto leaving = [&](int node) {
+      i64 cell = i64(node) * columns + column;
+      Bits bits = rows[cell];
+      return kill ? bits.without(kill[cell]) : bits;
+    };
+    return gather(incoming, range, leaving, [](Bits) { return false; });
+  }
+};
+
+extern "C" __global__ void flow_rows(const FlowStep job) {
+  for_my_column(job.columns, [&](int column, unsigned node, unsigned stride) {
+    for (; node < job.incoming.nodes; node += stride) {
+      Range head = job.incoming.row(node).first(job.tails.length);
+      job.out[i64(node) * job.columns + column] = job.pull(head, column);
+    }
+  });
+}
+
+// Runs after flow_rows, and adds what the rest of each long row brings.
+extern "C" __global__ void flow_tails(const FlowStep job) {
+  for_my_column(job.columns, [&](int column, unsigned tail, unsigned stride) {
+    for (; tail < job.tails.count; tail += stride) {
+      Bits bits = job.pull(job.tails.piece(job.incoming, tail), column);
+      Bits& target = job.out[i64(job.tails.nodes[tail]) * job.columns + column];
+      for (int i = 0; i < VECTOR; ++i) {
+        if (bits.words[i]) atomicOr(target.words + i, bits.words[i]);
+      }
+    }
+  });
+}

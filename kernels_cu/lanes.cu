@@ -1,0 +1,178 @@
+// Spreads rows of bits to their fixed point, level by level, in one cooperative launch.
+//
+// A lane is a source, as in Then et al.'s multi-source BFS, or a dataflow fact. A dense level
+// pulls whole columns and skips the rows that already hold every live lane. A sparse level pushes
+// single words from a worklist. The frontier's table is always complete, so a worklist that
+// overflows loses nothing: the next level pulls.
+#include "lanes.cuh"
+
+// Lists the frontier's cells and clears the other table, as a push expects. On a first launch it
+// also makes the frontier, from `start`.
+__device__ void collect(const Lanes& lanes, int level, const unsigned* start, Arrivals& arrivals) {
+  for_my_column(lanes.columns(), [&](int column, unsigned node, unsigned stride) {
+    int word = column * VECTOR;
+    for (; node < lanes.outgoing.nodes; node += stride) {
+      i64 cell = lanes.at(node, word);
+      Bits bits = column_at(start ? start : lanes.frontier(level), cell);
+      column_at(lanes.frontier(level + 1), cell) = {};
+      int exits = bits.any() ? lanes.exits(node) : 0;
+      if (start) {
+        column_at(lanes.seen, cell) = bits;
+        bits = arrivals.settle(node, word, bits, exits);
+        column_at(lanes.frontier(level), cell) = bits;
+      } else {
+        arrivals.add_edges(bits, exits);
+      }
+      for (int i = 0; i < VECTOR; ++i) {
+        if (bits.words[i]) arrivals.enqueue({int(node), word + i});
+      }
+    }
+  });
+}
+
+// Carries each thread's piece along its edges. The whole warp calls it.
+__device__ void carry(const Lanes& lanes, Piece piece, Arrivals& arrivals) {
+  expand<1>(lanes.outgoing, piece.edges, [&](int (&heads)[1], int (&owners)[1]) {
+    int word = from_thread(piece.word, owners[0]);
+    unsigned bits = from_thread(piece.bits, owners[0]);
+    if (heads[0] != NO_NODE && bits & ~lanes.seen[lanes.at(heads[0], word)]) {
+      arrivals.contest(heads[0], word, bits, true);
+    }
+  });
+}
+
+// Gives each warp a run of up to 32 items: shorter runs when there are few, so that all warps work.
+template <class Fetch>
+__device__ void carry_all(const Lanes& lanes, unsigned count, Arrivals& arrivals, Fetch fetch) {
+  unsigned run = min(WARP, (count + grid_warps() - 1) / grid_warps());
+  for (unsigned first = grid_warp() * run; first < count; first += grid_warps() * run) {
+    unsigned item = first + warp_rank();
+    carry(lanes, warp_rank() < run && item < count ? fetch(item) : Piece{}, arrivals);
+  }
+}
+
+// Takes a cell out of the frontier. A hub's edges are put off, as pieces for the whole grid.
+__device__ Piece take(const Lanes& lanes, int level, Cell cell, Tally& tally) {
+  unsigned& word = lanes.frontier(level)[lanes.at(cell.node, cell.word)];
+  Piece whole{lanes.outgoing.row(cell.node), cell.word, word};
+  word = 0;
+  if (whole.edges.size() <= lanes.piece_length) return whole;
+  unsigned slot = atomicAdd(&tally.pieces, (whole.edges.size() - 1) / lanes.piece_length + 1);
+  for (Range rest = whole.edges; rest.size(); rest = rest.after(lanes.piece_length)) {
+    lanes.pieces[slot++] = {rest.first(lanes.piece_length), whole.word, whole.bits};
+  }
+  return {};
+}
+
+// The bits of `wanted` that a range of in-edges brings from the frontier.
+__device__ Bits pull(const Lanes& lanes, int level, Range range, int word, Bits wanted) {
+  const unsigned* frontier = lanes.frontier(level) + word;
+  auto load = [&](int node) { return column_at(frontier, lanes.at(node, 0)); };
+  auto enough = [&](Bits bits) { return !wanted.without(bits).any(); };
+  return wanted.without(wanted.without(gather(lanes.incoming, range, load, enough)));
+}
+
+__device__ void pull_rows(const Lanes& lanes, int level, const unsigned* live, Arrivals& arrivals) {
+  for_my_column(lanes.columns(), [&](int column, unsigned node, unsigned stride) {
+    int word = column * VECTOR;
+    Bits still_live{};
+    for (; node < lanes.outgoing.nodes; node += stride) {
+      i64 cell = lanes.at(node, word);
+      Bits seen = column_at(lanes.seen, cell);
+      Range row = lanes.incoming.row(node);
+      int exits = lanes.exits(node);
+      Bits wanted = column_at(live, word % LIVE_WORDS).without(seen);
+      Bits fresh = pull(lanes, level, row.first(lanes.tails.length), word, wanted);
+      if (wanted.without(fresh).any()) arrivals.pulled += row.size();
+      if (fresh.any()) column_at(lanes.seen, cell) = seen | fresh;
+      Bits onward = arrivals.settle(node, word, fresh, exits);
+      column_at(lanes.frontier(level + 1), cell) = onward;
+      still_live = still_live | onward;
+    }
+    arrivals.add_live(word, still_live);
+  });
+}
+
+__device__ void pull_tails(const Lanes& lanes, int level, const unsigned* live,
+                           Arrivals& arrivals) {
+  for_my_column(lanes.columns(), [&](int column, unsigned tail, unsigned stride) {
+    int word = column * VECTOR;
+    Bits still_live{};
+    for (; tail < lanes.tails.count; tail += stride) {
+      int node = lanes.tails.nodes[tail];
+      Bits seen = column_at(lanes.seen, lanes.at(node, word));
+      Bits wanted = column_at(live, word % LIVE_WORDS).without(seen);
+      Bits fresh = pull(lanes, level, lanes.tails.piece(lanes.incoming, tail), word, wanted);
+#pragma unroll
+      for (int i = 0; i < VECTOR; ++i) {
+        if (fresh.words[i])
+          still_live.words[i] |= arrivals.contest(node, word + i, fresh.words[i], false);
+      }
+    }
+    arrivals.add_live(word, still_live);
+  });
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK, 1) spread(const __grid_constant__ Lanes lanes) {
+  __shared__ Shared block;
+  __shared__ Bits live_columns[LIVE_WORDS / VECTOR];
+  unsigned* live = live_columns[0].words;  // Lanes outside it have died out.
+  for (int i = threadIdx.x; i < sizeof(block) / 4; i += BLOCK)
+    reinterpret_cast<unsigned*>(&block)[i] = 0;
+  if (threadIdx.x < LIVE_WORDS) live[threadIdx.x] = ~0u;
+  Phases<Tally> phases(lanes.tallies);
+  phases.finish();
+
+  int level = lanes.level;
+  const unsigned* start = lanes.start;
+  const u64 row_cost = 3 * u64(lanes.outgoing.nodes) * lanes.columns();
+  u64 pull_cost = row_cost + u64(lanes.incoming.indptr[lanes.incoming.nodes]) * lanes.columns();
+  u64 cells = 0;
+  u64 edges = 0;
+  bool listed = false;
+  unsigned modes = 0;
+  do {
+    bool sparse = edges <= lanes.push_edges && edges * lanes.push_cost <= pull_cost;
+    Tally& tally = phases.tally();
+    if (sparse && !listed) {
+      Arrivals arrivals(lanes, block, tally, level);
+      collect(lanes, level, start, arrivals);
+      arrivals.flush();
+      phases.finish();
+      start = nullptr;
+      listed = true;
+    } else if (sparse && cells <= lanes.queue_length) {
+      Arrivals arrivals(lanes, block, tally, level + 1);
+      carry_all(lanes, cells, arrivals,
+                [&](unsigned i) { return take(lanes, level, lanes.queue(level)[i], tally); });
+      arrivals.flush();
+      phases.finish();
+      if (unsigned pieces = tally.pieces) {
+        carry_all(lanes, pieces, arrivals, [&](unsigned i) { return lanes.pieces[i]; });
+        arrivals.flush();
+        phases.wait();
+        modes |= HUBS;
+      }
+      modes |= PUSH;
+      ++level;
+    } else {
+      Arrivals arrivals(lanes, block, tally, level + 1);
+      pull_rows(lanes, level, live, arrivals);
+      if (lanes.tails.count) {
+        phases.wait();  // The tails add to words that the rows have just stored.
+        pull_tails(lanes, level, live, arrivals);
+      }
+      arrivals.flush();
+      phases.finish();
+      if (threadIdx.x < LIVE_WORDS) live[threadIdx.x] = tally.live[threadIdx.x];
+      __syncthreads();
+      pull_cost = row_cost + tally.pulled;
+      modes |= sparse ? PULL | SPILL : PULL;
+      listed = false;
+      ++level;
+    }
+    cells = tally.cells;
+    edges = tally.edges;
+  } while (edges > 0 && level < lanes.stop);
+  if (grid_rank() == 0) *lanes.report = {level, edges == 0, modes};
+}

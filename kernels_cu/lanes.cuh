@@ -1,0 +1,208 @@
+// The arguments of lanes.cu, and what happens to bits when they arrive at a node.
+#pragma once
+#include "bits.cuh"
+#include "phases.cuh"
+#include "record.cuh"
+
+constexpr int LOCAL_CELLS = 2048;
+constexpr int LIVE_WORDS = 32;  // Wider rows fold onto these, which only ever adds live lanes.
+
+// One word of one node's row.
+struct alignas(8) Cell {
+  int node;
+  int word;
+};
+
+// Part of a hub's out-edges, with the bits that they carry.
+struct Piece {
+  Range edges;
+  int word;
+  unsigned bits;
+};
+
+struct Tally {
+  u64 cells;   // In the new frontier, counted until the queue is full.
+  u64 edges;   // Out of those cells.
+  u64 pulled;  // In-edges, times columns, of the rows that a pull found still wanting bits.
+  unsigned pieces;
+  unsigned live[LIVE_WORDS];  // The lanes in the new frontier.
+};
+
+struct Lanes {
+  Graph outgoing;
+  Graph incoming;
+  Tails tails;
+  Record record;
+  const bool* barriers;   // Null if there are none.
+  const unsigned* kill;   // Null if nothing is killed.
+  const unsigned* start;  // Null when resuming.
+  unsigned* seen;
+  unsigned* frontiers;  // Two tables of rows; a level's parity picks its own.
+  Tally* tallies;
+  Cell* queues;  // Two likewise, of `queue_length` each.
+  Piece* pieces;
+  Report* report;
+  i64 queue_length;
+  i64 push_edges;  // The most that a push may take on, which `pieces` has room for.
+  int words;
+  int level;
+  int stop;
+  int local_capacity;
+  int piece_length;
+  int push_cost;  // Of pushing a word along an edge, in pulled columns.
+
+  __device__ int columns() const { return words / VECTOR; }
+  __device__ i64 at(int node, int word) const { return i64(node) * words + word; }
+  __device__ unsigned* frontier(int level) const {
+    return frontiers + level % 2 * at(outgoing.nodes, 0);
+  }
+  __device__ Cell* queue(int level) const { return queues + level % 2 * queue_length; }
+
+  __device__ int exits(int node) const {
+    int degree = outgoing.row(node).size();
+    return barriers && barriers[node] ? 0 : degree;
+  }
+};
+
+struct Shared {
+  Cell cells[LOCAL_CELLS];
+  unsigned counts[MAX_COUNTED_LANES];
+  unsigned live[LIVE_WORDS];
+  unsigned n_cells;
+  u64 edges;
+  u64 pulled;
+  u64 global_start;
+};
+
+__device__ inline Bits& column_at(unsigned* rows, i64 cell) {
+  return *reinterpret_cast<Bits*>(rows + cell);
+}
+
+__device__ inline Bits column_at(const unsigned* rows, i64 cell) {
+  return *reinterpret_cast<const Bits*>(rows + cell);
+}
+
+// One thread's part in building the frontier of `level`.
+class Arrivals {
+  const Lanes& lanes;
+  Shared& block;
+  Tally& tally;
+  int level;
+  u64 edges = 0;
+  bool queue_full = false;
+
+  __device__ void count(int word, unsigned fresh) {
+    for (; fresh; fresh &= fresh - 1) atomicAdd(block.counts + 32 * word + __ffs(fresh) - 1, 1);
+  }
+
+  // Calls `mark(words)` with the cell's place in each plane that this level's depth sets.
+  template <class Mark>
+  __device__ void record(int node, int word, Mark mark) const {
+    if (lanes.record.depths.count == 0) return;
+    int slot = lanes.record.slots ? lanes.record.slots[node] : node;
+    if (slot < 0) return;
+    for (unsigned stored = level + 1u; stored; stored &= stored - 1) {
+      mark(lanes.record.depths.planes[__ffs(stored) - 1] + lanes.at(slot, word));
+    }
+  }
+
+  __device__ static void add_to_block(u64 value, u64* total) {
+    for (int distance = WARP / 2; distance > 0; distance /= 2) {
+      value += __shfl_xor_sync(WHOLE_WARP, value, distance);
+    }
+    if (warp_rank() == 0 && value) atomicAdd(total, value);
+  }
+
+ public:
+  u64 pulled = 0;
+
+  __device__ Arrivals(const Lanes& lanes, Shared& block, Tally& tally, int level)
+      : lanes(lanes), block(block), tally(tally), level(level) {}
+
+  __device__ void enqueue(Cell cell) {
+    unsigned slot = atomicAdd(&block.n_cells, 1);
+    if (slot < lanes.local_capacity) {
+      block.cells[slot] = cell;
+    } else if (!queue_full) {
+      u64 global_slot = atomicAdd(&tally.cells, 1);
+      queue_full = global_slot >= lanes.queue_length;
+      if (!queue_full) lanes.queue(level)[global_slot] = cell;
+    }
+  }
+
+  __device__ void add_edges(Bits frontier, int exits) {
+    edges += u64(frontier.filled_words()) * exits;
+  }
+
+  __device__ void add_live(int word, Bits bits) {
+    for (int i = 0; i < VECTOR; ++i) {
+      if (bits.words[i]) atomicOr(block.live + (word + i) % LIVE_WORDS, bits.words[i]);
+    }
+  }
+
+  // New bits for a column that no other thread touches. Returns those that go on from there.
+  __device__ Bits settle(int node, int word, Bits fresh, int exits) {
+    if (!fresh.any()) return fresh;
+    record(node, word, [&](unsigned* plane) { column_at(plane, 0) = column_at(plane, 0) | fresh; });
+    if (lanes.record.counts) {
+      for (int i = 0; i < VECTOR; ++i) count(word + i, fresh.words[i]);
+    }
+    if (exits == 0) return {};
+    if (lanes.kill) fresh = fresh.without(column_at(lanes.kill, lanes.at(node, word)));
+    add_edges(fresh, exits);
+    return fresh;
+  }
+
+  // Bits for a word that other threads may be setting too. Returns those that go on from there.
+  __device__ unsigned contest(int node, int word, unsigned bits, bool queued) {
+    i64 cell = lanes.at(node, word);
+    unsigned before = atomicOr(lanes.seen + cell, bits);
+    int exits = lanes.exits(node);
+    unsigned killed = lanes.kill ? lanes.kill[cell] : 0;
+    unsigned fresh = bits & ~before;
+    if (!fresh) return 0;
+    record(node, word, [&](unsigned* plane) { atomicOr(plane, fresh); });
+    if (lanes.record.counts) count(word, fresh);
+    unsigned onward = exits ? fresh & ~killed : 0;
+    // Whoever first fills the cell queues it.
+    if (onward && atomicOr(lanes.frontier(level) + cell, onward) == 0) {
+      edges += exits;
+      if (queued) enqueue({node, word});
+    }
+    return onward;
+  }
+
+  // Adds the block's part to the grid's queue and totals. The whole block calls it.
+  __device__ void flush() {
+    add_to_block(edges, &block.edges);
+    add_to_block(pulled, &block.pulled);
+    edges = pulled = 0;
+    __syncthreads();
+    unsigned n_cells = min(block.n_cells, lanes.local_capacity);
+    if (threadIdx.x == 0) {
+      if (n_cells) block.global_start = atomicAdd(&tally.cells, n_cells);
+      if (block.edges) atomicAdd(&tally.edges, block.edges);
+      if (block.pulled) atomicAdd(&tally.pulled, block.pulled);
+    }
+    drain(block.live, LIVE_WORDS, [&](int i, unsigned bits) { atomicOr(tally.live + i, bits); });
+    if (lanes.record.counts) {
+      u64* counts = lanes.record.counts + i64(level - lanes.level) * 32 * lanes.words;
+      drain(block.counts, 32 * lanes.words, [&](int i, unsigned n) { atomicAdd(counts + i, n); });
+    }
+    __syncthreads();
+    for (unsigned i = threadIdx.x; i < n_cells; i += BLOCK) {
+      u64 slot = block.global_start + i;
+      if (slot < lanes.queue_length) lanes.queue(level)[slot] = block.cells[i];
+    }
+    if (threadIdx.x == 0) block.edges = block.pulled = block.n_cells = 0;
+  }
+
+ private:
+  template <class Send>
+  __device__ static void drain(unsigned* values, int count, Send send) {
+    for (int i = threadIdx.x; i < count; i += BLOCK) {
+      if (values[i]) send(i, values[i]);
+      values[i] = 0;
+    }
+  }
+};

@@ -1,0 +1,107 @@
+// The arithmetic of the operators. A kernel is compiled with Scalar, the type in memory, and Sum,
+// the type in which products and sums are carried: the same, or Df64 for float.
+#pragma once
+#include "warp.cuh"
+
+template <class Real>
+struct alignas(2 * sizeof(Real)) Complex {
+  Real re;
+  Real im;
+
+  __device__ Complex operator+(Complex other) const { return {re + other.re, im + other.im}; }
+  __device__ Complex operator*(Complex other) const {
+    return {re * other.re - im * other.im, re * other.im + im * other.re};
+  }
+};
+
+// An unevaluated sum of two floats, by Knuth's and Dekker's error-free transformations. The
+// intrinsics stop the compiler from fusing their steps.
+struct alignas(8) Df64 {
+  float high;
+  float low;
+
+  Df64() = default;
+  __device__ Df64(float high, float low = 0) : high(high), low(low) {}
+  __device__ explicit operator float() const { return high; }
+
+  __device__ static Df64 product(float a, float b) {
+    float rounded = __fmul_rn(a, b);
+    return {rounded, __fmaf_rn(a, b, -rounded)};
+  }
+
+  __device__ Df64 operator+(Df64 other) const {
+    float sum = __fadd_rn(high, other.high);
+    float part = sum - high;
+    float error = ((high - (sum - part)) + (other.high - part)) + (low + other.low);
+    // Beside an infinite sum the error is NaN, which would turn the sum into NaN too.
+    float total = isfinite(sum) ? sum + error : sum;
+    return {total, error - (total - sum)};
+  }
+};
+
+using Complex64 = Complex<float>;
+using Complex128 = Complex<double>;
+using Scalar = SCALAR;
+using Sum = SUM;
+
+template <class Result>
+__device__ Result multiply(Scalar a, Scalar b) {
+  if constexpr (sizeof(Result) > sizeof(Scalar)) {
+    return Result::product(a, b);
+  } else {
+    return a * b;
+  }
+}
+
+// Reads a value that is used once, and lets the caches keep other data in its place.
+__device__ inline float stream(const float* value) {
+  return __ldcs(value);
+}
+__device__ inline double stream(const double* value) {
+  return __ldcs(value);
+}
+__device__ inline Complex64 stream(const Complex64* value) {
+  float2 pair = __ldcs(reinterpret_cast<const float2*>(value));
+  return {pair.x, pair.y};
+}
+__device__ inline Complex128 stream(const Complex128* value) {
+  double2 pair = __ldcs(reinterpret_cast<const double2*>(value));
+  return {pair.x, pair.y};
+}
+
+template <class Real>
+__device__ Real from_above(Real value, int distance) {
+  return __shfl_down_sync(WHOLE_WARP, value, distance);
+}
+template <class Real>
+__device__ Complex<Real> from_above(Complex<Real> value, int distance) {
+  return {from_above(value.re, distance), from_above(value.im, distance)};
+}
+__device__ inline Df64 from_above(Df64 value, int distance) {
+  return {from_above(value.high, distance), from_above(value.low, distance)};
+}
+
+// Adds up each aligned group of `width` threads in a fixed order. The group's first has the total.
+__device__ inline Sum group_total(Sum value, int width) {
+  for (int distance = width / 2; distance > 0; distance /= 2) {
+    value = value + from_above(value, distance);
+  }
+  return value;
+}
+
+// The sum of a run of partial sums, in the first thread of the warp that calls it.
+__device__ inline Sum warp_total(const Sum* partials, i64 count, i64 stride) {
+  Sum sum{};
+  for (i64 i = warp_rank(); i < count; i += WARP) sum = sum + partials[i * stride];
+  return group_total(sum, WARP);
+}
+
+// The vectors or row-major blocks of one product. Strides are between rows, in elements.
+struct Operands {
+  const Scalar* x;
+  Scalar* y;
+  Sum* partials;
+  i64 x_stride;
+  i64 y_stride;
+  i64 columns;
+};

@@ -1,0 +1,85 @@
+// Breadth-first search from one set of sources, with the level loop in one cooperative launch.
+//
+// A level either pushes from a queue of edge ranges or pulls against a bitmap, by the rule of
+// Beamer, Asanovic and Patterson's direction-optimising BFS. A frontier that stays thin is pushed
+// several levels per grid barrier. The depths are the whole state: the queue is rebuilt from them
+// after a pull, after a spill and on a relaunch.
+#include "search_pull.cuh"
+#include "search_push.cuh"
+
+// A frontier is thin while the blocks' queues have room for it to grow this many times over.
+constexpr int HEADROOM = 8;
+
+extern "C" __global__ void __launch_bounds__(BLOCK, 1)
+    search(const __grid_constant__ Search search) {
+  __shared__ Shared shared;
+  Phases<Tally> phases(search.tallies);
+  Push push(search, shared.queues);
+  Pull pull(search);
+  int level = search.level;
+  if (level == 0) {
+    for (i64 node = grid_rank(); node < search.outgoing.nodes; node += grid_size()) {
+      search.depth[node] = UNREACHED;
+    }
+  }
+  phases.finish();
+  if (level == 0) push.queue_sources(phases.tally());
+  Tally frontier = level == 0 ? phases.finish() : Tally{};
+
+  bool queued = level == 0;
+  bool finished = false;
+  unsigned edges_left = search.edges;
+  int thin_levels = 0;
+  unsigned modes = 0;
+  while (level < search.stop && !finished) {
+    if (!queued) {
+      push.queue_level(level, phases.tally());
+      frontier = phases.finish();
+    }
+    finished = frontier.ranges == 0;
+    if (finished) break;
+    edges_left -= min(edges_left, frontier.edges);
+
+    if (frontier.edges > search.pull_edges &&
+        u64(frontier.edges) * search.pull_ratio > edges_left) {
+      pull.prepare(level);
+      phases.finish();
+      unsigned before = 0;
+      for (bool worthwhile = true; worthwhile && level < search.stop; ++level) {
+        pull.advance(level, shared, phases.tally());
+        Tally pulled = phases.finish();
+        edges_left = pulled.edges;
+        finished = pulled.found == 0 || edges_left == 0;
+        worthwhile = !finished && (pulled.found > search.push_nodes || pulled.found > before);
+        before = pulled.found;
+      }
+      queued = false;
+      thin_levels = 0;
+      modes |= PULL;
+      continue;
+    }
+
+    // Trust a thin frontier for a quarter as long as it has lasted.
+    bool thin = frontier.edges <= gridDim.x * search.local_capacity / HEADROOM * 2;
+    int steps =
+        thin ? max(1, min(min(thin_levels / 4, search.narrow_steps), search.stop - level)) : 1;
+    if (steps == 1 && frontier.edges > grid_size()) {
+      push.wide(frontier.ranges, level, phases.tally());
+    } else {
+      push.narrow(frontier.ranges, level, steps, phases.tally());
+    }
+    modes |= steps > 1 ? NARROW : PUSH;
+    frontier = phases.finish();
+    queued = frontier.unspilled == 0;
+    if (queued) {
+      level += steps;
+      thin_levels = thin ? thin_levels + steps : 0;
+    } else {
+      // Recovery reads every depth, so a larger graph waits longer before it risks another spill.
+      level = ~frontier.unspilled;
+      thin_levels = -int(search.outgoing.nodes / grid_size());
+      modes |= SPILL;
+    }
+  }
+  if (grid_rank() == 0) *search.report = {level, finished, modes};
+}

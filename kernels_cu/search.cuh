@@ -1,0 +1,49 @@
+// The arguments and the state of search.cu, which its push and its pull share.
+#pragma once
+#include "frontier.cuh"
+
+constexpr unsigned UNREACHED = 0xffffffffu;  // -1 to the caller; unsigned, it loses every minimum.
+
+struct Tally {
+  unsigned ranges;     // Queued by a push.
+  unsigned edges;      // Out of a push's frontier; into the nodes that a pull left unreached.
+  unsigned found;      // Reached by a pull.
+  unsigned unspilled;  // The complement of the first level that a block's queue could not hold.
+};
+
+struct Search {
+  Graph outgoing;
+  Graph incoming;
+  const bool* barriers;  // Null if there are none.
+  const int* sources;    // Null for just `source`, which then needs no upload.
+  int n_sources;
+  int source;
+  unsigned* depth;
+  Tally* tallies;
+  Range* queues;      // Two, of `queue_length` each.
+  unsigned* bitmaps;  // Four, of a bit per node each.
+  Report* report;
+  unsigned queue_length;
+  unsigned edges;
+  int level;  // 0 starts a search, and any other level resumes one from `depth`.
+  int stop;
+  int local_capacity;
+  int piece_shift;
+  int narrow_steps;
+  int pull_ratio;
+  int pull_edges;
+  int push_nodes;
+
+  __device__ bool is_barrier(int node) const { return barriers && barriers[node]; }
+
+  // The edges by which a search leaves a node. Neither load waits for the other.
+  __device__ Range exits(int node) const {
+    Range row = outgoing.row(node);
+    return is_barrier(node) ? Range{} : row;
+  }
+};
+
+union Shared {
+  LocalQueues queues;
+  unsigned found[BLOCK];  // A pull's bitmap words; they lie over the ranges, not the counters.
+};

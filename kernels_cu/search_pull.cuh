@@ -1,0 +1,132 @@
+// Bottom-up levels of search.cu: each unreached node looks for a neighbour in the frontier.
+#pragma once
+#include "search.cuh"
+
+class Pull {
+  static constexpr int BATCH = 4;   // Neighbours that a thread tests at once.
+  static constexpr int ALONE = 32;  // Neighbours that it tests before its warp helps.
+
+  const Search& search;
+  int words;
+  int side = 0;  // Which of the first two bitmaps holds the frontier.
+
+  __device__ unsigned* bitmap(int which) const { return search.bitmaps + i64(which) * words; }
+  __device__ unsigned* unreached() const { return bitmap(2); }
+  __device__ unsigned* barriers() const { return bitmap(3); }
+
+  // Whether any of BATCH neighbours, `stride` apart from `position` on, is in the frontier.
+  __device__ bool probe(Range row, int position, int stride) const {
+    int nodes[BATCH];
+#pragma unroll
+    for (int i = 0; i < BATCH; ++i)
+      nodes[i] = search.incoming.neighbour(row, position + i * stride);
+    const unsigned* frontier = bitmap(side);
+    unsigned hit = 0;
+#pragma unroll
+    for (int i = 0; i < BATCH; ++i) {
+      if (nodes[i] != NO_NODE) hit |= frontier[unsigned(nodes[i]) / 32] >> (nodes[i] & 31);
+    }
+    return hit & 1;
+  }
+
+  // The whole warp calls it, each thread with a row that may be empty.
+  __device__ bool touches_frontier(Range row) const {
+    bool hit = false;
+    for (int position = 0; position < min(row.size(), ALONE) && !hit; position += BATCH) {
+      hit = probe(row, position, 1);
+    }
+    unsigned waiting = __ballot_sync(WHOLE_WARP, !hit && row.size() > ALONE);
+    for (; waiting; waiting &= waiting - 1) {
+      int owner = __ffs(waiting) - 1;
+      Range rest = Range{from_thread(row.begin, owner), from_thread(row.end, owner)}.after(ALONE);
+      bool any = false;
+      for (; rest.size() && !any; rest = rest.after(BATCH * WARP)) {
+        any = __any_sync(WHOLE_WARP, probe(rest, warp_rank(), WARP));
+      }
+      if (warp_rank() == owner) hit = any;
+    }
+    return hit;
+  }
+
+ public:
+  __device__ explicit Pull(const Search& search)
+      : search(search), words((unsigned(search.incoming.nodes) + 31) / 32) {}
+
+  // Turns the depths into bitmaps. Nodes with no in-edges are left out for good.
+  __device__ void prepare(unsigned level) const {
+    for (int first = grid_warp() * BATCH; first < words; first += BATCH * grid_warps()) {
+      unsigned depths[BATCH];
+      bool entered[BATCH];
+      bool barrier[BATCH];
+#pragma unroll
+      for (int i = 0; i < BATCH; ++i) {
+        unsigned node = 32u * (first + i) + warp_rank();
+        bool exists = node < search.incoming.nodes;
+        depths[i] = exists ? search.depth[node] : UNREACHED;
+        entered[i] = exists && search.incoming.row(node).size() > 0;
+        barrier[i] = exists && search.is_barrier(node);
+      }
+#pragma unroll
+      for (int i = 0; i < BATCH; ++i) {
+        unsigned current = __ballot_sync(WHOLE_WARP, depths[i] == level);
+        unsigned open = __ballot_sync(WHOLE_WARP, depths[i] == UNREACHED && entered[i]);
+        unsigned closed = __ballot_sync(WHOLE_WARP, barrier[i]);
+        if (warp_rank() == 0 && first + i < words) {
+          bitmap(side)[first + i] = current & ~closed;
+          unreached()[first + i] = open;
+          barriers()[first + i] = closed;
+        }
+      }
+    }
+  }
+
+  // A warp takes 32 words and deals out their set bits, so a nearly finished search costs little.
+  __device__ void advance(unsigned level, Shared& shared, Tally& tally) {
+    unsigned* found = shared.found + threadIdx.x - warp_rank();
+    unsigned n_found = 0;
+    unsigned edges_left = 0;
+    for (int first = grid_warp(); first < words; first += WARP * grid_warps()) {
+      int word = first + warp_rank() * grid_warps();
+      unsigned open = word < words ? unreached()[word] : 0;
+      found[warp_rank()] = 0;
+      __syncwarp();
+      Shares shares(__popc(open));
+      for (int item = warp_rank(); item - warp_rank() < shares.total; item += WARP) {
+        int owner = shares.owner(item);
+        int skip = item - from_thread(shares.through - __popc(open), owner);
+        int bit = nth_set_bit(from_thread(open, owner), skip);
+        int node = 32u * (first + owner * grid_warps()) + bit;
+        Range row = item < shares.total ? search.incoming.row(node) : Range{};
+        if (touches_frontier(row)) {
+          search.depth[node] = level + 1;
+          atomicOr(found + owner, 1u << bit);
+        } else {
+          edges_left += row.size();
+        }
+      }
+      __syncwarp();
+      if (word < words) {
+        unsigned reached = found[warp_rank()];
+        n_found += __popc(reached);
+        unreached()[word] = open & ~reached;
+        bitmap(side ^ 1)[word] = search.barriers ? reached & ~barriers()[word] : reached;
+      }
+    }
+    side ^= 1;
+    add_up(n_found, &tally.found, shared);
+    add_up(edges_left, &tally.edges, shared);
+  }
+
+ private:
+  // One atomic per block, since thousands on one address would outlast a short level.
+  __device__ static void add_up(unsigned value, unsigned* total, Shared& shared) {
+    value = warp_sum(value);
+    __syncthreads();
+    if (warp_rank() == 0) shared.found[threadIdx.x / WARP] = value;
+    __syncthreads();
+    if (threadIdx.x < WARP) {
+      value = warp_sum(threadIdx.x < BLOCK / WARP ? shared.found[threadIdx.x] : 0);
+      if (threadIdx.x == 0 && value) atomicAdd(total, value);
+    }
+  }
+};

@@ -1,0 +1,110 @@
+// The transport constraint matrix and its transpose, applied without being stored.
+//
+// A block takes a tile of the plan, and a warp takes whole rows of the tile. One pass over the plan
+// gives each tile's row sums and column sums, which a second kernel adds in a fixed order.
+#include "scalar.cuh"
+
+constexpr int BLOCK = 256;
+constexpr int WARPS = BLOCK / WARP;
+constexpr int TILE_COLUMNS = BLOCK;
+constexpr int PER_THREAD = TILE_COLUMNS / WARP;
+
+struct Transport {
+  Operands io;
+  int sources;
+  int targets;
+  int tile_rows;
+  int tiles_down;
+  int tiles_across;
+
+  // Where the partial sums of one output start. The sources' come first.
+  __device__ Sum* partials(i64 output, i64 column) const {
+    i64 before =
+        min(output, i64(sources)) * tiles_across + max(output - sources, i64(0)) * tiles_down;
+    return io.partials + before * io.columns + column;
+  }
+};
+
+struct Tile {
+  i64 column;  // Of the operand. It varies fastest, so blocks that share cache lines run together.
+  int down;
+  int across;
+  i64 first_source;  // This warp's.
+  i64 end_source;
+  i64 first_target;  // This thread's.
+
+  __device__ explicit Tile(const Transport& job) {
+    unsigned tile = blockIdx.x / unsigned(job.io.columns);
+    column = blockIdx.x % unsigned(job.io.columns);
+    down = tile / job.tiles_across;
+    across = tile % job.tiles_across;
+    first_source = i64(down) * job.tile_rows + threadIdx.x / WARP;
+    end_source = min((down + i64(1)) * job.tile_rows, i64(job.sources));
+    first_target = i64(across) * TILE_COLUMNS + warp_rank();
+  }
+};
+
+extern "C" __global__ void __launch_bounds__(BLOCK) sum_tiles(const Transport job) {
+  __shared__ Sum by_warp[WARPS][TILE_COLUMNS];
+  Tile tile(job);
+  Sum column_sums[PER_THREAD] = {};
+  for (i64 source = tile.first_source; source < tile.end_source; source += WARPS) {
+    const Scalar* row =
+        job.io.x + (source * job.targets + tile.first_target) * job.io.x_stride + tile.column;
+    Scalar values[PER_THREAD];
+#pragma unroll
+    for (int i = 0; i < PER_THREAD; ++i) {
+      bool inside = tile.first_target + i * WARP < job.targets;
+      values[i] = inside ? row[i * WARP * job.io.x_stride] : Scalar{};
+    }
+    Sum row_sum{};
+#pragma unroll
+    for (int i = 0; i < PER_THREAD; ++i) {
+      row_sum = row_sum + Sum(values[i]);
+      column_sums[i] = column_sums[i] + Sum(values[i]);
+    }
+    row_sum = group_total(row_sum, WARP);
+    if (warp_rank() == 0) job.partials(source, tile.column)[tile.across * job.io.columns] = row_sum;
+  }
+#pragma unroll
+  for (int i = 0; i < PER_THREAD; ++i)
+    by_warp[threadIdx.x / WARP][i * WARP + warp_rank()] = column_sums[i];
+  __syncthreads();
+  i64 target = i64(tile.across) * TILE_COLUMNS + threadIdx.x;
+  if (target >= job.targets) return;
+  Sum sum{};
+  for (int warp = 0; warp < WARPS; ++warp) sum = sum + by_warp[warp][threadIdx.x];
+  job.partials(job.sources + target, tile.column)[tile.down * job.io.columns] = sum;
+}
+
+// A warp per output and column.
+extern "C" __global__ void __launch_bounds__(BLOCK) finish_sums(const Transport job) {
+  i64 output = grid_rank() / WARP / job.io.columns;
+  i64 column = grid_rank() / WARP % job.io.columns;
+  if (output >= job.sources + job.targets) return;
+  int count = output < job.sources ? job.tiles_across : job.tiles_down;
+  Sum sum = warp_total(job.partials(output, column), count, job.io.columns);
+  if (warp_rank() == 0) job.io.y[output * job.io.y_stride + column] = Scalar(sum);
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK) spread_prices(const Transport job) {
+  Tile tile(job);
+  const Scalar* prices = job.io.x + tile.column;
+  Scalar target_prices[PER_THREAD];
+#pragma unroll
+  for (int i = 0; i < PER_THREAD; ++i) {
+    i64 target = tile.first_target + i * WARP;
+    target_prices[i] =
+        target < job.targets ? prices[(job.sources + target) * job.io.x_stride] : Scalar{};
+  }
+  for (i64 source = tile.first_source; source < tile.end_source; source += WARPS) {
+    Scalar price = prices[source * job.io.x_stride];
+    Scalar* row =
+        job.io.y + (source * job.targets + tile.first_target) * job.io.y_stride + tile.column;
+#pragma unroll
+    for (int i = 0; i < PER_THREAD; ++i) {
+      if (tile.first_target + i * WARP < job.targets)
+        row[i * WARP * job.io.y_stride] = price + target_prices[i];
+    }
+  }
+}

@@ -1,0 +1,73 @@
+// A thread's place in the grid, and sums and searches across a warp.
+#pragma once
+#include "arch.cuh"
+
+using i64 = long long;
+using u64 = unsigned long long;
+
+__device__ inline int warp_rank() {
+  return threadIdx.x % WARP;
+}
+__device__ inline i64 grid_rank() {
+  return i64(blockIdx.x) * blockDim.x + threadIdx.x;
+}
+__device__ inline i64 grid_size() {
+  return i64(gridDim.x) * blockDim.x;
+}
+__device__ inline int grid_warps() {
+  return gridDim.x * (blockDim.x / WARP);
+}
+
+// Consecutive numbers fall in different blocks, so that a little work still uses the whole card.
+__device__ inline int grid_warp() {
+  return threadIdx.x / WARP * gridDim.x + blockIdx.x;
+}
+
+template <class T>
+__device__ T from_thread(T value, int rank) {
+  return __shfl_sync(WHOLE_WARP, value, rank);
+}
+
+// The warp's items laid end to end, where each thread owns `count` of them.
+struct Shares {
+  int through;  // The items of this thread and of all before it.
+  int total;
+
+  __device__ explicit Shares(int count) : through(count) {
+    for (int distance = 1; distance < WARP; distance *= 2) {
+      int earlier = __shfl_up_sync(WHOLE_WARP, through, distance);
+      if (warp_rank() >= distance) through += earlier;
+    }
+    total = from_thread(through, WARP - 1);
+  }
+
+  // The thread that owns an item, by binary search. The whole warp must call it.
+  __device__ int owner(int item) const {
+    int rank = 0;
+    for (int step = WARP / 2; step > 0; step /= 2) {
+      if (from_thread(through, rank + step - 1) <= item) rank += step;
+    }
+    return rank;
+  }
+};
+
+// The position of the set bit that has `skip` set bits below it.
+__device__ inline int nth_set_bit(unsigned bits, int skip) {
+  int position = 0;
+  for (int width = 16; width > 0; width /= 2) {
+    if (__popc(bits & ((1u << (position + width)) - 1)) <= skip) position += width;
+  }
+  return position;
+}
+
+// Shares a table of rows out among the grid. Neighbouring threads take neighbouring columns, and
+// each keeps its column: `work(column, first_row, row_stride)`.
+template <class Work>
+__device__ void for_my_column(int columns, Work work) {
+  unsigned threads = grid_size();
+  unsigned rows_at_once = max(threads / columns, 1u);
+  // This loops only if a row is wider than the grid.
+  for (unsigned slot = grid_rank(); slot < rows_at_once * columns; slot += threads) {
+    work(int(slot % columns), slot / columns, rows_at_once);
+  }
+}

@@ -1,0 +1,97 @@
+"""Every kernel compiles for each supported card, with the layouts that the launchers assume."""
+
+import ctypes
+import re
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import distribution
+
+import pytest
+
+from cugraphops._backends.cuda import signatures, sources
+from cugraphops._backends.cuda.tuning import Mode
+
+ARCHITECTURES = [75, 86, 90, 120]
+PERSISTENT = [
+    f"BLOCK == {signatures.PERSISTENT_BLOCK}",
+    f"sizeof(Tally) <= {signatures.TALLY_BYTES}",
+    *(f"{mode.name} == {mode.value}" for mode in Mode),
+]
+ASSUMED = {
+    "search.cu": [*PERSISTENT, f"LOCAL_RANGES == {signatures.LOCAL_QUEUE}", "sizeof(Range) == 8"],
+    "lanes.cu": [
+        *PERSISTENT,
+        f"LOCAL_CELLS == {signatures.LOCAL_QUEUE}",
+        f"MAX_COUNTED_LANES == {signatures.MAX_COUNTED_LANES}",
+        "sizeof(Cell) == 8 && sizeof(Piece) == 16",
+    ],
+    "csr_product.cu": [
+        f"BLOCK == {signatures.BLOCK} && TILE_ENTRIES == {signatures.TILE_ENTRIES}",
+        "sizeof(Tile) == 16",
+    ],
+    "transport.cu": [f"BLOCK == {signatures.BLOCK} && TILE_COLUMNS == BLOCK"],
+}
+
+
+def layout(struct):
+    """C++ conditions that hold if the CUDA struct of the same name has the same layout."""
+    name = struct.__name__
+    yield f"sizeof({name}) == {ctypes.sizeof(struct)}"
+    for field, kind in struct._fields_:
+        place = getattr(struct, field)
+        yield f"sizeof({name}::{field}) == {place.size}"
+        yield f"__INTADDR__(&(({name}*)0)->{field}) == {place.offset}"
+        if issubclass(kind, ctypes.Structure):
+            yield from layout(kind)
+
+
+def compile_to_ptx(nvrtc, text, options):
+    """Compile all the way to machine code, which catches what only the assembler refuses."""
+    for package, folder in [("runtime", "cuda_runtime"), ("cccl", "cuda_cccl")]:
+        headers = distribution(f"nvidia-cuda-{package}-cu12").locate_file(
+            f"nvidia/{folder}/include"
+        )
+        options = [*options, f"-I{headers}"]
+    _, program = nvrtc.nvrtcCreateProgram(text.encode(), b"kernel.cu", 0, [], [])
+    (status,) = nvrtc.nvrtcCompileProgram(program, len(options), [o.encode() for o in options])
+    log = b" " * nvrtc.nvrtcGetProgramLogSize(program)[1]
+    nvrtc.nvrtcGetProgramLog(program, log)
+    assert (status, log.decode().strip("\0 \n")) == (0, "")
+    ptx = b" " * nvrtc.nvrtcGetPTXSize(program)[1]
+    nvrtc.nvrtcGetPTX(program, ptx)
+    return ptx.decode()
+
+
+@pytest.mark.nvrtc
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+@pytest.mark.parametrize("file", signatures.MODULES)
+def test_kernels_compile_with_the_declared_arguments(file, architecture):
+    from cuda.bindings import nvrtc
+
+    module = signatures.MODULES[file]
+    conditions = [*layout(module.argument), *ASSUMED.get(file, [])]
+    if module.cooperative:
+        conditions += layout(signatures.Report)
+    text = sources.source_text(file) + "".join(f"\nstatic_assert({c});" for c in conditions)
+
+    def parameters(variant):
+        options = [*sources.options(variant, portable=False), f"-arch=sm_{architecture}"]
+        entries = re.findall(r"\.entry (\w+)\((.*?)\)", compile_to_ptx(nvrtc, text, options), re.S)
+        return {name: re.findall(r"\.param .*?(?:\[(\d+)\])?,?$", p, re.M) for name, p in entries}
+
+    expected = {name: [str(ctypes.sizeof(module.argument))] for name in module.kernels}
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(parameters, module.variants)) == [expected] * len(module.variants)
+
+
+def test_every_kernel_file_is_declared():
+    assert {path.name for path in sources.FOLDER.glob("*.cu")} == set(signatures.MODULES)
+
+
+def test_an_edited_header_changes_the_text_that_the_cache_hashes(tmp_path, monkeypatch):
+    before = sources.source_text("search.cu")
+    monkeypatch.setattr(sources, "FOLDER", shutil.copytree(sources.FOLDER, tmp_path / "kernels"))
+    assert sources.source_text("search.cu") == before
+    with (sources.FOLDER / "arch.cuh").open("a") as header:
+        header.write("constexpr int EDITED = 1;\n")
+    assert "EDITED" in sources.source_text("search.cu")

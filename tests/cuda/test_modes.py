@@ -1,0 +1,133 @@
+"""Each kernel mode, forced on small graphs by a backend with other thresholds."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import cugraphops as cgo
+from cugraphops._backends.cuda.tuning import Mode, Tuning
+from tests import oracles
+from tests.oracles import FAMILIES, RULES, assert_same, each
+
+pytestmark = pytest.mark.gpu
+
+NEVER = 2**30
+PUSH = Tuning(max_blocks=3, pull_ratio=0, narrow_steps=1, push_cost=1)
+TUNINGS = {
+    "push": PUSH,
+    "pull": Tuning(
+        max_blocks=2, pull_ratio=NEVER, pull_share=NEVER, push_share=NEVER, push_cost=NEVER
+    ),
+    "alternating": Tuning(
+        max_blocks=2, pull_ratio=NEVER, pull_share=NEVER, push_share=1, push_cost=4
+    ),
+    "narrow": replace(PUSH, max_blocks=5, narrow_steps=32),
+    "spill": replace(PUSH, narrow_steps=32, local_queue=8, min_queue=4, queue_share=64),
+    "hubs": replace(PUSH, piece_shift=1, tail_length=2, row_piece=3, push_cost=2),
+    "relaunch": Tuning(max_blocks=2, search_levels=3, lane_levels=1),
+    "portable": Tuning(max_blocks=2, portable=True),
+}
+
+
+def broom(handle, bristles):
+    """A path that ends in a hub, whose leaves lead on: a thin frontier that suddenly grows."""
+    leaves = handle + np.arange(bristles)
+    src = np.r_[np.arange(handle - 1), 0 * leaves + handle - 1, leaves]
+    dst = np.r_[np.arange(1, handle), leaves, leaves + bristles]
+    return oracles.edges(handle + 2 * bristles, np.c_[src, dst])
+
+
+GRAPHS = {**FAMILIES, "broom": broom(42, 300), "wide": oracles.random_edges(3000, 40_000)}
+
+
+@pytest.fixture(scope="module", params=TUNINGS)
+def forced(request):
+    """A backend's name, under which it is registered, and the backend."""
+    from cugraphops._backends.cuda.backend import CudaBackend
+
+    backend = CudaBackend(TUNINGS[request.param])
+    cgo.register_backend(request.param, lambda: backend)
+    return request.param, backend
+
+
+@pytest.fixture
+def mode(forced):
+    name, backend = forced
+    backend.device.modes_used = 0
+    with cgo.use_backend(name):
+        yield name
+
+
+def assert_modes(forced, required, forbidden):
+    name, backend = forced
+    used = Mode(backend.device.modes_used)
+    assert required.get(name, Mode(0)) in used
+    assert not forbidden.get(name, Mode(0)) & used
+
+
+def test_one_source(mode, forced):
+    for case in GRAPHS.values():
+        graph = case.graph()
+        for rules in (RULES["plain"], RULES["barriers"], RULES["all"], {"max_depth": 19}):
+            for sources in ([0], [0, 5, 5, 299]):
+                depth, pred = cgo.bfs(graph, sources, return_predecessors=True, **rules)
+                assert_same(depth, oracles.depths(case, sources, **rules))
+        assert_same(pred, oracles.predecessors(case, depth, **rules))
+    required = {
+        "push": Mode.PUSH,
+        "pull": Mode.PULL,
+        "alternating": Mode.PULL,
+        "narrow": Mode.NARROW,
+        "spill": Mode.NARROW | Mode.SPILL,
+    }
+    assert_modes(forced, required, {"push": Mode.PULL | Mode.NARROW})
+
+
+@pytest.mark.parametrize("lanes", [31, 33, 64, 127, 129])
+def test_many_sources(mode, forced, lanes):
+    sources = np.arange(lanes) * 7 % 200
+    for case, rules in zip(FAMILIES.values(), reversed(RULES.values()), strict=True):
+        graph, rows = case.graph(), oracles.depth_rows(case, sources, **rules)
+        assert_same(cgo.bfs_batch(graph, sources, **rules), rows)
+        assert_same(cgo.depth_counts(graph, sources, **rules), oracles.level_sizes(rows))
+    required = {"push": Mode.PUSH, "pull": Mode.PULL, "spill": Mode.SPILL, "hubs": Mode.HUBS}
+    assert_modes(forced, required, {"pull": Mode.PUSH})
+
+
+@pytest.mark.parametrize("lanes", [32, 63, 65, 128, 1100])
+def test_flow(mode, lanes):
+    for case in (FAMILIES["sparse"], FAMILIES["skewed"]):
+        bits = oracles.random_bits((case.n, lanes), 0.001)
+        kill = oracles.random_bits((case.n, lanes), 0.2, seed=1)
+        graph, tensor = case.graph(), cgo.BitTensor.from_dense(bits)
+        options = {"allow": 1, "kill": cgo.BitTensor.from_dense(kill)}
+        stepped = cgo.flow_step(graph, tensor, **options)
+        assert_same(stepped.to_dense(), oracles.flow_step(case, bits, 1, kill))
+        closed = cgo.flow_closure(graph, tensor, max_depth=6, **options)
+        assert_same(closed.to_dense(), oracles.flow_closure(case, bits, 1, kill, 6))
+
+
+@each("shape", {"wide": (40, 3000), "tall": (5000, 12)})
+def test_products(mode, shape):
+    matrix = oracles.random_matrix(*shape)
+    op = cgo.CsrOperator(matrix)
+    for columns in ((), (5,)):
+        x, y = (oracles.random_values((size, *columns)) for size in shape[::-1])
+        assert_same(op.apply(x), matrix @ x)
+        assert_same(op.apply_t(y), matrix.T @ y)
+
+
+def test_blocks_that_run_ahead_are_corrected():
+    """On a large grid with every block at work, narrow rounds do reach nodes out of order."""
+    case = oracles.grid(400)
+    graph = case.graph(backend="cuda")
+    for source in (0, 80_200):
+        assert_same(cgo.bfs(graph, source, allow=1), oracles.depths(case, [source], allow=1))
+
+
+def test_large_transfers_arrive_whole():
+    words = np.random.default_rng(0).integers(2**32, size=11_000_003, dtype=np.uint32)
+    tensor = cgo.BitTensor.from_words(words, (words.size, 32), backend="cuda")
+    assert_same(tensor.to_words(device=True).get(), words)
+    assert_same(tensor.to_words(), words)
