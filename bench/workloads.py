@@ -184,7 +184,7 @@ def real_graphs(folder: Path) -> Recipes:
 
 
 def real_matrix(folder: Path, name: str) -> sparse.csr_array:
-    return sparse.csr_array(io.mmread(find(folder, f"{name}.mtx.gz")))
+    return io.mmread(find(folder, f"{name}.mtx.gz"), spmatrix=False).tocsr()
 
 
 def loans(folder: Path) -> tuple[cgo.Graph, cgo.BitTensor, cgo.BitTensor]:

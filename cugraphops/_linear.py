@@ -110,7 +110,9 @@ class Operator(LinearOperator):
         backend = self._backend
         _stats.count_call(backend.name)
         with backend.activate():
-            operand = to_backend(x, backend).astype(dtype, copy=False)
+            operand = to_backend(x, backend)
+            if operand.dtype != dtype:
+                operand = operand.astype(dtype)
             # Products take vectors of any stride, but blocks only in C order.
             strided = x.ndim == 1 and dtype.kind == self.dtype.kind
             if not strided:

@@ -7,14 +7,13 @@ from ._arrays import deliver, to_host
 from ._graph import Graph, as_graph
 from ._nodes import node_list
 from ._query import read_rules, results_on_gpu
-from ._records import Array, Rules
+from ._records import Array
 
 
-def _search(graph: Graph, start: Any, name: str, rules: Rules) -> Array:
-    backend = graph._backend
-    nodes = node_list(start, graph.n_nodes, name)
-    _stats.count_call(backend.name)
-    return backend.search(graph._edges(), nodes if backend.on_gpu else to_host(nodes), rules)
+def _start(graph: Graph, nodes: Any, name: str) -> Array:
+    start = node_list(nodes, graph.n_nodes, name)
+    _stats.count_call(graph.backend)
+    return start if graph._backend.on_gpu else to_host(start)
 
 
 def bfs(
@@ -46,7 +45,7 @@ def bfs(
     device = results_on_gpu(graph, device, sources, barriers)
     with backend.activate():
         rules = read_rules(graph, allow, barriers, max_depth)
-        depth = _search(graph, sources, "sources", rules)
+        depth = backend.search(graph._edges(), _start(graph, sources, "sources"), rules)
         if not return_predecessors:
             return deliver(depth, backend, device)
         predecessors = backend.predecessors(graph._edges(), depth, rules)
@@ -79,10 +78,11 @@ def closure(
     device = results_on_gpu(graph, device, seeds, barriers)
     with backend.activate():
         rules = read_rules(graph, allow, barriers, max_depth)
+        start = _start(graph, seeds, "seeds")
         if not return_converged or rules.depth_limit() >= graph.n_nodes:
-            mask = deliver(_search(graph, seeds, "seeds", rules) >= 0, backend, device)
+            mask = deliver(backend.closure(graph._edges(), start, rules), backend, device)
             return (mask, True) if return_converged else mask
         beyond = rules.depth_limit() + 1
-        depth = _search(graph, seeds, "seeds", rules._replace(max_depth=beyond))
+        depth = backend.search(graph._edges(), start, rules._replace(max_depth=beyond))
         cut_off = depth == beyond
         return deliver((depth >= 0) & ~cut_off, backend, device), not cut_off.any()

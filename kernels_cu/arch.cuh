@@ -4,6 +4,15 @@
 constexpr int WARP = 32;
 constexpr unsigned WHOLE_WARP = 0xffffffffu;
 
+// The most threads that a multiprocessor holds at once.
+#if __CUDA_ARCH__ == 750 || PORTABLE
+constexpr int RESIDENT_THREADS = 1024;
+#elif __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+constexpr int RESIDENT_THREADS = 2048;
+#else
+constexpr int RESIDENT_THREADS = 1536;
+#endif
+
 __device__ inline unsigned warp_sum(unsigned value) {
 #if __CUDA_ARCH__ >= 800 && !PORTABLE
   return __reduce_add_sync(WHOLE_WARP, value);

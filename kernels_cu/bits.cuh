@@ -15,6 +15,14 @@ struct alignas(4 * VECTOR) Bits {
     return other;
   }
 
+  // ORs these bits into words that other threads may be setting too; returns those not yet there.
+  __device__ Bits add_to(unsigned* target) const {
+    Bits before;
+    for (int i = 0; i < VECTOR; ++i)
+      before.words[i] = words[i] ? atomicOr(target + i, words[i]) : 0;
+    return without(before);
+  }
+
   __device__ int filled_words() const {
     int count = 0;
     for (int i = 0; i < VECTOR; ++i) count += words[i] != 0;
@@ -29,15 +37,13 @@ struct alignas(4 * VECTOR) Bits {
 };
 
 // The OR of `load(neighbour)` over a range of in-edges. It stops early once `enough(bits)`.
-template <class Load, class Enough>
+template <int BATCH, class Load, class Enough>
 __device__ Bits gather(const Graph& incoming, Range range, Load load, Enough enough) {
-  constexpr int BATCH = 4;
   Bits bits{};
   for (int position = 0; position < range.size() && !enough(bits); position += BATCH) {
     int nodes[BATCH];
     Bits loaded[BATCH];
-#pragma unroll
-    for (int i = 0; i < BATCH; ++i) nodes[i] = incoming.neighbour(range, position + i);
+    incoming.follow(range, position, 1, nodes);
 #pragma unroll
     for (int i = 0; i < BATCH; ++i) loaded[i] = nodes[i] == NO_NODE ? Bits{} : load(nodes[i]);
 #pragma unroll

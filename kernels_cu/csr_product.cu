@@ -1,27 +1,28 @@
-// y = A x for a CSR matrix, with the same bits on every run.
+// y = A x for a sparse matrix, with the same bits on every run.
 //
-// Long rows are cut into pieces, whose sums a second kernel adds in order. For a vector, a block
-// streams a tile of whole pieces, leaves the products in shared memory and sums them from there,
-// as in Greathouse and Daga's CSR-Stream. For several columns, threads walk a piece side by side.
+// Long rows are cut into pieces, whose sums a second kernel adds in order. For a vector, a thread
+// sums a piece and a warp a slice of 32. A slice's entries are interleaved, all the first ones and
+// then all the second ones, as in Saad's jagged diagonals: loads coalesce, and nothing is padded.
+// For several columns, threads walk a piece of the original rows side by side.
 #include "graph.cuh"
 #include "scalar.cuh"
 
 constexpr int BLOCK = 256;
-constexpr int TILE_ENTRIES = 2048;
-constexpr int TILE_PIECES = TILE_ENTRIES / 2;
 
-struct alignas(16) Tile {
-  int first_piece;
+struct alignas(8) Slice {
   Offset first_entry;
-  int first_row;  // Negative if the tile holds part of a long row.
+  int first_row;  // Negative if the slice holds part of a long row.
 };
 
 struct Matrix {
   const int* indices;
   const Scalar* values;
-  const Offset* starts;     // Of the pieces, and the end of the last.
+  int* jagged_indices;
+  Scalar* jagged_values;
+  const Offset* starts;  // Of the pieces, and the end of the last.
+  const unsigned char* lengths;
   const int* destinations;  // A piece's row, or the complement of its partial sum's position.
-  const Tile* tiles;
+  const Slice* slices;
   const int* long_rows;
   const int* long_starts;  // Where each long row's partial sums start, and the last one's end.
   int n_pieces;
@@ -31,6 +32,7 @@ struct Matrix {
 struct CsrProduct {
   Matrix a;
   Operands io;
+  int team;  // The threads that add up one long row's partial sums for one column.
 
   __device__ void store(int destination, i64 column, Sum sum) const {
     if (destination >= 0) {
@@ -41,66 +43,66 @@ struct CsrProduct {
   }
 };
 
-extern "C" __global__ void __launch_bounds__(BLOCK) multiply_vector(const CsrProduct job) {
-  constexpr int BATCH = TILE_ENTRIES / BLOCK;
-  __shared__ Sum products[TILE_ENTRIES];
-  __shared__ unsigned short starts[TILE_PIECES + 1];
-  Tile tile = job.a.tiles[blockIdx.x];
-  Tile next = job.a.tiles[blockIdx.x + 1];
-  int entries = next.first_entry - tile.first_entry;
-  int pieces = next.first_piece - tile.first_piece;
+// A thread's walk through its piece of a slice. The whole warp walks together.
+struct JaggedPiece {
+  unsigned piece = blockIdx.x * BLOCK + threadIdx.x;
+  Slice slice{};
+  int left = 0;
 
-  // Every load is issued before the first is used.
-  int columns[BATCH];
-  Scalar values[BATCH];
-  Offset piece_starts[TILE_PIECES / BLOCK];
-#pragma unroll
-  for (int i = 0; i < BATCH; ++i) {
-    int entry = i * BLOCK + threadIdx.x;
-    columns[i] = entry < entries ? __ldcs(job.a.indices + tile.first_entry + entry) : 0;
-    values[i] = entry < entries ? stream(job.a.values + tile.first_entry + entry) : Scalar{};
+  __device__ explicit JaggedPiece(const Matrix& a) {
+    if (piece - warp_rank() < a.n_pieces) slice = a.slices[piece / WARP];
+    if (piece < a.n_pieces) left = a.lengths[piece];
   }
-#pragma unroll
-  for (int i = 0; i < TILE_PIECES / BLOCK; ++i) {
-    int piece = i * BLOCK + threadIdx.x;
-    piece_starts[i] = piece < pieces ? __ldcs(job.a.starts + tile.first_piece + piece) : 0;
-  }
-  Scalar factors[BATCH];
-#pragma unroll
-  for (int i = 0; i < BATCH; ++i) {
-    factors[i] =
-        i * BLOCK + threadIdx.x < entries ? job.io.x[columns[i] * job.io.x_stride] : Scalar{};
-  }
-#pragma unroll
-  for (int i = 0; i < TILE_PIECES / BLOCK; ++i) {
-    int piece = i * BLOCK + threadIdx.x;
-    if (piece < pieces) starts[piece] = piece_starts[i] - tile.first_entry;
-  }
-  if (threadIdx.x == 0) starts[pieces] = entries;
-#pragma unroll
-  for (int i = 0; i < BATCH; ++i) {
-    int entry = i * BLOCK + threadIdx.x;
-    if (entry < entries) products[entry] = multiply<Sum>(values[i], factors[i]);
-  }
-  __syncthreads();
 
-  int shift = 0;  // The fewer the pieces, the more threads share each.
-  while (shift < 5 && pieces << (shift + 1) <= BLOCK) ++shift;
-  int width = 1 << shift;
-  int member = threadIdx.x & (width - 1);
-  for (int first = 0; first < pieces; first += BLOCK) {
-    int piece = first + (threadIdx.x >> shift);
-    int destination = tile.first_row + piece;
-    Sum sum{};
-    if (piece < pieces) {
-      if (tile.first_row < 0) destination = job.a.destinations[tile.first_piece + piece];
-      int end = starts[piece + 1];
-      for (int entry = starts[piece] + member; entry < end; entry += width)
-        sum = sum + products[entry];
+  __device__ bool any_left() const { return __any_sync(WHOLE_WARP, left > 0); }
+
+  // Where the piece's next entry lies, or NO_EDGE after its last.
+  __device__ Offset next() {
+    bool mine = left-- > 0;
+    unsigned taking = __ballot_sync(WHOLE_WARP, mine);
+    Offset entry = slice.first_entry + __popc(taking & ((1u << warp_rank()) - 1));
+    slice.first_entry += __popc(taking);
+    return mine ? entry : NO_EDGE;
+  }
+};
+
+extern "C" __global__ void __launch_bounds__(BLOCK) interleave(const CsrProduct job) {
+  JaggedPiece walk(job.a);
+  for (Offset from = walk.left ? job.a.starts[walk.piece] : 0; walk.any_left();) {
+    Offset to = walk.next();
+    if (to == NO_EDGE) continue;
+    job.a.jagged_indices[to] = job.a.indices[from];
+    job.a.jagged_values[to] = job.a.values[from++];
+  }
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT_THREADS / BLOCK /
+                                                        (sizeof(Scalar) > 8 ? 2 : 1))
+    multiply_vector(const CsrProduct job) {
+  constexpr int BATCH = 4;
+  JaggedPiece walk(job.a);
+  Sum sum{};
+  while (walk.any_left()) {
+    int columns[BATCH];
+    Scalar values[BATCH];
+    Scalar factors[BATCH];
+#pragma unroll
+    for (int i = 0; i < BATCH; ++i) {
+      Offset entry = walk.next();
+      columns[i] = entry == NO_EDGE ? NO_NODE : __ldcs(job.a.jagged_indices + entry);
+      values[i] = entry == NO_EDGE ? Scalar{} : stream(job.a.jagged_values + entry);
     }
-    sum = group_total(sum, width);
-    if (piece < pieces && member == 0) job.store(destination, 0, sum);
+#pragma unroll
+    for (int i = 0; i < BATCH; ++i) {
+      factors[i] = columns[i] == NO_NODE ? Scalar{} : job.io.x[columns[i] * job.io.x_stride];
+    }
+#pragma unroll
+    for (int i = 0; i < BATCH; ++i) sum = sum + multiply<Sum>(values[i], factors[i]);
+    sum = settled(sum);
   }
+  if (walk.piece >= job.a.n_pieces) return;
+  int row = walk.slice.first_row;
+  job.store(row < 0 ? job.a.destinations[walk.piece] : row + warp_rank(), 0, sum);
 }
 
 // A thread takes two columns of a piece, half a row apart, so that both loads stay coalesced.
@@ -136,6 +138,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) multiply_block(const CsrProd
           left_sum = left_sum + multiply<Sum>(values[i], lefts[i]);
           right_sum = right_sum + multiply<Sum>(values[i], rights[i]);
         }
+        left_sum = settled(left_sum);
+        right_sum = settled(right_sum);
       }
       job.store(destination, left, left_sum);
       if (right == left + half) job.store(destination, right, right_sum);
@@ -143,13 +147,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) multiply_block(const CsrProd
   });
 }
 
-// A warp per long row and column.
 extern "C" __global__ void __launch_bounds__(BLOCK) finish_long_rows(const CsrProduct job) {
-  i64 row = grid_rank() / WARP / job.io.columns;
-  i64 column = grid_rank() / WARP % job.io.columns;
-  if (row >= job.a.n_long_rows) return;
-  int first = job.a.long_starts[row];
-  const Sum* partials = job.io.partials + first * job.io.columns + column;
-  Sum sum = warp_total(partials, job.a.long_starts[row + 1] - first, job.io.columns);
-  if (warp_rank() == 0) job.store(job.a.long_rows[row], column, sum);
+  i64 output = grid_rank() / job.team;
+  i64 row = output / job.io.columns;
+  i64 column = output % job.io.columns;
+  bool exists = row < job.a.n_long_rows;
+  int first = exists ? job.a.long_starts[row] : 0;
+  int count = exists ? job.a.long_starts[row + 1] - first : 0;
+  Sum sum =
+      run_total(job.io.partials + first * job.io.columns + column, count, job.io.columns, job.team);
+  if (exists && threadIdx.x % job.team == 0) job.store(job.a.long_rows[row], column, sum);
 }

@@ -4,6 +4,7 @@
 
 using Offset = int;  // A position among the edges.
 constexpr int NO_NODE = -1;
+constexpr Offset NO_EDGE = -1;
 
 struct alignas(2 * sizeof(Offset)) Range {
   Offset begin;
@@ -23,11 +24,29 @@ struct Graph {
 
   __device__ Range row(int node) const { return {__ldg(indptr + node), __ldg(indptr + node + 1)}; }
 
-  // The far end of a range's edge, or NO_NODE if it does not pass or is beyond the range.
-  __device__ int neighbour(Range range, int position) const {
-    if (position >= range.size()) return NO_NODE;
-    int node = __ldg(indices + range.begin + position);
-    return !kinds || (__ldg(kinds + range.begin + position) & allow) ? node : NO_NODE;
+  // The far ends of N edges: NO_NODE for NO_EDGE and for an edge that does not pass. All the
+  // loads are issued before any is used.
+  template <int N>
+  __device__ void follow(const Offset (&edges)[N], int (&ends)[N]) const {
+#pragma unroll
+    for (int i = 0; i < N; ++i) ends[i] = edges[i] == NO_EDGE ? NO_NODE : __ldg(indices + edges[i]);
+    if (!kinds) return;
+    unsigned masks[N];
+#pragma unroll
+    for (int i = 0; i < N; ++i) masks[i] = edges[i] == NO_EDGE ? 0 : __ldg(kinds + edges[i]);
+#pragma unroll
+    for (int i = 0; i < N; ++i) ends[i] = masks[i] & allow ? ends[i] : NO_NODE;
+  }
+
+  // The same for N of a range's edges, `stride` apart from `position` on.
+  template <int N>
+  __device__ void follow(Range range, int position, int stride, int (&ends)[N]) const {
+    Offset edges[N];
+#pragma unroll
+    for (int i = 0; i < N; ++i, position += stride) {
+      edges[i] = position < range.size() ? range.begin + position : NO_EDGE;
+    }
+    follow(edges, ends);
   }
 };
 
@@ -52,6 +71,7 @@ __device__ void expand(const Graph& graph, Range range, Visit visit) {
   Shares shares(range.size());
   Offset origin = range.end - shares.through;  // Where item 0 would lie if it were this thread's.
   for (int first = 0; first < shares.total; first += BATCH * WARP) {
+    Offset edges[BATCH];
     int heads[BATCH];
     int owners[BATCH];
 #pragma unroll
@@ -59,8 +79,9 @@ __device__ void expand(const Graph& graph, Range range, Visit visit) {
       int item = first + i * WARP + warp_rank();
       owners[i] = shares.owner(item);
       Offset begin = from_thread(origin, owners[i]);
-      heads[i] = graph.neighbour(Range{begin, begin + shares.total}, item);
+      edges[i] = item < shares.total ? begin + item : NO_EDGE;
     }
+    graph.follow(edges, heads);
     visit(heads, owners);
   }
 }

@@ -18,7 +18,7 @@ __device__ void collect(const Lanes& lanes, int level, const unsigned* start, Ar
       int exits = bits.any() ? lanes.exits(node) : 0;
       if (start) {
         column_at(lanes.seen, cell) = bits;
-        bits = arrivals.settle(node, word, bits, exits);
+        bits = arrivals.settle<false>(node, word, bits, exits);
         column_at(lanes.frontier(level), cell) = bits;
       } else {
         arrivals.add_edges(bits, exits);
@@ -36,16 +36,17 @@ __device__ void carry(const Lanes& lanes, Piece piece, Arrivals& arrivals) {
     int word = from_thread(piece.word, owners[0]);
     unsigned bits = from_thread(piece.bits, owners[0]);
     if (heads[0] != NO_NODE && bits & ~lanes.seen[lanes.at(heads[0], word)]) {
-      arrivals.contest(heads[0], word, bits, true);
+      arrivals.offer(heads[0], word, bits);
     }
   });
 }
 
-// Gives each warp a run of up to 32 items: shorter runs when there are few, so that all warps work.
+// Shares `count` items among `warps` in runs of up to 32: shorter when there are few, so all work.
 template <class Fetch>
-__device__ void carry_all(const Lanes& lanes, unsigned count, Arrivals& arrivals, Fetch fetch) {
-  unsigned run = min(WARP, (count + grid_warps() - 1) / grid_warps());
-  for (unsigned first = grid_warp() * run; first < count; first += grid_warps() * run) {
+__device__ void carry_all(const Lanes& lanes, unsigned count, unsigned warp, unsigned warps,
+                          Arrivals& arrivals, Fetch fetch) {
+  unsigned run = min(WARP, (count + warps - 1) / warps);
+  for (unsigned first = warp * run; first < count; first += warps * run) {
     unsigned item = first + warp_rank();
     carry(lanes, warp_rank() < run && item < count ? fetch(item) : Piece{}, arrivals);
   }
@@ -64,12 +65,21 @@ __device__ Piece take(const Lanes& lanes, int level, Cell cell, Tally& tally) {
   return {};
 }
 
+// Each list is shared by warps of different blocks, which evens the lists out level by level.
+__device__ void push_cells(const Lanes& lanes, int level, Tally& tally, Arrivals& arrivals) {
+  unsigned warp = threadIdx.x / WARP;
+  int from = (blockIdx.x + 5 * warp) % gridDim.x;
+  const Cell* cells = lanes.list(level, from);
+  carry_all(lanes, lanes.list_size(level, from), warp, BLOCK / WARP, arrivals,
+            [&](unsigned i) { return take(lanes, level, cells[i], tally); });
+}
+
 // The bits of `wanted` that a range of in-edges brings from the frontier.
 __device__ Bits pull(const Lanes& lanes, int level, Range range, int word, Bits wanted) {
   const unsigned* frontier = lanes.frontier(level) + word;
   auto load = [&](int node) { return column_at(frontier, lanes.at(node, 0)); };
   auto enough = [&](Bits bits) { return !wanted.without(bits).any(); };
-  return wanted.without(wanted.without(gather(lanes.incoming, range, load, enough)));
+  return wanted.without(wanted.without(gather<4>(lanes.incoming, range, load, enough)));
 }
 
 __device__ void pull_rows(const Lanes& lanes, int level, const unsigned* live, Arrivals& arrivals) {
@@ -85,7 +95,7 @@ __device__ void pull_rows(const Lanes& lanes, int level, const unsigned* live, A
       Bits fresh = pull(lanes, level, row.first(lanes.tails.length), word, wanted);
       if (wanted.without(fresh).any()) arrivals.pulled += row.size();
       if (fresh.any()) column_at(lanes.seen, cell) = seen | fresh;
-      Bits onward = arrivals.settle(node, word, fresh, exits);
+      Bits onward = arrivals.settle<false>(node, word, fresh, exits);
       column_at(lanes.frontier(level + 1), cell) = onward;
       still_live = still_live | onward;
     }
@@ -103,11 +113,11 @@ __device__ void pull_tails(const Lanes& lanes, int level, const unsigned* live,
       Bits seen = column_at(lanes.seen, lanes.at(node, word));
       Bits wanted = column_at(live, word % LIVE_WORDS).without(seen);
       Bits fresh = pull(lanes, level, lanes.tails.piece(lanes.incoming, tail), word, wanted);
-#pragma unroll
-      for (int i = 0; i < VECTOR; ++i) {
-        if (fresh.words[i])
-          still_live.words[i] |= arrivals.contest(node, word + i, fresh.words[i], false);
-      }
+      if (!fresh.any()) continue;
+      fresh = fresh.add_to(lanes.seen + lanes.at(node, word));
+      Bits onward = arrivals.settle<true>(node, word, fresh, lanes.exits(node));
+      onward.add_to(lanes.frontier(level + 1) + lanes.at(node, word));
+      still_live = still_live | onward;
     }
     arrivals.add_live(word, still_live);
   });
@@ -127,7 +137,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 1) spread(const __grid_const
   const unsigned* start = lanes.start;
   const u64 row_cost = 3 * u64(lanes.outgoing.nodes) * lanes.columns();
   u64 pull_cost = row_cost + u64(lanes.incoming.indptr[lanes.incoming.nodes]) * lanes.columns();
-  u64 cells = 0;
+  bool overflowed = false;
   u64 edges = 0;
   bool listed = false;
   unsigned modes = 0;
@@ -141,14 +151,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 1) spread(const __grid_const
       phases.finish();
       start = nullptr;
       listed = true;
-    } else if (sparse && cells <= lanes.queue_length) {
+    } else if (sparse && !overflowed) {
       Arrivals arrivals(lanes, block, tally, level + 1);
-      carry_all(lanes, cells, arrivals,
-                [&](unsigned i) { return take(lanes, level, lanes.queue(level)[i], tally); });
+      push_cells(lanes, level, tally, arrivals);
       arrivals.flush();
       phases.finish();
       if (unsigned pieces = tally.pieces) {
-        carry_all(lanes, pieces, arrivals, [&](unsigned i) { return lanes.pieces[i]; });
+        arrivals.resume();
+        carry_all(lanes, pieces, grid_warp(), grid_warps(), arrivals,
+                  [&](unsigned i) { return lanes.pieces[i]; });
         arrivals.flush();
         phases.wait();
         modes |= HUBS;
@@ -171,7 +182,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 1) spread(const __grid_const
       listed = false;
       ++level;
     }
-    cells = tally.cells;
+    overflowed = tally.overflowed;
     edges = tally.edges;
   } while (edges > 0 && level < lanes.stop);
   if (grid_rank() == 0) *lanes.report = {level, edges == 0, modes};

@@ -4,7 +4,6 @@
 #include "phases.cuh"
 #include "record.cuh"
 
-constexpr int LOCAL_CELLS = 2048;
 constexpr int LIVE_WORDS = 32;  // Wider rows fold onto these, which only ever adds live lanes.
 
 // One word of one node's row.
@@ -21,10 +20,10 @@ struct Piece {
 };
 
 struct Tally {
-  u64 cells;   // In the new frontier, counted until the queue is full.
-  u64 edges;   // Out of those cells.
+  u64 edges;   // Out of the new frontier's cells. A pull may count a hub's more than once.
   u64 pulled;  // In-edges, times columns, of the rows that a pull found still wanting bits.
   unsigned pieces;
+  unsigned overflowed;        // Whether any block ran out of room to list cells.
   unsigned live[LIVE_WORDS];  // The lanes in the new frontier.
 };
 
@@ -39,15 +38,15 @@ struct Lanes {
   unsigned* seen;
   unsigned* frontiers;  // Two tables of rows; a level's parity picks its own.
   Tally* tallies;
-  Cell* queues;  // Two likewise, of `queue_length` each.
+  Cell* lists;  // Two likewise for each block, so that listing a cell takes no global atomic.
+  unsigned* list_sizes;
   Piece* pieces;
   Report* report;
-  i64 queue_length;
   i64 push_edges;  // The most that a push may take on, which `pieces` has room for.
   int words;
   int level;
   int stop;
-  int local_capacity;
+  int list_capacity;
   int piece_length;
   int push_cost;  // Of pushing a word along an edge, in pulled columns.
 
@@ -56,7 +55,12 @@ struct Lanes {
   __device__ unsigned* frontier(int level) const {
     return frontiers + level % 2 * at(outgoing.nodes, 0);
   }
-  __device__ Cell* queue(int level) const { return queues + level % 2 * queue_length; }
+  __device__ unsigned& list_size(int level, int block) const {
+    return list_sizes[level % 2 * gridDim.x + block];
+  }
+  __device__ Cell* list(int level, int block) const {
+    return lists + i64(level % 2 * gridDim.x + block) * list_capacity;
+  }
 
   __device__ int exits(int node) const {
     int degree = outgoing.row(node).size();
@@ -65,13 +69,11 @@ struct Lanes {
 };
 
 struct Shared {
-  Cell cells[LOCAL_CELLS];
   unsigned counts[MAX_COUNTED_LANES];
   unsigned live[LIVE_WORDS];
   unsigned n_cells;
   u64 edges;
   u64 pulled;
-  u64 global_start;
 };
 
 __device__ inline Bits& column_at(unsigned* rows, i64 cell) {
@@ -89,7 +91,6 @@ class Arrivals {
   Tally& tally;
   int level;
   u64 edges = 0;
-  bool queue_full = false;
 
   __device__ void count(int word, unsigned fresh) {
     for (; fresh; fresh &= fresh - 1) atomicAdd(block.counts + 32 * word + __ffs(fresh) - 1, 1);
@@ -121,13 +122,7 @@ class Arrivals {
 
   __device__ void enqueue(Cell cell) {
     unsigned slot = atomicAdd(&block.n_cells, 1);
-    if (slot < lanes.local_capacity) {
-      block.cells[slot] = cell;
-    } else if (!queue_full) {
-      u64 global_slot = atomicAdd(&tally.cells, 1);
-      queue_full = global_slot >= lanes.queue_length;
-      if (!queue_full) lanes.queue(level)[global_slot] = cell;
-    }
+    if (slot < lanes.list_capacity) lanes.list(level, blockIdx.x)[slot] = cell;
   }
 
   __device__ void add_edges(Bits frontier, int exits) {
@@ -140,10 +135,18 @@ class Arrivals {
     }
   }
 
-  // New bits for a column that no other thread touches. Returns those that go on from there.
+  // Takes in a column's new bits, and returns those that go on from there. CONTESTED says that
+  // other threads may be bringing other bits to the same column.
+  template <bool CONTESTED>
   __device__ Bits settle(int node, int word, Bits fresh, int exits) {
     if (!fresh.any()) return fresh;
-    record(node, word, [&](unsigned* plane) { column_at(plane, 0) = column_at(plane, 0) | fresh; });
+    record(node, word, [&](unsigned* plane) {
+      if (CONTESTED) {
+        fresh.add_to(plane);
+      } else {
+        column_at(plane, 0) = column_at(plane, 0) | fresh;
+      }
+    });
     if (lanes.record.counts) {
       for (int i = 0; i < VECTOR; ++i) count(word + i, fresh.words[i]);
     }
@@ -153,48 +156,48 @@ class Arrivals {
     return fresh;
   }
 
-  // Bits for a word that other threads may be setting too. Returns those that go on from there.
-  __device__ unsigned contest(int node, int word, unsigned bits, bool queued) {
+  // Offers bits to one word, which other threads may be setting too.
+  __device__ void offer(int node, int word, unsigned bits) {
     i64 cell = lanes.at(node, word);
     unsigned before = atomicOr(lanes.seen + cell, bits);
     int exits = lanes.exits(node);
     unsigned killed = lanes.kill ? lanes.kill[cell] : 0;
     unsigned fresh = bits & ~before;
-    if (!fresh) return 0;
+    if (!fresh) return;
     record(node, word, [&](unsigned* plane) { atomicOr(plane, fresh); });
     if (lanes.record.counts) count(word, fresh);
     unsigned onward = exits ? fresh & ~killed : 0;
     // Whoever first fills the cell queues it.
     if (onward && atomicOr(lanes.frontier(level) + cell, onward) == 0) {
       edges += exits;
-      if (queued) enqueue({node, word});
+      enqueue({node, word});
     }
-    return onward;
   }
 
-  // Adds the block's part to the grid's queue and totals. The whole block calls it.
+  // Publishes the block's list and adds to the grid's totals. The whole block calls it.
   __device__ void flush() {
     add_to_block(edges, &block.edges);
     add_to_block(pulled, &block.pulled);
     edges = pulled = 0;
     __syncthreads();
-    unsigned n_cells = min(block.n_cells, lanes.local_capacity);
     if (threadIdx.x == 0) {
-      if (n_cells) block.global_start = atomicAdd(&tally.cells, n_cells);
+      lanes.list_size(level, blockIdx.x) = block.n_cells;
+      if (block.n_cells > lanes.list_capacity) atomicOr(&tally.overflowed, 1);
       if (block.edges) atomicAdd(&tally.edges, block.edges);
       if (block.pulled) atomicAdd(&tally.pulled, block.pulled);
+      block.edges = block.pulled = block.n_cells = 0;
     }
     drain(block.live, LIVE_WORDS, [&](int i, unsigned bits) { atomicOr(tally.live + i, bits); });
     if (lanes.record.counts) {
       u64* counts = lanes.record.counts + i64(level - lanes.level) * 32 * lanes.words;
       drain(block.counts, 32 * lanes.words, [&](int i, unsigned n) { atomicAdd(counts + i, n); });
     }
+  }
+
+  // Goes on with the same list after a flush and a grid barrier.
+  __device__ void resume() {
+    if (threadIdx.x == 0) block.n_cells = lanes.list_size(level, blockIdx.x);
     __syncthreads();
-    for (unsigned i = threadIdx.x; i < n_cells; i += BLOCK) {
-      u64 slot = block.global_start + i;
-      if (slot < lanes.queue_length) lanes.queue(level)[slot] = block.cells[i];
-    }
-    if (threadIdx.x == 0) block.edges = block.pulled = block.n_cells = 0;
   }
 
  private:

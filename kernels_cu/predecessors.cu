@@ -19,9 +19,10 @@ extern "C" __global__ void predecessors(const Predecessors job) {
                          : job.tails.piece(job.incoming, tail);
   unsigned smallest = unsigned(NO_NODE);
   for (int position = 0; position < piece.size(); ++position) {
-    int from = job.incoming.neighbour(piece, position);
-    if (unsigned(from) >= smallest || job.depth[from] != depth - 1) continue;
-    if (!job.barriers || !job.barriers[from]) smallest = from;
+    int from[1];
+    job.incoming.follow(piece, position, 1, from);
+    if (unsigned(*from) >= smallest || job.depth[*from] != depth - 1) continue;
+    if (!job.barriers || !job.barriers[*from]) smallest = *from;
   }
   atomicMin(job.smallest + node, smallest);
 }

@@ -14,15 +14,18 @@ struct alignas(2 * sizeof(Real)) Complex {
   }
 };
 
-// An unevaluated sum of two floats, by Knuth's and Dekker's error-free transformations. The
-// intrinsics stop the compiler from fusing their steps.
+// The float32 sum, and beside it the sum of its rounding errors, as in Ogita, Rump and Oishi's
+// Dot2. The intrinsics stop the compiler from fusing their steps. The errors are rounded too, so
+// the pair must be `settled` at least every 32 additions to keep the documented bound.
 struct alignas(8) Df64 {
   float high;
   float low;
 
   Df64() = default;
-  __device__ Df64(float high, float low = 0) : high(high), low(low) {}
-  __device__ explicit operator float() const { return high; }
+  __device__ Df64(float high, float low = -0.0f) : high(high), low(low) {}
+
+  // Beside an infinite sum the error is NaN, which would turn the sum into NaN too.
+  __device__ explicit operator float() const { return isfinite(high) ? high + low : high; }
 
   __device__ static Df64 product(float a, float b) {
     float rounded = __fmul_rn(a, b);
@@ -32,12 +35,17 @@ struct alignas(8) Df64 {
   __device__ Df64 operator+(Df64 other) const {
     float sum = __fadd_rn(high, other.high);
     float part = sum - high;
-    float error = ((high - (sum - part)) + (other.high - part)) + (low + other.low);
-    // Beside an infinite sum the error is NaN, which would turn the sum into NaN too.
-    float total = isfinite(sum) ? sum + error : sum;
-    return {total, error - (total - sum)};
+    return {sum, ((high - (sum - part)) + (other.high - part)) + (low + other.low)};
   }
 };
+
+template <class Number>
+__device__ Number settled(Number sum) {
+  return sum;
+}
+__device__ inline Df64 settled(Df64 sum) {
+  return isfinite(sum.high) ? Df64(sum.high) + Df64(sum.low) : sum;
+}
 
 using Complex64 = Complex<float>;
 using Complex128 = Complex<double>;
@@ -89,11 +97,14 @@ __device__ inline Sum group_total(Sum value, int width) {
   return value;
 }
 
-// The sum of a run of partial sums, in the first thread of the warp that calls it.
-__device__ inline Sum warp_total(const Sum* partials, i64 count, i64 stride) {
+// The sum of a run of partial sums, in the first of the `width` threads that share it. The whole
+// warp calls it.
+__device__ inline Sum run_total(const Sum* partials, int count, i64 stride, int width) {
   Sum sum{};
-  for (i64 i = warp_rank(); i < count; i += WARP) sum = sum + partials[i * stride];
-  return group_total(sum, WARP);
+#pragma unroll 4
+  for (int i = threadIdx.x % width; i < count; i += width)
+    sum = settled(sum + partials[i * stride]);
+  return group_total(sum, width);
 }
 
 // The vectors or row-major blocks of one product. Strides are between rows, in elements.

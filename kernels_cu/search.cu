@@ -10,6 +10,19 @@
 // A frontier is thin while the blocks' queues have room for it to grow this many times over.
 constexpr int HEADROOM = 8;
 
+// Four nodes to a thread, since a byte apiece would leave the memory system idle.
+__device__ void mark_reached(const Search& search) {
+  int quads = search.outgoing.nodes / 4;
+#pragma unroll 4
+  for (int quad = grid_rank(); quad < quads; quad += grid_size()) {
+    int4 depths = __ldcg(reinterpret_cast<const int4*>(search.depth) + quad);
+    reinterpret_cast<uchar4*>(search.reached)[quad] =
+        make_uchar4(depths.x >= 0, depths.y >= 0, depths.z >= 0, depths.w >= 0);
+  }
+  i64 node = 4 * quads + grid_rank();
+  if (node < search.outgoing.nodes) search.reached[node] = search.depth[node] != UNREACHED;
+}
+
 extern "C" __global__ void __launch_bounds__(BLOCK, 1)
     search(const __grid_constant__ Search search) {
   __shared__ Shared shared;
@@ -81,5 +94,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 1)
       modes |= SPILL;
     }
   }
+  if (search.reached) mark_reached(search);
   if (grid_rank() == 0) *search.report = {level, finished, modes};
 }

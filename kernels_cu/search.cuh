@@ -19,6 +19,7 @@ struct Search {
   int n_sources;
   int source;
   unsigned* depth;
+  bool* reached;  // Null unless a mask is wanted too.
   Tally* tallies;
   Range* queues;      // Two, of `queue_length` each.
   unsigned* bitmaps;  // Four, of a bit per node each.

@@ -17,15 +17,14 @@ class Pull {
   // Whether any of BATCH neighbours, `stride` apart from `position` on, is in the frontier.
   __device__ bool probe(Range row, int position, int stride) const {
     int nodes[BATCH];
-#pragma unroll
-    for (int i = 0; i < BATCH; ++i)
-      nodes[i] = search.incoming.neighbour(row, position + i * stride);
+    search.incoming.follow(row, position, stride, nodes);
     const unsigned* frontier = bitmap(side);
+    unsigned near[BATCH];
+#pragma unroll
+    for (int i = 0; i < BATCH; ++i) near[i] = nodes[i] == NO_NODE ? 0 : frontier[nodes[i] >> 5];
     unsigned hit = 0;
 #pragma unroll
-    for (int i = 0; i < BATCH; ++i) {
-      if (nodes[i] != NO_NODE) hit |= frontier[unsigned(nodes[i]) / 32] >> (nodes[i] & 31);
-    }
+    for (int i = 0; i < BATCH; ++i) hit |= near[i] >> (nodes[i] & 31);
     return hit & 1;
   }
 

@@ -13,7 +13,7 @@ struct Transport {
   Operands io;
   int sources;
   int targets;
-  int tile_rows;
+  int tile_rows;  // At most 128, so that no Df64 needs settling within a tile.
   int tiles_down;
   int tiles_across;
 
@@ -83,7 +83,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) finish_sums(const Transport 
   i64 column = grid_rank() / WARP % job.io.columns;
   if (output >= job.sources + job.targets) return;
   int count = output < job.sources ? job.tiles_across : job.tiles_down;
-  Sum sum = warp_total(job.partials(output, column), count, job.io.columns);
+  Sum sum = run_total(job.partials(output, column), count, job.io.columns, WARP);
   if (warp_rank() == 0) job.io.y[output * job.io.y_stride + column] = Scalar(sum);
 }
 

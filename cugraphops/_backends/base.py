@@ -71,6 +71,10 @@ class Backend:
         """The int32 hops from the nearest of `sources` (int32, maybe on the host), or -1."""
         return search.search(edges.outgoing, sources, rules)
 
+    def closure(self, edges: Edges, sources: Array, rules: Rules) -> Array:
+        """Whether `search` reaches each node."""
+        return self.search(edges, sources, rules) >= 0
+
     def predecessors(self, edges: Edges, depth: Array, rules: Rules) -> Array:
         """For each node of `search`'s result, the smallest that reaches it in one hop, or -1."""
         return search.predecessors(edges.outgoing, depth, rules)

@@ -21,14 +21,10 @@ ASSUMED = {
     "search.cu": [*PERSISTENT, f"LOCAL_RANGES == {signatures.LOCAL_QUEUE}", "sizeof(Range) == 8"],
     "lanes.cu": [
         *PERSISTENT,
-        f"LOCAL_CELLS == {signatures.LOCAL_QUEUE}",
         f"MAX_COUNTED_LANES == {signatures.MAX_COUNTED_LANES}",
         "sizeof(Cell) == 8 && sizeof(Piece) == 16",
     ],
-    "csr_product.cu": [
-        f"BLOCK == {signatures.BLOCK} && TILE_ENTRIES == {signatures.TILE_ENTRIES}",
-        "sizeof(Tile) == 16",
-    ],
+    "csr_product.cu": [f"BLOCK == {signatures.BLOCK}", "sizeof(Slice) == 8"],
     "transport.cu": [f"BLOCK == {signatures.BLOCK} && TILE_COLUMNS == BLOCK"],
 }
 

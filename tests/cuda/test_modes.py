@@ -23,7 +23,7 @@ TUNINGS = {
         max_blocks=2, pull_ratio=NEVER, pull_share=NEVER, push_share=1, push_cost=4
     ),
     "narrow": replace(PUSH, max_blocks=5, narrow_steps=32),
-    "spill": replace(PUSH, narrow_steps=32, local_queue=8, min_queue=4, queue_share=64),
+    "spill": replace(PUSH, narrow_steps=32, local_queue=8, list_share=64),
     "hubs": replace(PUSH, piece_shift=1, tail_length=2, row_piece=3, push_cost=2),
     "relaunch": Tuning(max_blocks=2, search_levels=3, lane_levels=1),
     "portable": Tuning(max_blocks=2, portable=True),

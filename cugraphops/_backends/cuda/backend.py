@@ -42,9 +42,7 @@ class CudaBackend(Backend):
         return self.device.free_bytes()
 
     def upload(self, array: Array) -> Array:
-        if isinstance(array, np.ndarray):
-            return transfers.upload(array)
-        return array if array.data.device_id == self.device.number else array.copy()
+        return transfers.upload(array)
 
     def download(self, array: Array) -> np.ndarray:
         return transfers.download(array)
@@ -53,9 +51,10 @@ class CudaBackend(Backend):
         return structure.transpose(self.device, graph)
 
     def search(self, edges: Edges, sources: Array, rules: Rules) -> Array:
-        if isinstance(sources, cupy.ndarray) or sources.size != 1:
-            sources = self.upload(sources)
-        return search.search(self.device, edges, sources, rules)
+        return search.search(self.device, edges, sources, rules, as_mask=False)
+
+    def closure(self, edges: Edges, sources: Array, rules: Rules) -> Array:
+        return search.search(self.device, edges, sources, rules, as_mask=True)
 
     def predecessors(self, edges: Edges, depth: Array, rules: Rules) -> Array:
         return search.predecessors(self.device, edges, depth, rules)

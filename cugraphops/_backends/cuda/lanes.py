@@ -76,12 +76,16 @@ def _spread(
     n, words = start.shape
     columns = words // _vector(words)
     piece_length = 1 << tuning.piece_shift
-    queue_length = min(max(start.size // tuning.queue_share, tuning.min_queue), INT32_MAX)
+    blocks = device.persistent_blocks
+    list_capacity = min(
+        max(start.size // (tuning.list_share * blocks), tuning.local_queue), 1 << 24
+    )
     push_edges = min((3 * n + graph.indices.size) * columns // tuning.push_cost, INT32_MAX)
     seen = cupy.empty_like(start)
     frontiers = cupy.cuda.alloc(2 * start.nbytes)
     tallies = cupy.cuda.alloc(3 * signatures.TALLY_BYTES)
-    queues = cupy.cuda.alloc(2 * 8 * queue_length)
+    lists = cupy.cuda.alloc(2 * blocks * 8 * list_capacity)
+    list_sizes = cupy.cuda.alloc(2 * blocks * 4)
     pieces = cupy.cuda.alloc(16 * (2 * push_edges // piece_length + 1))
     job = signatures.Lanes(
         outgoing=graph_view(graph, rules.allow),
@@ -93,12 +97,12 @@ def _spread(
         seen=address(seen),
         frontiers=frontiers.ptr,
         tallies=tallies.ptr,
-        queues=queues.ptr,
+        lists=lists.ptr,
+        list_sizes=list_sizes.ptr,
         pieces=pieces.ptr,
-        queue_length=queue_length,
         push_edges=push_edges,
         words=words,
-        local_capacity=tuning.local_queue,
+        list_capacity=list_capacity,
         piece_length=piece_length,
         push_cost=tuning.push_cost,
     )

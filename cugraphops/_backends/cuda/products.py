@@ -12,6 +12,7 @@ from .device import Device, address, blocks_for
 from .structure import cut_rows, require_32_bit_offsets
 
 _WARP = 32
+_MANY_OUTPUTS = 1 << 17  # Beyond this many long rows, a whole warp for each is mostly idle.
 _BLOCKS_PER_MULTIPROCESSOR = 32  # Enough waves of multiply_block to even out their lengths.
 
 
@@ -41,63 +42,58 @@ class _Product:
         raise NotImplementedError
 
 
-def _tiles(starts: Array, rows: Array, is_part: Array) -> Array:
-    """Group the pieces into the tiles of csr_product.cu, with one more to mark the end."""
-    # A piece counts as two more entries, which also bounds the pieces in a tile. A tile takes the
-    # pieces that start in its window, so the window leaves room for the longest to run over.
-    work = starts + 2 * cupy.arange(starts.size, dtype=np.int64)
-    window = signatures.TILE_ENTRIES - int(cupy.diff(starts).max())
-    bounds = window * cupy.arange(int(work[-2]) // window + 2, dtype=np.int64)
-    firsts = cupy.searchsorted(work[:-1], bounds)
-    parts_before = cupy.concatenate([cupy.zeros(1, np.int64), cupy.cumsum(is_part)])[firsts]
-    tiles = cupy.zeros((firsts.size, 4), np.int32)
-    tiles[:, 0], tiles[:, 1] = firsts, starts[firsts]
-    tiles[:-1, 2] = cupy.where(cupy.diff(parts_before) > 0, -1, rows[firsts[:-1]])
-    return tiles
+def _layout(matrix: Csr, piece_length: int) -> dict[str, Array]:
+    """The arrays of csr_product.cu's Matrix, with the jagged ones still to be filled."""
+    starts, rows = matrix.indptr, cupy.arange(matrix.n_rows, dtype=np.int32)
+    tail_rows, tail_starts = cut_rows(matrix.indptr, piece_length)
+    if tail_rows.size:
+        starts = cupy.sort(cupy.concatenate([starts, tail_starts]))
+        rows = cupy.sort(cupy.concatenate([rows, tail_rows]))
+    is_long = cupy.diff(matrix.indptr) > piece_length
+    is_part = is_long[rows]
+    long_rows = cupy.flatnonzero(is_long).astype(np.int32)
+    long_starts = cupy.searchsorted(rows[is_part], cupy.append(long_rows, np.int32(matrix.n_rows)))
+    slices = cupy.stack([starts[:-1:_WARP], rows[::_WARP]], axis=1)
+    slices[cupy.flatnonzero(is_part) // _WARP, 1] = -1
+    return {
+        "indices": matrix.indices,
+        "values": matrix.weights,
+        "jagged_indices": cupy.empty_like(matrix.indices),
+        "jagged_values": cupy.empty_like(matrix.weights),
+        "starts": starts,
+        "lengths": cupy.diff(starts).astype(np.uint8),
+        "destinations": cupy.where(is_part, -cupy.cumsum(is_part, dtype=np.int32), rows),
+        "slices": cupy.ascontiguousarray(slices),
+        "long_rows": long_rows,
+        "long_starts": long_starts.astype(np.int32),
+    }
 
 
 class CsrProduct(_Product):
     def __init__(self, device: Device, matrix: Csr, precision: str) -> None:
         require_32_bit_offsets(matrix)
-        length, indptr = device.tuning.row_piece, matrix.indptr
-        values: Array = matrix.weights
-        tail_rows, tail_starts = cut_rows(indptr, length)
-        starts, rows = indptr, cupy.arange(matrix.n_rows, dtype=np.int32)
-        if tail_rows.size:
-            starts = cupy.sort(cupy.concatenate([starts, tail_starts]))
-            rows = cupy.sort(cupy.concatenate([rows, tail_rows]))
-        is_long = cupy.diff(indptr) > length
-        is_part = is_long[rows]
-        long_rows = cupy.flatnonzero(is_long).astype(np.int32)
-        part_rows = rows[is_part]
-        long_starts = cupy.searchsorted(part_rows, cupy.append(long_rows, np.int32(matrix.n_rows)))
-        self._arrays = {
-            "indices": matrix.indices,
-            "values": values,
-            "starts": starts,
-            "destinations": cupy.where(is_part, -cupy.cumsum(is_part, dtype=np.int32), rows),
-            "tiles": _tiles(starts, rows, is_part),
-            "long_rows": long_rows,
-            "long_starts": long_starts.astype(np.int32),
-        }
-        pointers = {name: address(array) for name, array in self._arrays.items()}
-        view = signatures.Matrix(**pointers, n_pieces=rows.size, n_long_rows=long_rows.size)
-        super().__init__(signatures.CsrProduct(view), values.dtype, precision, part_rows.size)
-        self._n_tiles, self._n_pieces = len(self._arrays["tiles"]) - 1, rows.size
-        self._n_long_rows = long_rows.size
+        self._arrays = arrays = _layout(matrix, device.tuning.row_piece)
+        self._n_pieces, self._n_long_rows = arrays["lengths"].size, arrays["long_rows"].size
+        pointers = {name: address(array) for name, array in arrays.items()}
+        view = signatures.Matrix(**pointers, n_pieces=self._n_pieces, n_long_rows=self._n_long_rows)
+        n_partials = int(arrays["long_starts"][-1])
+        super().__init__(signatures.CsrProduct(view), arrays["values"].dtype, precision, n_partials)
         self._max_blocks = _BLOCKS_PER_MULTIPROCESSOR * device.multiprocessors
         self._vector = device.kernel("multiply_vector", self._variant)
         self._block = device.kernel("multiply_block", self._variant)
         self._finish = device.kernel("finish_long_rows", self._variant)
+        device.kernel("interleave", self._variant)(blocks_for(self._n_pieces), self._job)
 
     def _launch(self, columns: int) -> None:
         if columns == 1:
-            self._vector(self._n_tiles, self._job)
+            self._vector(blocks_for(self._n_pieces), self._job)
         else:
             threads = self._n_pieces * -(-columns // 2)
             self._block(min(blocks_for(threads), self._max_blocks), self._job)
         if self._n_long_rows:
-            self._finish(blocks_for(self._n_long_rows * columns * _WARP), self._job)
+            outputs = self._n_long_rows * columns
+            self._job.team = team = _WARP if outputs < _MANY_OUTPUTS else _WARP // 8
+            self._finish(blocks_for(outputs * team), self._job)
 
 
 def _transport_job(device: Device, n_sources: int, n_targets: int) -> Any:

@@ -4,22 +4,25 @@ import cupy
 import numpy as np
 
 from ..._records import Array, Edges, Rules
-from . import signatures
+from . import signatures, transfers
 from .device import Device, address, blocks_for
 from .structure import graph_view, tails_view
 
 
-def search(device: Device, edges: Edges, sources: Array, rules: Rules) -> Array:
-    """`sources` is on the device, or is a single node on the host."""
+def search(device: Device, edges: Edges, sources: Array, rules: Rules, as_mask: bool) -> Array:
+    """The depths, or whether each node has one."""
     tuning, graph = device.tuning, edges.outgoing
     n, m = graph.n_rows, graph.indices.size
-    by_value = isinstance(sources, np.ndarray)
+    by_value = isinstance(sources, np.ndarray) and sources.size == 1
+    if not by_value:
+        sources = transfers.upload(sources)
 
     # A level queues each node at most once, and a hub once more for each piece.
     queue_length = n + (m >> tuning.piece_shift)
     tally_bytes, queue_bytes = 3 * signatures.TALLY_BYTES, 2 * 8 * queue_length
     scratch = cupy.cuda.alloc(tally_bytes + queue_bytes + 4 * 4 * -(-n // 32))
     depth = cupy.empty(n, np.int32)
+    reached = cupy.empty(n, np.bool_) if as_mask else None
     job = signatures.Search(
         outgoing=graph_view(graph, rules.allow),
         incoming=graph_view(edges.incoming(), rules.allow),
@@ -28,6 +31,7 @@ def search(device: Device, edges: Edges, sources: Array, rules: Rules) -> Array:
         n_sources=sources.size,
         source=int(sources[0]) if by_value else 0,
         depth=address(depth),
+        reached=address(reached),
         tallies=scratch.ptr,
         queues=scratch.ptr + tally_bytes,
         bitmaps=scratch.ptr + tally_bytes + queue_bytes,
@@ -45,7 +49,7 @@ def search(device: Device, edges: Edges, sources: Array, rules: Rules) -> Array:
         job.stop = min(job.level + tuning.search_levels, limit)
         job.level, finished = device.run_levels(launch, job)
         if finished or job.level == limit:
-            return depth
+            return reached if as_mask else depth
 
 
 def predecessors(device: Device, edges: Edges, depth: Array, rules: Rules) -> Array:

@@ -12,7 +12,6 @@ BLOCK = 256
 LOCAL_QUEUE = 2048
 MAX_PLANES = 32
 MAX_COUNTED_LANES = 1024
-TILE_ENTRIES = 2048
 TALLY_BYTES = 256  # Room for either engine's Tally.
 
 
@@ -41,7 +40,7 @@ Search = _struct(
     **_each(Graph, "outgoing incoming"),
     **_pointers("barriers sources"),
     **_ints("n_sources source"),
-    **_pointers("depth tallies queues bitmaps report"),
+    **_pointers("depth reached tallies queues bitmaps report"),
     **_each(c_uint, "queue_length edges"),
     **_ints("level stop local_capacity piece_shift narrow_steps pull_ratio pull_edges push_nodes"),
 )
@@ -60,19 +59,20 @@ Lanes = _struct(
     **_each(Graph, "outgoing incoming"),
     tails=Tails,
     record=Record,
-    **_pointers("barriers kill start seen frontiers tallies queues pieces report"),
-    **_each(c_int64, "queue_length push_edges"),
-    **_ints("words level stop local_capacity piece_length push_cost"),
+    **_pointers("barriers kill start seen frontiers tallies lists list_sizes pieces report"),
+    push_edges=c_int64,
+    **_ints("words level stop list_capacity piece_length push_cost"),
 )
 Operands = _struct(
     "Operands", **_pointers("x y partials"), **_each(c_int64, "x_stride y_stride columns")
 )
 Matrix = _struct(
     "Matrix",
-    **_pointers("indices values starts destinations tiles long_rows long_starts"),
+    **_pointers("indices values jagged_indices jagged_values starts lengths destinations"),
+    **_pointers("slices long_rows long_starts"),
     **_ints("n_pieces n_long_rows"),
 )
-CsrProduct = _struct("CsrProduct", a=Matrix, io=Operands)
+CsrProduct = _struct("CsrProduct", a=Matrix, io=Operands, team=c_int)
 Transport = _struct(
     "Transport", io=Operands, **_ints("sources targets tile_rows tiles_down tiles_across")
 )
@@ -103,7 +103,7 @@ MODULES = {
     "depths.cu": Module(("unpack_depths",), Depths),
     "flow_step.cu": Module(("flow_rows", "flow_tails"), FlowStep, (*VECTORS.values(),)),
     "csr_product.cu": Module(
-        ("multiply_vector", "multiply_block", "finish_long_rows"),
+        ("interleave", "multiply_vector", "multiply_block", "finish_long_rows"),
         CsrProduct,
         (*ARITHMETIC.values(),),
     ),

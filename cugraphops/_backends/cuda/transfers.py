@@ -43,8 +43,11 @@ def _staged_copy(host: np.ndarray, resident: Array, to_device: bool) -> None:
         list(pool.map(copy_share, range(_THREADS)))
 
 
-def upload(host: np.ndarray) -> Array:
-    host = np.asarray(host, order="C")
+def upload(array: Array) -> Array:
+    """The array on the current device: itself if it is there, else a copy."""
+    if isinstance(array, cupy.ndarray):
+        return array if array.data.device_id == runtime.getDevice() else array.copy()
+    host = np.asarray(array, order="C")
     resident = cupy.empty(host.shape, host.dtype)
     if host.nbytes >= _STAGED_FROM:
         _staged_copy(host, resident, to_device=True)

@@ -23,7 +23,7 @@ class Tuning:
     local_queue: int = LOCAL_QUEUE  # Entries that a block queues in shared memory.
     piece_shift: int = 7  # A push cuts a hub into pieces of 2**this edges.
     tail_length: int = 64  # A pull of rows cuts a hub into pieces of this many edges.
-    row_piece: int = 256  # A product cuts a long row into pieces of this many entries.
+    row_piece: int = 64  # A product cuts a long row into pieces of this many entries, at most 255.
 
     # One set of sources.
     search_levels: int = 1 << 14  # Per launch, so that Ctrl-C and watchdogs are answered.
@@ -35,5 +35,4 @@ class Tuning:
     # Many lanes.
     lane_levels: int = 512  # Per launch.
     push_cost: int = 12  # Of pushing a word along an edge, in columns pulled along one.
-    queue_share: int = 4  # The worklist holds 1/this of the words.
-    min_queue: int = 1 << 16  # And at least this many, since a pull pays for every row.
+    list_share: int = 4  # The worklists hold 1/this of the words, and at least `local_queue` each.
