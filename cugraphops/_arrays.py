@@ -30,15 +30,23 @@ def namespace(array: Array) -> Any:
     return sys.modules["cupy"] if is_cupy(array) else np
 
 
+def _as_host_array(value: Any) -> np.ndarray:
+    if not isinstance(value, list | tuple):
+        only_dlpack = hasattr(value, "__dlpack__") and not hasattr(value, "__array__")
+        return np.from_dlpack(value) if only_dlpack else np.asarray(value)
+    # Left to itself, NumPy pads all text to the longest, and spells numbers and NaN among it out.
+    if (value and isinstance(value[0], str)) or (array := np.asarray(value)).dtype.kind in "SU":
+        return np.array(value, object)
+    return array
+
+
 def as_array(value: Any, name: str) -> Array:
     """`value` as a NumPy or CuPy array, wherever it lives, without a copy where possible."""
     if is_cupy(value):
         return value
     if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
         raise ValueError(f"{name} has masked entries; fill them first, with .filled()")
-    convert = select("cuda").xp.from_dlpack if on_gpu(value) else np.asarray
-    if convert is np.asarray and hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
-        convert = np.from_dlpack
+    convert = select("cuda").xp.from_dlpack if on_gpu(value) else _as_host_array
     try:
         array = convert(value)
     except (BufferError, RuntimeError, TypeError, ValueError) as error:
@@ -60,7 +68,9 @@ def to_backend(array: Array, backend: Backend) -> Array:
 def snapshot(array: Array, backend: Backend) -> Array:
     """A contiguous copy on the backend, which later changes to `array` do not reach."""
     moved = to_backend(array, backend)
-    return moved.copy(order="C") if moved is array else backend.xp.ascontiguousarray(moved)
+    if is_cupy(moved) != is_cupy(array):
+        return backend.xp.ascontiguousarray(moved)
+    return moved.copy(order="C")
 
 
 def deliver(array: Array, backend: Backend, device: bool) -> Array:
@@ -85,10 +95,8 @@ def require_memory(backend: Backend, needed: int, what: str, remedy: str) -> Non
 
 def overlap(first: Array, second: Array) -> bool:
     """Whether two arrays share memory, decided without touching the GPU."""
-    if is_cupy(first) != is_cupy(second):
-        return False
-    if not is_cupy(first):
-        return np.shares_memory(first, second)
+    if isinstance(first, np.ndarray) or isinstance(second, np.ndarray):
+        return not is_cupy(first) and not is_cupy(second) and np.shares_memory(first, second)
     if first.flags.c_contiguous and second.flags.c_contiguous:
         start, other = first.data.ptr, second.data.ptr
         return max(start, other) < min(start + first.nbytes, other + second.nbytes)

@@ -96,7 +96,7 @@ class BitTensor(NodeMask):
         [[False, False, True], [True, False, False]]
         """
         shape = _checked_shape(shape)
-        if not isinstance(indices, tuple | list):
+        if not isinstance(indices, tuple):
             raise TypeError(f"indices is a {type(indices).__name__}; pass a tuple of arrays")
         if len(indices) != len(shape):
             raise ValueError(f"indices has {len(indices)} arrays; pass one per axis of {shape}")

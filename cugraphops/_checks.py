@@ -11,10 +11,28 @@ from ._arrays import as_array, namespace
 from ._records import INT32_MAX, Array
 
 
+def is_integer(value: Any) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)
+
+
+def flag(value: Any, name: str) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} is {reprlib.repr(value)}; pass True or False")
+    return bool(value)
+
+
+def as_dtype(value: Any) -> np.dtype:
+    try:
+        return np.dtype(value)
+    except TypeError:
+        raise TypeError(f"dtype is {value!r}; pass one of NumPy's number types") from None
+
+
 def whole_number(value: Any, name: str, lowest: int = 0) -> int:
-    if isinstance(value, bool | np.bool_) or not hasattr(value, "__index__"):
+    number = value[()] if isinstance(value, np.ndarray) else value
+    if isinstance(number, bool | np.bool_ | np.ndarray) or not hasattr(number, "__index__"):
         raise TypeError(f"{name} is {reprlib.repr(value)}; pass an integer")
-    number = operator.index(value)
+    number = operator.index(number)
     if number < lowest:
         raise ValueError(f"{name} is {number}; pass {lowest} or more")
     return number
@@ -46,7 +64,7 @@ def integers(array: Array, name: str, lowest: int, highest: int, remedy: str = "
     """Return `array`, as numbers, if it holds only whole ones in lowest..highest."""
     if not array.size:
         return array if array.dtype.kind in "iuf" else np.zeros(array.shape, np.int32)
-    if array.dtype == object and all(isinstance(item, Integral) for item in array.flat):
+    if array.dtype == object and all(map(is_integer, array.flat)):
         extremes = array.min(), array.max()
     elif array.dtype.kind in "iuf":
         if array.dtype.kind == "f":

@@ -125,6 +125,15 @@ def from_matrix(matrix: Any, backend: Backend, *, square: bool, weighted: bool =
     return from_entries(rows, columns, shape, backend, weights=weights)
 
 
+def _with_stored_zeros(diagonals: Any) -> Any:
+    """A DIA matrix as CSR. Its conversion drops zeros, so positions go through in their place."""
+    xp, values = namespace(diagonals.data), diagonals.data
+    positions = xp.arange(1.0, values.size + 1).reshape(values.shape)
+    matrix = type(diagonals)((positions, diagonals.offsets), shape=diagonals.shape).tocsr()
+    matrix.data = values.ravel()[matrix.data.astype(np.int64) - 1]
+    return matrix
+
+
 def _from_sparse(matrix: Any, backend: Backend, weighted: bool) -> Csr:
     # The libraries' conversions trust a matrix's indices, so those are checked first.
     if matrix.format == "coo":
@@ -133,6 +142,8 @@ def _from_sparse(matrix: Any, backend: Backend, weighted: bool) -> Csr:
     elif matrix.format == "bsr":
         matrix = matrix.copy()
         matrix.check_format(full_check=True)
+    elif matrix.format == "dia":
+        matrix = _with_stored_zeros(matrix)
     if matrix.format not in ("csr", "csc"):
         matrix = matrix.tocsr()
     n_rows, n_columns = matrix.shape if matrix.format == "csr" else matrix.shape[::-1]

@@ -57,13 +57,16 @@ def flow_step(
         if out is not None and out._backend is backend:
             result = out
         else:
-            result = BitTensor._wrap(backend.xp.empty_like(rows), tensor.shape, backend)
+            result = BitTensor._wrap(
+                backend.xp.empty(rows.shape, rows.dtype), tensor.shape, backend
+            )
         _stats.count_call(backend.name)
         backend.flow_step(graph._edges(), rows, killed, rules, result._rows)
         if out is None or out is result:
             return result
+    with out._backend.activate():
         out._rows = result._rows_on(out._backend)
-        return out
+    return out
 
 
 def flow_closure(

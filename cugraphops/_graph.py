@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import reprlib
 from dataclasses import replace
 from typing import Any
 
@@ -11,11 +10,12 @@ from scipy import sparse
 
 from . import _checks as checks
 from . import _csr
-from ._arrays import on_gpu, snapshot, to_backend
+from ._arrays import on_gpu, to_backend
 from ._backends.base import Backend
 from ._backends.dispatch import select
-from ._labels import NameIndex, as_text, edge_kinds
-from ._records import INT32_MAX, Array, Cache, Csr, Edges
+from ._edge_list import edge_values, number_ends
+from ._labels import NameIndex, look_up
+from ._records import Cache, Csr, Edges
 
 _PICKLE_VERSION = 1
 
@@ -61,7 +61,7 @@ class Graph:
         resident = any(map(on_gpu, (indptr, indices, weights, kinds, call_sites)))
         with chosen.activate():
             csr = _csr.from_rows(indptr, indices, None, chosen)
-            values, kind_names = _edge_values(weights, kinds, call_sites, csr.indices.size, chosen)
+            values, kind_names = edge_values(weights, kinds, call_sites, csr.indices.size, chosen)
             index = None if names is None else NameIndex(names, csr.n_rows)
             graph = cls.__new__(cls)
             graph._keep(replace(csr, **values), directed, chosen, resident, kind_names, index)
@@ -94,9 +94,9 @@ class Graph:
         chosen = select(backend)
         resident = any(map(on_gpu, (src, dst, weights, kinds, call_sites)))
         with chosen.activate():
-            tails, heads, n, index = _number_ends(src, dst, n_nodes, names)
+            tails, heads, n, index = number_ends(src, dst, n_nodes, names)
             tails, heads = (to_backend(ends, chosen).astype(np.int32) for ends in (tails, heads))
-            values, kind_names = _edge_values(weights, kinds, call_sites, tails.size, chosen)
+            values, kind_names = edge_values(weights, kinds, call_sites, tails.size, chosen)
             csr = _csr.from_entries(tails, heads, (n, n), chosen, **values)
             graph = cls.__new__(cls)
             graph._keep(csr, directed, chosen, resident, kind_names, index)
@@ -116,7 +116,7 @@ class Graph:
         kind_names: tuple[str, ...],
         index: NameIndex | None,
     ) -> None:
-        self._stored = csr if directed else _csr.both_ways(csr, backend)
+        self._stored = csr if checks.flag(directed, "directed") else _csr.both_ways(csr, backend)
         self._symmetric = not directed
         self._reversed = False  # `g.T` shares `_stored` and `_cache`, and reads them backwards.
         self._cache = Cache()
@@ -136,11 +136,6 @@ class Graph:
         if self._reversed:
             return Edges(self._transposed(), lambda: self._stored)
         return Edges(self._stored, self._transposed)
-
-    def _name_index(self) -> NameIndex:
-        return self._index or self._cache.get(
-            "names", lambda: NameIndex(np.arange(self.n_nodes), None)
-        )
 
     @property
     def n_nodes(self) -> int:
@@ -165,7 +160,11 @@ class Graph:
     @property
     def names(self) -> np.ndarray:
         """What each node is called, by default its number. The array is read-only."""
-        return self._name_index().names
+        if self._index is not None:
+            return self._index.names
+        numbers = self._cache.get("names", lambda: np.arange(self.n_nodes))
+        numbers.flags.writeable = False
+        return numbers
 
     def lookup(self, names: Any) -> np.ndarray:
         """Return the numbers of the named nodes, or raise KeyError naming the unknown ones.
@@ -173,7 +172,7 @@ class Graph:
         >>> cgo.Graph.from_edges(["a", "b"], ["b", "c"]).lookup(["c", "a"]).tolist()
         [2, 0]
         """
-        return self._name_index().lookup(names)
+        return look_up(names, self._index, self.n_nodes)
 
     @property
     def T(self) -> Graph:
@@ -249,62 +248,3 @@ def as_graph(graph: Any) -> Graph:
     built = Graph.__new__(Graph)
     built._read(graph, True, select(None), weighted=False)
     return built
-
-
-def _edge_values(
-    weights: Any, kinds: Any, call_sites: Any, n_edges: int, backend: Backend
-) -> tuple[dict[str, Array], tuple[str, ...]]:
-    """Checked copies of the per-edge arrays that were given, and the kinds' names."""
-    values: dict[str, Array] = {}
-    kind_names: tuple[str, ...] = ()
-    if weights is not None:
-        values["weights"] = checks.numbers(checks.vector(weights, "weights", n_edges), "weights")
-    if kinds is not None:
-        values["kinds"], kind_names = edge_kinds(kinds, n_edges)
-    if call_sites is not None:
-        sites = checks.vector(call_sites, "call_sites", n_edges)
-        sites = checks.integers(sites, "call_sites", -INT32_MAX, INT32_MAX)
-        values["call_sites"] = sites.astype(np.int32)
-    return {name: snapshot(array, backend) for name, array in values.items()}, kind_names
-
-
-def _number_ends(
-    src: Any, dst: Any, n_nodes: int | None, names: Any
-) -> tuple[Array, Array, int, NameIndex | None]:
-    """An edge list's ends as valid node numbers, the number of nodes, and their names."""
-    tails = checks.vector(src, "src")
-    heads = checks.vector(dst, "dst", tails.size, "entry of src")
-    n = checks.optional_count(n_nodes, "n_nodes")
-    index = None if names is None else NameIndex(names, n)
-    tail_text, head_text = as_text(tails, "src"), as_text(heads, "dst")
-    if tail_text is not None and head_text is not None:
-        text = np.concatenate([tail_text, head_text])
-        if index is None:
-            distinct, nodes = np.unique(text, return_inverse=True)
-            if n not in (None, distinct.size):
-                raise ValueError(
-                    f"n_nodes is {n}, but src and dst name {distinct.size} nodes; leave it out, "
-                    "and list isolated nodes in names"
-                )
-            index = NameIndex(distinct, None)
-        else:
-            try:
-                nodes = index.lookup(text)
-            except KeyError:
-                unknown = reprlib.repr(np.setdiff1d(text, index.names.astype(str)).tolist())
-                raise ValueError(f"src and dst hold {unknown}; add those to names") from None
-        tails, heads = np.split(nodes, 2)
-    elif tails.size and (tail_text is not None or head_text is not None):
-        samples = [reprlib.repr(ends[:1].tolist()[0]) for ends in (tails, heads)]
-        raise TypeError("src holds {} and dst {}; use text in both or in neither".format(*samples))
-    if index is not None:
-        n = index.names.size
-    if n is None:
-        highest, remedy = INT32_MAX - 1, ", or pass the ids as strings to have them renumbered"
-    else:
-        highest, remedy = checks.dimension(n, "n_nodes") - 1, ", or raise n_nodes"
-    tails = checks.integers(tails, "src", 0, highest, remedy)
-    heads = checks.integers(heads, "dst", 0, highest, remedy)
-    if n is None:
-        n = max(int(tails.max()), int(heads.max())) + 1 if tails.size else 0
-    return tails, heads, n, index

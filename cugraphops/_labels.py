@@ -1,8 +1,9 @@
 """What callers call their nodes and edges: node names and edge kinds."""
 
 import reprlib
+from collections import Counter
 from collections.abc import Iterable, Set
-from numbers import Integral
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,52 +16,68 @@ MAX_KINDS = 32
 _ALL_KINDS = 2**MAX_KINDS - 1
 
 
-def as_text(array: Array, name: str) -> np.ndarray | None:
-    """`array` as NumPy strings, or None if it holds no text."""
-    if array.dtype.kind in "SU":
-        return array.astype(str, copy=False)
-    if array.dtype.kind not in "OT":
+def as_text(array: Array, name: str) -> list[str] | None:
+    """A vector's strings, or None if it holds no text."""
+    if array.dtype.kind not in "OSTU":
         return None
-    items = array.tolist()
+    items = [item.decode() if isinstance(item, bytes) else item for item in array.tolist()]
     others = [item for item in items if not isinstance(item, str)]
     if len(others) == len(items):
         return None
     if others:
         raise TypeError(f"{name} mixes text with {others[0]!r}; drop missing values, or use text")
-    return np.array(items, dtype=str)
+    return list(map(str, items))
+
+
+def number_in_order(text: list[str]) -> tuple[list[str], np.ndarray]:
+    """The distinct strings, sorted, and each string's position among them."""
+    positions = {item: position for position, item in enumerate(sorted(set(text)))}
+    return list(positions), np.fromiter(map(positions.__getitem__, text), np.int64, len(text))
+
+
+def _exact(values: Any) -> np.ndarray:
+    """`values` on the host. NumPy would round a list of integers that straddles 2**63."""
+    array = to_host(as_array(values, "names"))
+    rounded = array.dtype.kind == "f" and isinstance(values, list | tuple)
+    return np.array(values, object) if rounded and any(map(checks.is_integer, values)) else array
 
 
 class NameIndex:
-    """Distinct node names, sorted once for look-ups."""
+    """Distinct node names. Text is kept as objects, so one long name does not pad the others."""
 
     def __init__(self, names: Any, n_nodes: int | None) -> None:
-        given = to_host(checks.vector(names, "names", n_nodes, "node"))
+        given = checks.vector(_exact(names), "names", n_nodes, "node")
         text = as_text(given, "names")
-        self.names = np.array(given if text is None else text)
+        self.names = np.array(given) if text is None else np.array(text, object)
         self.names.flags.writeable = False
-        self._order = np.argsort(self.names, kind="stable")
-        self._sorted = self.names[self._order]
-        repeated = self._sorted[1:][self._sorted[1:] == self._sorted[:-1]]
-        if repeated.size:
-            raise ValueError(f"names repeats {repeated.tolist()[0]!r}; give each node its own")
+        if (self.names != self.names).any():
+            raise ValueError("names holds nan; give each node a name")
+        as_objects = self.names.dtype == object
+        if len(self.numbers if as_objects else np.unique(self.names)) < self.names.size:
+            repeated = Counter(self.names.tolist()).most_common(1)[0][0]
+            raise ValueError(f"names repeats {repeated!r}; give each node its own")
 
-    def lookup(self, names: Any) -> np.ndarray:
-        wanted = to_host(as_array(sorted(names) if isinstance(names, Set) else names, "names"))
-        wanted = wanted.ravel()
-        text = as_text(wanted, "names")
-        wanted = wanted if text is None else text
-        known = np.zeros(wanted.size, np.bool_)
-        places = np.zeros(wanted.size, np.intp)
-        if self.names.size and (text is not None) == (self.names.dtype.kind == "U"):
-            if {wanted.dtype.kind, self.names.dtype.kind} == {"i", "u"}:
-                wanted = wanted.astype(object)  # NumPy would compare these as float64.
-            places = np.searchsorted(self._sorted, wanted).clip(max=self.names.size - 1)
-            known = self._sorted[places] == wanted
-        if not known.all():
-            unknown = wanted[~known].tolist()
-            more = f" and {len(unknown) - 10} more" if len(unknown) > 10 else ""
-            raise KeyError(f"names {unknown[:10]}{more} are unknown; g.names has the known ones")
-        return self._order[places]
+    @cached_property
+    def numbers(self) -> dict[Any, int]:
+        return {name: node for node, name in enumerate(self.names.tolist())}
+
+
+def look_up(names: Any, index: NameIndex | None, n_nodes: int) -> np.ndarray:
+    """The named nodes' numbers. Without an index, a node's name is its number."""
+    array = _exact(sorted(names) if isinstance(names, Set) else names).ravel()
+    if array.dtype == np.bool_:
+        raise TypeError("names holds booleans; pass names, or use the mask itself as a node set")
+    wanted: list[Any] = as_text(array, "names") or array.tolist()
+    if index is None:
+        nodes = [
+            name if checks.is_integer(name) and 0 <= name < n_nodes else None for name in wanted
+        ]
+    else:
+        nodes = list(map(index.numbers.get, wanted))
+    if unknown := [name for name, node in zip(wanted, nodes, strict=True) if node is None]:
+        more = f" and {len(unknown) - 10} more" if len(unknown) > 10 else ""
+        raise KeyError(f"names {unknown[:10]}{more} are unknown; g.names has the known ones")
+    return np.array(nodes, np.int64)
 
 
 def edge_kinds(kinds: Any, n_edges: int) -> tuple[Array, tuple[str, ...]]:
@@ -69,14 +86,15 @@ def edge_kinds(kinds: Any, n_edges: int) -> tuple[Array, tuple[str, ...]]:
     text = as_text(array, "kinds")
     if text is None:
         return checks.integers(array, "kinds", 0, _ALL_KINDS).astype(np.uint32, copy=False), ()
-    names, bits = np.unique(text, return_inverse=True)
-    if names.size > MAX_KINDS:
-        raise ValueError(f"kinds has {names.size} names; merge them into at most {MAX_KINDS}")
-    return np.uint32(1) << bits.astype(np.uint32), tuple(names.tolist())
+    names, bits = number_in_order(text)
+    if len(names) > MAX_KINDS:
+        raise ValueError(f"kinds has {len(names)} names; merge them into at most {MAX_KINDS}")
+    return np.uint32(1) << bits.astype(np.uint32), tuple(names)
 
 
 def allow_mask(allow: Any, kind_names: tuple[str, ...]) -> int:
-    if isinstance(allow, Integral) and not isinstance(allow, bool):
+    allow = allow.tolist() if isinstance(allow, np.ndarray) else allow
+    if checks.is_integer(allow):
         if not 0 <= int(allow) <= _ALL_KINDS:
             raise ValueError(f"allow is {allow}; pass a mask from 0 to 0xffffffff")
         return int(allow)

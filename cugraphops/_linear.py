@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any, Self
 
 import numpy as np
@@ -9,15 +10,16 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator
 
 from . import _stats
-from ._arrays import as_array, deliver, is_cupy, overlap, to_backend
+from ._arrays import as_array, deliver, is_cupy, overlap, require_memory, to_backend
 from ._backends.base import Backend
+from ._checks import as_dtype
 from ._records import Array, Cache, Product
 
 _DTYPES = tuple(map(np.dtype, (np.float32, np.float64, np.complex64, np.complex128)))
 
 
 def checked_dtype(dtype: Any, precision: str) -> np.dtype:
-    if (dtype := np.dtype(dtype)) not in _DTYPES:
+    if (dtype := as_dtype(dtype)) not in _DTYPES:
         raise TypeError(f"dtype is {dtype}; use float32, float64, complex64 or complex128")
     if precision not in ("native", "df64"):
         raise ValueError(f"precision is {precision!r}; use 'native' or 'df64'")
@@ -97,8 +99,19 @@ class Operator(LinearOperator):
     def _multiply(
         self, given: Any, name: str, out: Any, transposed: bool, conjugated: bool = False
     ) -> Array:
-        x = as_array(given, name)
         n_rows, n_columns = self.shape[::-1] if transposed else self.shape
+        backend = self._backend
+        if (
+            self._is_ready(given, n_columns)
+            and self._is_ready(out, n_rows)
+            and not overlap(given, out)
+        ):
+            # A solver's call. On a small matrix the checks below would outlast the kernel.
+            _stats.count_call(backend.name)
+            with backend.activate():
+                self._product(transposed, conjugated, self.dtype)(given, out)
+            return out
+        x = as_array(given, name)
         if x.ndim not in (1, 2) or x.shape[0] != n_columns:
             raise ValueError(
                 f"{name}, a {type(given).__name__}, has shape {x.shape} as an array; pass a dense "
@@ -106,8 +119,7 @@ class Operator(LinearOperator):
             )
         dtype = self.dtype if x.dtype == self.dtype else self._promoted(x.dtype, name)
         shape = (n_rows, *x.shape[1:])
-        target = None if out is None else _checked_out(out, x, shape, dtype)
-        backend = self._backend
+        target: Array = None if out is None else _checked_out(out, x, shape, dtype)
         _stats.count_call(backend.name)
         with backend.activate():
             operand = to_backend(x, backend)
@@ -117,19 +129,31 @@ class Operator(LinearOperator):
             strided = x.ndim == 1 and dtype.kind == self.dtype.kind
             if not strided:
                 operand = backend.xp.ascontiguousarray(operand)
-            in_place = (
-                target is not None
-                and (strided or target.flags.c_contiguous)
-                and isinstance(target, backend.xp.ndarray)
-                and backend.upload(target) is target
-            )
-            result: Array = target if in_place else backend.xp.empty(shape, dtype)
+            in_place = backend.holds(target) and (strided or target.flags.c_contiguous)
+            result: Array = target
+            if not in_place:
+                needed = math.prod(shape) * dtype.itemsize
+                require_memory(
+                    backend, needed, "the product", "use fewer columns or a smaller dtype"
+                )
+                result = backend.xp.empty(shape, dtype)
             self._compute(operand, result, transposed, conjugated)
             if target is None:
                 return deliver(result, backend, is_cupy(x))
             if not in_place:
                 target[...] = deliver(result, backend, is_cupy(target))
             return out
+
+    def _is_ready(self, vector: Any, size: int) -> bool:
+        """Whether this is a plain GPU vector that a product can use as it is."""
+        return (
+            self._backend.on_gpu
+            and self._backend.holds(vector)
+            and vector.shape == (size,)
+            and vector.dtype == self.dtype
+            and vector.strides == (self.dtype.itemsize,)
+            and size > 0
+        )
 
     def _promoted(self, operand: np.dtype, name: str) -> np.dtype:
         if operand.kind not in "biufc" or np.result_type(self.dtype, operand) not in _DTYPES:
@@ -214,6 +238,12 @@ def _checked_out(out: Any, x: Array, shape: tuple[int, ...], dtype: np.dtype) ->
         raise TypeError(f"out has dtype {target.dtype}; pass one of the result's dtype, {dtype}")
     if isinstance(target, np.ndarray) and not target.flags.writeable:
         raise ValueError("out is read-only; pass an array that can be written")
+    if (
+        0 in target.strides
+        and any(size > 1 and not stride for size, stride in zip(shape, target.strides, strict=True))
+        and target.size
+    ):
+        raise ValueError(f"out has strides {target.strides}, so it repeats entries; pass a copy")
     if overlap(x, target):
         raise ValueError("out overlaps the input; pass a separate array")
     return target

@@ -7,7 +7,7 @@ import numpy as np
 
 from . import _stats
 from ._arrays import deliver, namespace, require_memory, result_home, to_backend
-from ._checks import optional_count
+from ._checks import as_dtype, optional_count
 from ._errors import out_of_memory
 from ._findings import Findings
 from ._graph import Graph, as_graph
@@ -80,7 +80,7 @@ def bfs_batch(
     >>> cgo.bfs_batch(g, [0, 1], targets=[2, 0]).tolist()
     [[2, 0], [1, -1]]
     """
-    if (dtype := np.dtype(dtype)).kind != "i":
+    if (dtype := as_dtype(dtype)).kind != "i":
         raise TypeError(f"dtype is {dtype}; pass a signed integer type, which can hold -1")
     graph = as_graph(graph)
     backend, n = graph._backend, graph.n_nodes

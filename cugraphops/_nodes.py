@@ -37,6 +37,12 @@ def _read(nodes: Any, n: int, name: str) -> Array:
     array = as_array(list(nodes) if isinstance(nodes, Set) else nodes, name)
     if array.ndim > 1:
         raise ValueError(f"{name} has shape {array.shape}; pass one node or a flat array of them")
+    if (
+        array.dtype == object
+        and array.size
+        and all(type(x) in (bool, np.bool_) for x in array.flat)
+    ):
+        array = array.astype(np.bool_)  # As pandas gives a mask that once had missing values.
     if array.dtype == np.bool_ and array.ndim == 1 and not isinstance(nodes, Set):
         return checks.vector(array, f"the boolean mask {name}", n, "node")
     numbers = checks.integers(array.reshape(-1), name, 0, n - 1, _BY_NAME).astype(np.int32)

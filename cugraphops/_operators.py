@@ -8,10 +8,17 @@ from scipy import sparse
 
 from . import _checks as checks
 from . import _csr
-from ._arrays import deliver
+from ._arrays import deliver, require_memory
 from ._backends.dispatch import select
 from ._linear import Operator, checked_dtype
 from ._records import Array, Csr, Product
+
+
+def _summable(matrix: Any) -> Any:
+    """Repeated COO entries must add up as numbers, not wrap around in a small integer type."""
+    if sparse.issparse(matrix) and matrix.format == "coo" and matrix.dtype.kind in "biu":
+        return sparse.coo_array((matrix.data.astype(np.float64), matrix.coords), matrix.shape)
+    return matrix
 
 
 class CsrOperator(Operator):
@@ -36,7 +43,7 @@ class CsrOperator(Operator):
     ) -> None:
         chosen = select(backend)
         with chosen.activate():
-            stored = _csr.from_matrix(matrix, chosen, square=False)
+            stored = _csr.from_matrix(_summable(matrix), chosen, square=False)
             values: Array = stored.weights
             if dtype is None:
                 dtype = values.dtype if values.dtype.kind in "fc" else np.float64
@@ -123,6 +130,7 @@ class TransportOperator(Operator):
 
     def _matrix(self) -> sparse.csr_array:
         ns, nt = self._sides
+        require_memory(select("numpy"), 48 * ns * nt, "storing the matrix", "use the operator")
         cells = np.arange(ns * nt).reshape(ns, nt)
         indices = np.concatenate([cells.ravel(), cells.T.ravel()])
         indptr = np.concatenate([np.arange(ns) * nt, ns * nt + np.arange(nt + 1) * ns])

@@ -2,7 +2,7 @@
 //
 // Long rows are cut into pieces, whose sums a second kernel adds in order. For a vector, a thread
 // sums a piece and a warp a slice of 32. A slice's entries are interleaved, all the first ones and
-// then all the second ones, as in Saad's jagged diagonals: loads coalesce, and nothing is padded.
+// then all the second ones, as in Saad's jagged diagonals: loads coalesce, and no padding is read.
 // For several columns, threads walk a piece of the original rows side by side.
 #include "graph.cuh"
 #include "scalar.cuh"
@@ -10,8 +10,8 @@
 constexpr int BLOCK = 256;
 
 struct alignas(8) Slice {
-  Offset first_entry;
-  int first_row;  // Negative if the slice holds part of a long row.
+  int first_line;  // Where its entries start, in units of WARP, so that full steps are aligned.
+  int first_row;   // Negative unless its pieces are whole rows in order.
 };
 
 struct Matrix {
@@ -19,7 +19,7 @@ struct Matrix {
   const Scalar* values;
   int* jagged_indices;
   Scalar* jagged_values;
-  const Offset* starts;  // Of the pieces, and the end of the last.
+  const Offset* starts;  // Of the pieces, in `indices` and `values`.
   const unsigned char* lengths;
   const int* destinations;  // A piece's row, or the complement of its partial sum's position.
   const Slice* slices;
@@ -36,7 +36,7 @@ struct CsrProduct {
 
   __device__ void store(int destination, i64 column, Sum sum) const {
     if (destination >= 0) {
-      io.y[destination * io.y_stride + column] = Scalar(sum);
+      io.y[destination * io.columns + column] = Scalar(sum);
     } else {
       io.partials[~destination * io.columns + column] = sum;
     }
@@ -48,54 +48,54 @@ struct JaggedPiece {
   unsigned piece = blockIdx.x * BLOCK + threadIdx.x;
   Slice slice{};
   int left = 0;
+  int taken = 0;  // By the whole warp.
 
   __device__ explicit JaggedPiece(const Matrix& a) {
     if (piece - warp_rank() < a.n_pieces) slice = a.slices[piece / WARP];
     if (piece < a.n_pieces) left = a.lengths[piece];
   }
 
+  __device__ i64 origin() const { return i64(slice.first_line) * WARP; }
   __device__ bool any_left() const { return __any_sync(WHOLE_WARP, left > 0); }
 
-  // Where the piece's next entry lies, or NO_EDGE after its last.
-  __device__ Offset next() {
-    bool mine = left-- > 0;
-    unsigned taking = __ballot_sync(WHOLE_WARP, mine);
-    Offset entry = slice.first_entry + __popc(taking & ((1u << warp_rank()) - 1));
-    slice.first_entry += __popc(taking);
-    return mine ? entry : NO_EDGE;
+  // Where the piece's next entry lies, counted from `origin`, if it has one left.
+  __device__ int next() {
+    unsigned taking = __ballot_sync(WHOLE_WARP, left-- > 0);
+    int entry = taken + __popc(taking & ((1u << warp_rank()) - 1));
+    taken += __popc(taking);
+    return entry;
   }
 };
 
 extern "C" __global__ void __launch_bounds__(BLOCK) interleave(const CsrProduct job) {
   JaggedPiece walk(job.a);
   for (Offset from = walk.left ? job.a.starts[walk.piece] : 0; walk.any_left();) {
-    Offset to = walk.next();
-    if (to == NO_EDGE) continue;
+    i64 to = walk.origin() + walk.next();
+    if (walk.left < 0) continue;
     job.a.jagged_indices[to] = job.a.indices[from];
     job.a.jagged_values[to] = job.a.values[from++];
   }
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT_THREADS / BLOCK /
-                                                        (sizeof(Scalar) > 8 ? 2 : 1))
-    multiply_vector(const CsrProduct job) {
-  constexpr int BATCH = 4;
+extern "C" __global__ void __launch_bounds__(BLOCK) multiply_vector(const CsrProduct job) {
+  constexpr int BATCH = 4;  // Entries whose loads are all issued before any is used.
   JaggedPiece walk(job.a);
+  const int* indices = job.a.jagged_indices + walk.origin();
+  const Scalar* entries = job.a.jagged_values + walk.origin();
   Sum sum{};
   while (walk.any_left()) {
+    int count = walk.left;
     int columns[BATCH];
     Scalar values[BATCH];
     Scalar factors[BATCH];
 #pragma unroll
     for (int i = 0; i < BATCH; ++i) {
-      Offset entry = walk.next();
-      columns[i] = entry == NO_EDGE ? NO_NODE : __ldcs(job.a.jagged_indices + entry);
-      values[i] = entry == NO_EDGE ? Scalar{} : stream(job.a.jagged_values + entry);
+      int entry = walk.next();
+      columns[i] = i < count ? __ldcs(indices + entry) : 0;
+      values[i] = i < count ? stream(entries + entry) : Scalar{};
     }
 #pragma unroll
-    for (int i = 0; i < BATCH; ++i) {
-      factors[i] = columns[i] == NO_NODE ? Scalar{} : job.io.x[columns[i] * job.io.x_stride];
-    }
+    for (int i = 0; i < BATCH; ++i) factors[i] = i < count ? job.io.x[columns[i]] : Scalar{};
 #pragma unroll
     for (int i = 0; i < BATCH; ++i) sum = sum + multiply<Sum>(values[i], factors[i]);
     sum = settled(sum);
@@ -107,12 +107,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT_THREADS / BLOCK /
 
 // A thread takes two columns of a piece, half a row apart, so that both loads stay coalesced.
 extern "C" __global__ void __launch_bounds__(BLOCK) multiply_block(const CsrProduct job) {
-  constexpr int BATCH = 4;
+  constexpr int BATCH = 8;
   int half = (job.io.columns + 1) / 2;
   for_my_column(half, [&](int left, unsigned piece, unsigned stride) {
     i64 right = min(i64(left) + half, job.io.columns - 1);
     for (; piece < job.a.n_pieces; piece += stride) {
-      Range range{job.a.starts[piece], job.a.starts[piece + 1]};
+      Range range{job.a.starts[piece], job.a.starts[piece] + job.a.lengths[piece]};
       int destination = job.a.destinations[piece];
       Sum left_sum{};
       Sum right_sum{};
@@ -130,8 +130,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) multiply_block(const CsrProd
 #pragma unroll
         for (int i = 0; i < BATCH; ++i) {
           if (i >= range.size()) continue;
-          lefts[i] = job.io.x[rows[i] * job.io.x_stride + left];
-          rights[i] = job.io.x[rows[i] * job.io.x_stride + right];
+          lefts[i] = job.io.x[rows[i] * job.io.columns + left];
+          rights[i] = job.io.x[rows[i] * job.io.columns + right];
         }
 #pragma unroll
         for (int i = 0; i < BATCH; ++i) {

@@ -23,28 +23,21 @@ struct Frontier {
   int piece_shift;  // A hub's row is queued as pieces of 2^piece_shift edges.
   unsigned edges = 0;
 
-  // The whole warp calls it, each thread with a row that may be empty.
-  __device__ void append(Range row) {
-    int pieces = (unsigned(row.size()) + (1u << piece_shift) - 1) >> piece_shift;
-    unsigned filled = __ballot_sync(WHOLE_WARP, pieces > 0);
-    if (!filled) return;
-    edges += row.size();
-    if (!__any_sync(WHOLE_WARP, pieces > 1)) {
-      Slots slots = reserve(__popc(filled));
-      if (pieces) store(slots, __popc(filled & ((1u << warp_rank()) - 1)), row);
-      return;
+  // The whole warp calls it, each thread with rows that may be empty. They share one reservation,
+  // because atomics on the grid's count queue up behind one another.
+  template <int N>
+  __device__ void append(const Range (&rows)[N]) {
+    unsigned count = 0;
+#pragma unroll
+    for (int i = 0; i < N; ++i) {
+      count += pieces(rows[i]);
+      edges += rows[i].size();
     }
-    Shares shares(pieces);
-    Slots slots = reserve(shares.total);
-    for (int first = 0; first < shares.total; first += WARP) {
-      int item = first + warp_rank();
-      int owner = shares.owner(item);
-      int piece = item - from_thread(shares.through - pieces, owner);
-      Range whole{from_thread(row.begin, owner), from_thread(row.end, owner)};
-      if (item < shares.total) {
-        store(slots, item, whole.after(piece << piece_shift).first(1 << piece_shift));
-      }
-    }
+    count = warp_sum(count);
+    if (count == 0) return;
+    Slots slots = reserve(count);
+#pragma unroll
+    for (int i = 0; i < N; ++i) place(rows[i], slots);
   }
 
   // Moves the block's queue to the grid's with one atomic. The whole block calls it.
@@ -67,7 +60,33 @@ struct Frontier {
     unsigned local_start;
     unsigned fitting;
     unsigned global_start;
+    unsigned used;
   };
+
+  __device__ int pieces(Range row) const {
+    return (unsigned(row.size()) + (1u << piece_shift) - 1) >> piece_shift;
+  }
+
+  __device__ void place(Range row, Slots& slots) {
+    int mine = pieces(row);
+    if (!__any_sync(WHOLE_WARP, mine > 1)) {
+      unsigned filled = __ballot_sync(WHOLE_WARP, mine);
+      if (mine) store(slots, slots.used + __popc(filled & ((1u << warp_rank()) - 1)), row);
+      slots.used += __popc(filled);
+      return;
+    }
+    Shares shares(mine);
+    for (int first = 0; first < shares.total; first += WARP) {
+      int item = first + warp_rank();
+      int owner = shares.owner(item);
+      int piece = item - from_thread(shares.through - mine, owner);
+      Range whole{from_thread(row.begin, owner), from_thread(row.end, owner)};
+      if (item < shares.total) {
+        store(slots, slots.used + item, whole.after(piece << piece_shift).first(1 << piece_shift));
+      }
+    }
+    slots.used += shares.total;
+  }
 
   __device__ Slots reserve(unsigned count) {
     Slots slots{};

@@ -79,7 +79,7 @@ __device__ Bits pull(const Lanes& lanes, int level, Range range, int word, Bits 
   const unsigned* frontier = lanes.frontier(level) + word;
   auto load = [&](int node) { return column_at(frontier, lanes.at(node, 0)); };
   auto enough = [&](Bits bits) { return !wanted.without(bits).any(); };
-  return wanted.without(wanted.without(gather<4>(lanes.incoming, range, load, enough)));
+  return wanted.without(wanted.without(gather<2>(lanes.incoming, range, load, enough)));
 }
 
 __device__ void pull_rows(const Lanes& lanes, int level, const unsigned* live, Arrivals& arrivals) {
@@ -135,7 +135,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 1) spread(const __grid_const
 
   int level = lanes.level;
   const unsigned* start = lanes.start;
-  const u64 row_cost = 3 * u64(lanes.outgoing.nodes) * lanes.columns();
+  const u64 row_cost = u64(lanes.outgoing.nodes) * lanes.columns();
   u64 pull_cost = row_cost + u64(lanes.incoming.indptr[lanes.incoming.nodes]) * lanes.columns();
   bool overflowed = false;
   u64 edges = 0;

@@ -107,12 +107,10 @@ __device__ inline Sum run_total(const Sum* partials, int count, i64 stride, int 
   return group_total(sum, width);
 }
 
-// The vectors or row-major blocks of one product. Strides are between rows, in elements.
+// The contiguous vectors, or row-major blocks of columns, of one product.
 struct Operands {
   const Scalar* x;
   Scalar* y;
   Sum* partials;
-  i64 x_stride;
-  i64 y_stride;
   i64 columns;
 };

@@ -55,20 +55,22 @@ class Pull {
   __device__ void prepare(unsigned level) const {
     for (int first = grid_warp() * BATCH; first < words; first += BATCH * grid_warps()) {
       unsigned depths[BATCH];
-      bool entered[BATCH];
+      Range rows[BATCH];
       bool barrier[BATCH];
 #pragma unroll
       for (int i = 0; i < BATCH; ++i) {
-        unsigned node = 32u * (first + i) + warp_rank();
-        bool exists = node < search.incoming.nodes;
-        depths[i] = exists ? search.depth[node] : UNREACHED;
-        entered[i] = exists && search.incoming.row(node).size() > 0;
-        barrier[i] = exists && search.is_barrier(node);
+        // Repeating the last node keeps branches from coming between the loads.
+        int node = min(32u * (first + i) + warp_rank(), search.incoming.nodes - 1u);
+        depths[i] = search.depth[node];
+        rows[i] = search.incoming.row(node);
+        barrier[i] = search.is_barrier(node);
       }
 #pragma unroll
       for (int i = 0; i < BATCH; ++i) {
+        bool exists = 32u * (first + i) + warp_rank() < search.incoming.nodes;
         unsigned current = __ballot_sync(WHOLE_WARP, depths[i] == level);
-        unsigned open = __ballot_sync(WHOLE_WARP, depths[i] == UNREACHED && entered[i]);
+        unsigned open =
+            __ballot_sync(WHOLE_WARP, exists && depths[i] == UNREACHED && rows[i].size());
         unsigned closed = __ballot_sync(WHOLE_WARP, barrier[i]);
         if (warp_rank() == 0 && first + i < words) {
           bitmap(side)[first + i] = current & ~closed;

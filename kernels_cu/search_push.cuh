@@ -40,7 +40,8 @@ class Push {
       }
     }
 #pragma unroll
-    for (int i = 0; i < BATCH; ++i) next.append(before[i] > level ? rows[i] : Range{});
+    for (int i = 0; i < BATCH; ++i) rows[i] = before[i] > level ? rows[i] : Range{};
+    next.append(rows);
   }
 
   // Deals `ranges` to the warps in turn, which spreads a hub's pieces, and expands them.
@@ -83,6 +84,7 @@ class Push {
     for (i64 first = grid_warp() * BATCH * WARP; first < search.outgoing.nodes;
          first += BATCH * grid_size()) {
       unsigned depths[BATCH];
+      Range rows[BATCH];
 #pragma unroll
       for (int i = 0; i < BATCH; ++i) {
         i64 node = first + i * WARP + warp_rank();
@@ -92,8 +94,9 @@ class Push {
       for (int i = 0; i < BATCH; ++i) {
         i64 node = first + i * WARP + warp_rank();
         if (depths[i] > level && depths[i] != UNREACHED) search.depth[node] = UNREACHED;
-        next.append(depths[i] == level ? search.exits(node) : Range{});
+        rows[i] = depths[i] == level ? search.exits(node) : Range{};
       }
+      next.append(rows);
     }
     flush(next, tally);
   }

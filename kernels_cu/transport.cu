@@ -44,31 +44,62 @@ struct Tile {
   }
 };
 
+// A thread's entries of one row of the plan, with zeros beyond the tile.
+struct Row {
+  Scalar values[PER_THREAD];
+
+  __device__ Row(const Transport& job, const Tile& tile, i64 source) {
+    const Scalar* first =
+        job.io.x + (source * job.targets + tile.first_target) * job.io.columns + tile.column;
+    int inside = source < tile.end_source ? job.targets - tile.first_target : 0;
+#pragma unroll
+    for (int i = 0; i < PER_THREAD; ++i)
+      values[i] = i * WARP < inside ? first[i * WARP * job.io.columns] : Scalar{};
+  }
+};
+
+// Finishes several rows at once, a few threads to each: far fewer additions than a warp per row.
+__device__ void store_row_sums(const Transport& job, const Tile& tile, const Sum* by_thread,
+                               i64 first_source, int rows) {
+  constexpr int TEAM = WARP / PER_THREAD;
+  int row = warp_rank() / TEAM;
+  Sum sum{};
+  __syncwarp();
+#pragma unroll
+  for (int i = 0; i < PER_THREAD; ++i) {
+    if (row < rows) sum = sum + by_thread[row * WARP + (warp_rank() + i * TEAM) % WARP];
+  }
+  __syncwarp();
+  sum = group_total(sum, TEAM);
+  if (row < rows && warp_rank() % TEAM == 0) {
+    job.partials(first_source + row * WARPS, tile.column)[tile.across * job.io.columns] = sum;
+  }
+}
+
 extern "C" __global__ void __launch_bounds__(BLOCK) sum_tiles(const Transport job) {
   __shared__ Sum by_warp[WARPS][TILE_COLUMNS];
   Tile tile(job);
   Sum column_sums[PER_THREAD] = {};
+  Sum* scratch = by_warp[threadIdx.x / WARP];
+  int waiting = 0;  // Rows whose threads' sums are in `scratch`.
+  Row next(job, tile, tile.first_source);
   for (i64 source = tile.first_source; source < tile.end_source; source += WARPS) {
-    const Scalar* row =
-        job.io.x + (source * job.targets + tile.first_target) * job.io.x_stride + tile.column;
-    Scalar values[PER_THREAD];
+    Row row = next;
+    next = Row(job, tile, source + WARPS);  // It loads while this row is added up.
+    Sum row_sum(row.values[0]);
 #pragma unroll
     for (int i = 0; i < PER_THREAD; ++i) {
-      bool inside = tile.first_target + i * WARP < job.targets;
-      values[i] = inside ? row[i * WARP * job.io.x_stride] : Scalar{};
+      if (i > 0) row_sum = row_sum + Sum(row.values[i]);
+      column_sums[i] = column_sums[i] + Sum(row.values[i]);
     }
-    Sum row_sum{};
-#pragma unroll
-    for (int i = 0; i < PER_THREAD; ++i) {
-      row_sum = row_sum + Sum(values[i]);
-      column_sums[i] = column_sums[i] + Sum(values[i]);
+    scratch[waiting++ * WARP + warp_rank()] = row_sum;
+    if (waiting == PER_THREAD || source + WARPS >= tile.end_source) {
+      store_row_sums(job, tile, scratch, source - (waiting - 1) * WARPS, waiting);
+      waiting = 0;
     }
-    row_sum = group_total(row_sum, WARP);
-    if (warp_rank() == 0) job.partials(source, tile.column)[tile.across * job.io.columns] = row_sum;
   }
 #pragma unroll
-  for (int i = 0; i < PER_THREAD; ++i)
-    by_warp[threadIdx.x / WARP][i * WARP + warp_rank()] = column_sums[i];
+  for (int i = 0; i < PER_THREAD; ++i) scratch[i * WARP + warp_rank()] = column_sums[i];
   __syncthreads();
   i64 target = i64(tile.across) * TILE_COLUMNS + threadIdx.x;
   if (target >= job.targets) return;
@@ -84,7 +115,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) finish_sums(const Transport 
   if (output >= job.sources + job.targets) return;
   int count = output < job.sources ? job.tiles_across : job.tiles_down;
   Sum sum = run_total(job.partials(output, column), count, job.io.columns, WARP);
-  if (warp_rank() == 0) job.io.y[output * job.io.y_stride + column] = Scalar(sum);
+  if (warp_rank() == 0) job.io.y[output * job.io.columns + column] = Scalar(sum);
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) spread_prices(const Transport job) {
@@ -95,16 +126,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK) spread_prices(const Transpor
   for (int i = 0; i < PER_THREAD; ++i) {
     i64 target = tile.first_target + i * WARP;
     target_prices[i] =
-        target < job.targets ? prices[(job.sources + target) * job.io.x_stride] : Scalar{};
+        target < job.targets ? prices[(job.sources + target) * job.io.columns] : Scalar{};
   }
   for (i64 source = tile.first_source; source < tile.end_source; source += WARPS) {
-    Scalar price = prices[source * job.io.x_stride];
+    Scalar price = prices[source * job.io.columns];
     Scalar* row =
-        job.io.y + (source * job.targets + tile.first_target) * job.io.y_stride + tile.column;
+        job.io.y + (source * job.targets + tile.first_target) * job.io.columns + tile.column;
 #pragma unroll
     for (int i = 0; i < PER_THREAD; ++i) {
       if (tile.first_target + i * WARP < job.targets)
-        row[i * WARP * job.io.y_stride] = price + target_prices[i];
+        row[i * WARP * job.io.columns] = price + target_prices[i];
     }
   }
 }

@@ -55,6 +55,10 @@ class Backend:
             return sys.maxsize
         return int(_MEMINFO.read_text().partition("MemAvailable:")[2].split()[0]) * 1024
 
+    def holds(self, value: Any) -> bool:
+        """Whether `value` is an array that this backend can work on where it lies."""
+        return isinstance(value, self.xp.ndarray)
+
     def upload(self, array: Array) -> Array:
         """A host array as one of `xp`, which may share its memory."""
         return array

@@ -42,7 +42,9 @@ def _create(name: str) -> Backend:
     try:
         factory = _factories.get(name) or entry_points(group=_ENTRY_POINTS)[name].load()
         backend = factory()
-    except (AttributeError, ImportError) as error:
+    except BackendUnavailableError:
+        raise
+    except Exception as error:
         raise BackendUnavailableError(
             f"backend {name!r} cannot be loaded ({error}); reinstall the package that provides it"
         ) from error

@@ -41,6 +41,9 @@ class CudaBackend(Backend):
     def free_bytes(self) -> int:
         return self.device.free_bytes()
 
+    def holds(self, value: Any) -> bool:
+        return isinstance(value, cupy.ndarray) and value.data.device_id == self.device.number
+
     def upload(self, array: Array) -> Array:
         return transfers.upload(array)
 

@@ -9,7 +9,7 @@ import cupy
 import numpy as np
 
 from ... import _stats
-from ..._errors import BackendUnavailableError, out_of_memory
+from ..._errors import out_of_memory
 from ..._records import Array, Cache
 from . import signatures, sources
 from .tuning import Mode, Tuning
@@ -52,13 +52,7 @@ class Device:
             options=sources.options(variant, self.tuning.portable),
             enable_cooperative_groups=signatures.MODULES[file].cooperative,
         )
-        try:
-            module.compile()
-        except cupy.cuda.compiler.CompileException as error:
-            raise BackendUnavailableError(
-                f"{file} does not compile; if CUDA's headers are missing, install cugraphops with "
-                f"the extra [cuda12] or [cuda13]\n{error}"
-            ) from error
+        module.compile()
         _stats.count("compiles")
         return module
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..._errors import BackendUnavailableError
+from .sources import source_text
 
 _DRIVER = "nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1"
 _STUB_LIBRARY, _NO_DEVICE = 34, 100  # cuInit's answers on a machine without a GPU.
@@ -46,9 +47,9 @@ def require_cuda() -> None:
     try:
         import cupy
 
-        cupy.cuda.nvrtc.getVersion()
+        cupy.RawModule(code=source_text("probe.cuh")).compile()
         card = describe()
-    except (ImportError, OSError, RuntimeError) as error:
+    except Exception as error:  # CuPy's CompileException has no narrower base.
         raise BackendUnavailableError(
             f"there is a GPU, but CuPy cannot use it ({error}); {_INSTALL}"
         ) from error

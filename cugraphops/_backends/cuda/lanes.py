@@ -80,7 +80,7 @@ def _spread(
     list_capacity = min(
         max(start.size // (tuning.list_share * blocks), tuning.local_queue), 1 << 24
     )
-    push_edges = min((3 * n + graph.indices.size) * columns // tuning.push_cost, INT32_MAX)
+    push_edges = min((n + graph.indices.size) * columns // tuning.push_cost, INT32_MAX)
     seen = cupy.empty_like(start)
     frontiers = cupy.cuda.alloc(2 * start.nbytes)
     tallies = cupy.cuda.alloc(3 * signatures.TALLY_BYTES)

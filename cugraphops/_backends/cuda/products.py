@@ -9,10 +9,10 @@ import numpy as np
 from ..._records import Array, Csr
 from . import signatures
 from .device import Device, address, blocks_for
-from .structure import cut_rows, require_32_bit_offsets
+from .jagged import layout
+from .structure import require_32_bit_offsets
 
 _WARP = 32
-_MANY_OUTPUTS = 1 << 17  # Beyond this many long rows, a whole warp for each is mostly idle.
 _BLOCKS_PER_MULTIPROCESSOR = 32  # Enough waves of multiply_block to even out their lengths.
 
 
@@ -24,55 +24,38 @@ class _Product:
         self._variant = signatures.ARITHMETIC[dtype.name, precision]
         self._partial_bytes = n_partials * dtype.itemsize * (2 if precision == "df64" else 1)
         self._vector_partials = cupy.cuda.alloc(self._partial_bytes)
+        self._staging: dict[str, Array] = {}
         self._lock = threading.Lock()  # Threads on one stream must not interleave their launches.
 
     def __call__(self, x: Array, out: Array) -> None:
         columns = x.size // len(x)
-        partials = (
-            self._vector_partials
-            if columns == 1
-            else cupy.cuda.alloc(self._partial_bytes * columns)
-        )
-        strides = (x.strides[0] // x.itemsize, out.strides[0] // x.itemsize)
+        partials = self._vector_partials
+        if columns > 1:
+            partials = cupy.cuda.alloc(self._partial_bytes * columns)
         with self._lock:
-            self._job.io = (x.data.ptr, out.data.ptr, partials.ptr, *strides, columns)
+            operand = x if x.flags.c_contiguous else self._stand_in("x", x)
+            result = out if out.flags.c_contiguous else self._stand_in("out", out)
+            if operand is not x:
+                cupy.copyto(operand, x)
+            self._job.io = (operand.data.ptr, result.data.ptr, partials.ptr, columns)
             self._launch(columns)
+            if result is not out:
+                cupy.copyto(out, result)
+
+    def _stand_in(self, role: str, vector: Array) -> Array:
+        """A contiguous vector, which is kept so that a recorded CUDA graph stays valid."""
+        if role not in self._staging:
+            self._staging[role] = cupy.empty(vector.shape, vector.dtype)
+        return self._staging[role]
 
     def _launch(self, columns: int) -> None:
         raise NotImplementedError
 
 
-def _layout(matrix: Csr, piece_length: int) -> dict[str, Array]:
-    """The arrays of csr_product.cu's Matrix, with the jagged ones still to be filled."""
-    starts, rows = matrix.indptr, cupy.arange(matrix.n_rows, dtype=np.int32)
-    tail_rows, tail_starts = cut_rows(matrix.indptr, piece_length)
-    if tail_rows.size:
-        starts = cupy.sort(cupy.concatenate([starts, tail_starts]))
-        rows = cupy.sort(cupy.concatenate([rows, tail_rows]))
-    is_long = cupy.diff(matrix.indptr) > piece_length
-    is_part = is_long[rows]
-    long_rows = cupy.flatnonzero(is_long).astype(np.int32)
-    long_starts = cupy.searchsorted(rows[is_part], cupy.append(long_rows, np.int32(matrix.n_rows)))
-    slices = cupy.stack([starts[:-1:_WARP], rows[::_WARP]], axis=1)
-    slices[cupy.flatnonzero(is_part) // _WARP, 1] = -1
-    return {
-        "indices": matrix.indices,
-        "values": matrix.weights,
-        "jagged_indices": cupy.empty_like(matrix.indices),
-        "jagged_values": cupy.empty_like(matrix.weights),
-        "starts": starts,
-        "lengths": cupy.diff(starts).astype(np.uint8),
-        "destinations": cupy.where(is_part, -cupy.cumsum(is_part, dtype=np.int32), rows),
-        "slices": cupy.ascontiguousarray(slices),
-        "long_rows": long_rows,
-        "long_starts": long_starts.astype(np.int32),
-    }
-
-
 class CsrProduct(_Product):
     def __init__(self, device: Device, matrix: Csr, precision: str) -> None:
         require_32_bit_offsets(matrix)
-        self._arrays = arrays = _layout(matrix, device.tuning.row_piece)
+        self._arrays = arrays = layout(matrix, device.tuning)
         self._n_pieces, self._n_long_rows = arrays["lengths"].size, arrays["long_rows"].size
         pointers = {name: address(array) for name, array in arrays.items()}
         view = signatures.Matrix(**pointers, n_pieces=self._n_pieces, n_long_rows=self._n_long_rows)
@@ -91,9 +74,8 @@ class CsrProduct(_Product):
             threads = self._n_pieces * -(-columns // 2)
             self._block(min(blocks_for(threads), self._max_blocks), self._job)
         if self._n_long_rows:
-            outputs = self._n_long_rows * columns
-            self._job.team = team = _WARP if outputs < _MANY_OUTPUTS else _WARP // 8
-            self._finish(blocks_for(outputs * team), self._job)
+            self._job.team = team = 16 if columns == 1 else 4
+            self._finish(blocks_for(self._n_long_rows * columns * team), self._job)
 
 
 def _transport_job(device: Device, n_sources: int, n_targets: int) -> Any:

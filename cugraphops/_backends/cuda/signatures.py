@@ -63,9 +63,7 @@ Lanes = _struct(
     push_edges=c_int64,
     **_ints("words level stop list_capacity piece_length push_cost"),
 )
-Operands = _struct(
-    "Operands", **_pointers("x y partials"), **_each(c_int64, "x_stride y_stride columns")
-)
+Operands = _struct("Operands", **_pointers("x y partials"), columns=c_int64)
 Matrix = _struct(
     "Matrix",
     **_pointers("indices values jagged_indices jagged_values starts lengths destinations"),

@@ -4,6 +4,7 @@ The driver copies pageable memory on one thread, at a fraction of what the link 
 """
 
 import os
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import cupy
@@ -16,6 +17,11 @@ from ..._records import Array
 _CHUNK = 4 << 20
 _STAGED_FROM = 4 * _CHUNK
 _THREADS = min(8, os.cpu_count() or 1)
+
+
+def _worth_staging(nbytes: int) -> bool:
+    # Python's thread pools refuse work once the main thread has ended.
+    return nbytes >= _STAGED_FROM and threading.main_thread().is_alive()
 
 
 def _staged_copy(host: np.ndarray, resident: Array, to_device: bool) -> None:
@@ -49,7 +55,7 @@ def upload(array: Array) -> Array:
         return array if array.data.device_id == runtime.getDevice() else array.copy()
     host = np.asarray(array, order="C")
     resident = cupy.empty(host.shape, host.dtype)
-    if host.nbytes >= _STAGED_FROM:
+    if _worth_staging(host.nbytes):
         _staged_copy(host, resident, to_device=True)
     else:
         resident.data.copy_from_host_async(host.ctypes.data, host.nbytes)
@@ -60,7 +66,7 @@ def upload(array: Array) -> Array:
 
 def download(resident: Array) -> np.ndarray:
     _stats.count("bytes_to_host", resident.nbytes)
-    if resident.nbytes < _STAGED_FROM:
+    if not _worth_staging(resident.nbytes):
         return resident.get()
     host = np.empty(resident.shape, resident.dtype)
     with resident.device:

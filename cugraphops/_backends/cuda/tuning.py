@@ -22,7 +22,7 @@ class Tuning:
     max_blocks: int = 1 << 30  # A persistent kernel has a block per multiprocessor, up to this.
     local_queue: int = LOCAL_QUEUE  # Entries that a block queues in shared memory.
     piece_shift: int = 7  # A push cuts a hub into pieces of 2**this edges.
-    tail_length: int = 64  # A pull of rows cuts a hub into pieces of this many edges.
+    tail_length: int = 32  # A pull of rows cuts a hub into pieces of this many edges.
     row_piece: int = 64  # A product cuts a long row into pieces of this many entries, at most 255.
 
     # One set of sources.
@@ -34,5 +34,5 @@ class Tuning:
 
     # Many lanes.
     lane_levels: int = 512  # Per launch.
-    push_cost: int = 12  # Of pushing a word along an edge, in columns pulled along one.
+    push_cost: int = 24  # Of pushing a word along an edge, in columns pulled along one.
     list_share: int = 4  # The worklists hold 1/this of the words, and at least `local_queue` each.

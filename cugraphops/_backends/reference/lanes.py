@@ -46,7 +46,8 @@ def _merge(nodes: np.ndarray, bits: np.ndarray, scratch: np.ndarray) -> Level:
     kept = chosen == np.arange(nodes.size)
     repeats = np.flatnonzero(~kept)
     np.bitwise_or.at(bits, chosen.take(repeats), bits.take(repeats))
-    return nodes[kept], bits[kept]
+    firsts = np.flatnonzero(kept)
+    return nodes.take(firsts), bits.take(firsts)
 
 
 def _searches(

@@ -1,0 +1,66 @@
+"""Plans the pieces and slices in which csr_product.cu reads a matrix."""
+
+import cupy
+import numpy as np
+
+from ..._records import Array, Csr
+from .structure import cut_rows
+from .tuning import Tuning
+
+_SLICE = 32
+_SORTED_TOGETHER = 1024  # Pieces; few enough that their rows stay near one another.
+_LARGE = 1 << 25  # Entries. Below this a product waits on its longest piece, so they are halved.
+
+
+def _by_slice(values: Array) -> Array:
+    """A row for each slice, padded with zeros."""
+    padded = cupy.zeros(-(-values.size // _SLICE) * _SLICE, values.dtype)
+    padded[: values.size] = values
+    return padded.reshape(-1, _SLICE)
+
+
+def _is_ragged(lengths: Array, n_entries: int) -> bool:
+    """Whether threads would idle long enough to repay sorting, which costs a look-up a piece."""
+    steps = _SLICE * int(_by_slice(lengths).max(axis=1).sum())
+    return steps > 1.1 * n_entries + 4 * lengths.size
+
+
+def layout(matrix: Csr, tuning: Tuning) -> dict[str, Array]:
+    """The arrays of a Matrix, with the jagged ones still to be filled."""
+    n_entries = matrix.indices.size
+    longest = tuning.row_piece if n_entries >= _LARGE else tuning.row_piece // 2
+    starts, rows = matrix.indptr, cupy.arange(matrix.n_rows, dtype=np.int32)
+    tail_rows, tail_starts = cut_rows(matrix.indptr, longest)
+    if tail_rows.size:
+        starts = cupy.sort(cupy.concatenate([starts, tail_starts]))
+        rows = cupy.sort(cupy.concatenate([rows, tail_rows]))
+    starts, lengths = starts[:-1], cupy.diff(starts)
+
+    is_long = cupy.diff(matrix.indptr) > longest
+    is_part = is_long[rows]
+    long_rows = cupy.flatnonzero(is_long).astype(np.int32)
+    long_starts = cupy.searchsorted(rows[is_part], cupy.append(long_rows, np.int32(matrix.n_rows)))
+    destinations = cupy.where(is_part, -cupy.cumsum(is_part, dtype=np.int32), rows)
+
+    slices = cupy.full((-(-rows.size // _SLICE), 2), -1, np.int32)
+    if _is_ragged(lengths, n_entries):
+        order = cupy.argsort(cupy.arange(rows.size) // _SORTED_TOGETHER * 256 - lengths)
+        starts, lengths, destinations = starts[order], lengths[order], destinations[order]
+    else:
+        slices[:, 1] = cupy.where(_by_slice(is_part).any(axis=1), -1, rows[::_SLICE])
+    lines = (_by_slice(lengths).sum(axis=1) + _SLICE - 1) // _SLICE
+    ends = cupy.cumsum(lines)
+    slices[:, 0] = ends - lines
+    values: Array = matrix.weights
+    return {
+        "indices": matrix.indices,
+        "values": values,
+        "jagged_indices": cupy.empty(_SLICE * int(ends[-1]), np.int32),
+        "jagged_values": cupy.empty(_SLICE * int(ends[-1]), values.dtype),
+        "starts": starts,
+        "lengths": lengths.astype(np.uint8),
+        "destinations": destinations,
+        "slices": slices,
+        "long_rows": long_rows,
+        "long_starts": long_starts.astype(np.int32),
+    }
