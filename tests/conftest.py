@@ -21,6 +21,16 @@ def pytest_addoption(parser):
     parser.addoption(
         "--require-gpu", action="store_true", help="fail, not skip, GPU tests without a GPU"
     )
+    parser.addoption(
+        "--no-pool", action="store_true", help="allocate each GPU array alone, for memcheck"
+    )
+
+
+def pytest_configure(config):
+    if config.getoption("--no-pool"):
+        import cupy
+
+        cupy.cuda.set_allocator(None)
 
 
 @pytest.fixture

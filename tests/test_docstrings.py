@@ -2,6 +2,7 @@
 
 import doctest
 import inspect
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -49,3 +50,10 @@ def test_examples_hold(name, backend):
     report = []
     result = doctest.DocTestRunner(verbose=False, optionflags=flags).run(test, out=report.append)
     assert not result.failed, "".join(report)
+
+
+def test_the_readme_example_holds(backend):
+    readme = Path(__file__).parents[1] / "README.md"
+    result = doctest.testfile(str(readme), module_relative=False, encoding="utf-8")
+    assert result.attempted
+    assert not result.failed

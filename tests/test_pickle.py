@@ -73,3 +73,11 @@ def test_a_version_1_pickle_still_loads(backend):
     g = pickle.loads(VERSION_1.read_bytes())
     assert g.backend == backend
     assert describe(g) == describe(labelled_graph())
+    assert g.__getstate__()["call_sites"].tolist() == [1, 0, 0, -1, 0]
+
+
+@each("make", {"graph": labelled_graph, "tensor": lambda: cgo.BitTensor.zeros((3,))})
+def test_a_later_format_is_refused(make, backend):
+    stored = make()
+    with pytest.raises(ValueError, match=r"version 2.*upgrade"):
+        stored.__setstate__({**stored.__getstate__(), "version": 2})

@@ -1,10 +1,10 @@
 """Bit-parallel traversal: each node holds a row of bits, and an edge ORs whole words.
 
-Rows are spread one 64-bit word at a time, from a list of the nodes that have just gained bits, so
-a level costs only what is active in it.
+A level is a list of the nodes that have just gained bits, so it costs only what is active in it.
 """
 
 from collections.abc import Iterator
+from functools import reduce
 
 import numpy as np
 
@@ -12,8 +12,14 @@ from ..._records import Csr, Rules
 from .search import expand, representatives
 
 _STEP_WORDS = 1 << 22  # Bounds the temporary arrays of a step.
+_SPREAD_WORDS = 4  # NumPy gathers this many words of a row almost as fast as one.
 
 Level = tuple[np.ndarray, np.ndarray]  # The nodes that gained bits, and the bits that they gained.
+
+
+def _whole_rows(rows: np.ndarray) -> np.ndarray:
+    """Each row as one item, which NumPy scatters far faster than a row of items."""
+    return rows.view((np.void, rows.itemsize * rows.shape[1])).ravel()
 
 
 def _levels(
@@ -24,68 +30,62 @@ def _levels(
     kill: np.ndarray | None,
     rules: Rules,
 ) -> Iterator[Level]:
-    """Spread one word per node from `nodes`, adding to `seen`, and yield each level."""
+    """Spread a row of `bits` from each of `nodes`, adding to `seen`, and yield each level."""
     scratch = np.empty(graph.n_rows, np.intp)
     for _ in range(rules.depth_limit() + 1):
-        bits = bits & ~seen.take(nodes)
-        fresh = np.flatnonzero(bits != 0)
+        bits = bits & ~seen.take(nodes, 0)
+        fresh = np.flatnonzero(reduce(np.bitwise_or, bits.T) != 0)
         if not fresh.size:
             return
-        nodes, bits = _merge(nodes.take(fresh), bits.take(fresh), scratch)
-        seen[nodes] |= bits
+        nodes, bits = _merge(nodes.take(fresh), bits.take(fresh, 0), scratch)
+        _whole_rows(seen).put(nodes, _whole_rows(seen.take(nodes, 0) | bits))
         yield nodes, bits
         if kill is not None:
-            bits = bits & ~kill.take(nodes)
+            bits = bits & ~kill.take(nodes, 0)
         tails, nodes = expand(graph, nodes, rules)
-        bits = bits.take(tails)
+        bits = bits.take(tails, 0)
 
 
 def _merge(nodes: np.ndarray, bits: np.ndarray, scratch: np.ndarray) -> Level:
     """OR together, in place, the bits of repeated nodes."""
     chosen = representatives(nodes, scratch)
     kept = chosen == np.arange(nodes.size)
-    repeats = np.flatnonzero(~kept)
-    np.bitwise_or.at(bits, chosen.take(repeats), bits.take(repeats))
-    firsts = np.flatnonzero(kept)
-    return nodes.take(firsts), bits.take(firsts)
+    firsts, repeats = np.flatnonzero(kept), np.flatnonzero(~kept)
+    into = chosen.take(repeats)
+    for target, word in zip(bits.T, bits.take(repeats, 0).T, strict=True):
+        np.bitwise_or.at(target, into, word)
+    return nodes.take(firsts), bits.take(firsts, 0)
 
 
-def _searches(
-    graph: Csr, sources: np.ndarray, rules: Rules
-) -> Iterator[tuple[slice, int, np.ndarray, np.ndarray]]:
-    """Search 64 sources at a time; yield their slice, a depth, and that level's nodes and bits."""
-    for first in range(0, sources.size, 64):
-        nodes = sources[first : first + 64]
-        bits = np.uint64(1) << np.arange(nodes.size, dtype=np.uint64)
-        seen = np.zeros(graph.n_rows, np.uint64)
-        for depth, level in enumerate(_levels(graph, nodes, bits, seen, None, rules)):
-            yield slice(first, first + nodes.size), depth, *level
+def _searches(graph: Csr, sources: np.ndarray, rules: Rules) -> Iterator[Level]:
+    lanes = np.eye(sources.size, -(-sources.size // 64) * 64, dtype=np.bool_)
+    bits = np.packbits(lanes, axis=1, bitorder="little").view(np.uint64)
+    seen = np.zeros((graph.n_rows, bits.shape[1]), np.uint64)
+    return _levels(graph, sources, bits, seen, None, rules)
 
 
 def _unpack(bits: np.ndarray) -> np.ndarray:
-    return np.unpackbits(bits.view(np.uint8), bitorder="little").view(np.bool_).reshape(-1, 64)
+    return np.unpackbits(bits.view(np.uint8), axis=1, bitorder="little").view(np.bool_)
 
 
 def search_many(
     graph: Csr, sources: np.ndarray, targets: np.ndarray | None, rules: Rules, out: np.ndarray
 ) -> None:
     out.fill(-1)
-    slot_of = np.full(graph.n_rows, -1, np.intp)
+    slot_of = np.full(graph.n_rows, -1, np.int32)
     slot_of[slice(None) if targets is None else targets] = np.arange(out.shape[1])
-    for lanes, depth, nodes, bits in _searches(graph, sources, rules):
+    for depth, (nodes, bits) in enumerate(_searches(graph, sources, rules)):
         slots = slot_of.take(nodes)
         wanted = np.flatnonzero(slots >= 0)
-        pairs = np.flatnonzero(_unpack(bits.take(wanted)))
-        out[lanes][pairs & 63, slots.take(wanted).take(pairs >> 6)] = depth
+        arrived = _unpack(bits.take(wanted, 0))
+        which, lanes = np.divmod(np.flatnonzero(arrived), arrived.shape[1])
+        out[lanes, slots.take(wanted).take(which)] = depth
 
 
 def count_many(graph: Csr, sources: np.ndarray, rules: Rules) -> np.ndarray:
-    counts: list[np.ndarray] = []
-    for lanes, depth, _, bits in _searches(graph, sources, rules):
-        if depth == len(counts):
-            counts.append(np.zeros(sources.size, np.int64))
-        counts[depth][lanes] = _unpack(bits).sum(axis=0)[: lanes.stop - lanes.start]
-    return np.stack(counts, axis=1)
+    levels = _searches(graph, sources, rules)
+    counts = [_unpack(bits).sum(axis=0, dtype=np.int32) for _, bits in levels]
+    return np.stack(counts, axis=1, dtype=np.int64)[: sources.size]
 
 
 def _widened(rows: np.ndarray) -> np.ndarray:
@@ -106,13 +106,14 @@ def flow_step(
 
 
 def flow_closure(graph: Csr, rows: np.ndarray, kill: np.ndarray | None, rules: Rules) -> np.ndarray:
-    result = _widened(np.zeros_like(rows))
-    for word in np.flatnonzero(_widened(rows).any(axis=0)):
-        start = _widened(rows)[:, word]
-        killed = None if kill is None else _widened(kill)[:, word].copy()
-        nodes = np.flatnonzero(start)
-        seen = np.zeros(graph.n_rows, start.dtype)
+    result = _widened(np.empty_like(rows))
+    for first in range(0, result.shape[1], _SPREAD_WORDS):
+        words = slice(first, first + _SPREAD_WORDS)
+        start = _widened(rows)[:, words]
+        killed = None if kill is None else _widened(kill)[:, words].copy()
+        nodes = np.flatnonzero(start.any(axis=1))
+        seen = np.zeros(start.shape, start.dtype)
         for _ in _levels(graph, nodes, start[nodes], seen, killed, rules):
             pass
-        result[:, word] = seen
+        result[:, words] = seen
     return result.view(np.uint32)
