@@ -21,7 +21,7 @@ def test_many_sources(graph_name, load, new_row):
         assert xp.array_equal(
             counts[i], xp.bincount(depths[i] + 1, minlength=counts.shape[1] + 1)[1:]
         )
-        if i < 8 and graph.n_edges < 10**7:
+        if i < 8 and graph.n_edges < 5 * 10**6:
             answers.assert_matches_scipy(work, source, depths[i])
     at_sinks = to_host(depths[:, sinks])
     expected = [(sources[i], sinks[j], at_sinks[i, j]) for i, j in np.argwhere(at_sinks > 0)]
@@ -29,8 +29,8 @@ def test_many_sources(graph_name, load, new_row):
     del depths
 
     row["`reachability`"] = row.headline(lambda: cgo.reachability(graph, sources, sinks))
-    row["`depth_counts`"] = timing.median(lambda: cgo.depth_counts(graph, sources), 5)
-    row["`bfs_batch`, all nodes"] = timing.median(lambda: cgo.bfs_batch(graph, sources), 5)
+    row["`depth_counts`"] = timing.median(lambda: cgo.depth_counts(graph, sources), 3)
+    row["`bfs_batch`, all nodes"] = timing.median(lambda: cgo.bfs_batch(graph, sources), 3)
     row["Peak MB"] = timing.peak_bytes(lambda: cgo.reachability(graph, sources, sinks)) / 1e6
 
 

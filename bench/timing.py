@@ -34,13 +34,15 @@ def back_to_back(call: Callable[[], Any]) -> float:
     call()
     if not ON_GPU:
         return median(call, 3)
-    start, end = xp.cuda.Event(), xp.cuda.Event()
-    start.record()
-    for _ in range(BACK_TO_BACK):
-        call()
-    end.record()
-    end.synchronize()
-    return xp.cuda.get_elapsed_time(start, end) / BACK_TO_BACK
+    start, end, times = xp.cuda.Event(), xp.cuda.Event(), []
+    for _ in range(3):
+        start.record()
+        for _ in range(BACK_TO_BACK):
+            call()
+        end.record()
+        end.synchronize()
+        times.append(xp.cuda.get_elapsed_time(start, end) / BACK_TO_BACK)
+    return statistics.median(times)
 
 
 def peak_bytes(call: Callable[[], Any], on_gpu: bool = ON_GPU) -> int:

@@ -46,6 +46,8 @@ def as_array(value: Any, name: str) -> Array:
         return value
     if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
         raise ValueError(f"{name} has masked entries; fill them first, with .filled()")
+    if hasattr(value, "tocsr"):
+        raise TypeError(f"{name} is a sparse {type(value).__name__}; make it dense with .toarray()")
     convert = select("cuda").xp.from_dlpack if on_gpu(value) else _as_host_array
     try:
         array = convert(value)

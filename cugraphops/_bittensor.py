@@ -32,6 +32,10 @@ def _checked_shape(shape: Any) -> tuple[int, ...]:
     return (n, *lanes)
 
 
+def _not_a_tensor(other: Any) -> TypeError:
+    return TypeError(f"the other operand has type {type(other).__name__}; use BitTensor.from_dense")
+
+
 class BitTensor(NodeMask):
     """Packed bits of shape `(n,)`, `(n, lanes)` or `(n, contexts, fields)`.
 
@@ -237,7 +241,7 @@ class BitTensor(NodeMask):
 
     def _combine(self, other: Any, combine: Callable[[Array, Array], Array]) -> BitTensor:
         if not isinstance(other, BitTensor):
-            return NotImplemented
+            raise _not_a_tensor(other)
         if other._shape != self._shape:
             raise ValueError(f"the shapes are {self._shape} and {other._shape}; make them equal")
         with self._backend.activate():
@@ -260,6 +264,8 @@ class BitTensor(NodeMask):
             return BitTensor._wrap(self._rows ^ full_row, self._shape, self._backend)
 
     def __eq__(self, other: object) -> bool:
+        if hasattr(other, "__dlpack__"):  # A plain False would look like an answer.
+            raise _not_a_tensor(other)
         if not isinstance(other, BitTensor):
             return NotImplemented
         with self._backend.activate():

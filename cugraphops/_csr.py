@@ -1,5 +1,6 @@
 """Building validated `Csr` records from matrices, compressed rows and edge lists."""
 
+import reprlib
 import sys
 from dataclasses import replace
 from typing import Any
@@ -109,8 +110,11 @@ def from_matrix(matrix: Any, backend: Backend, *, square: bool, weighted: bool =
     is_sparse = sparse.issparse(matrix) or _is_cupy_sparse(matrix)
     if not is_sparse:
         dense = as_array(matrix, "matrix")
-        if not dense.ndim:
-            raise TypeError(f"matrix is a {type(matrix).__name__}; pass a sparse or dense matrix")
+        if not dense.ndim or dense.dtype.kind in "OSTU":
+            raise TypeError(
+                f"the matrix or graph is {reprlib.repr(matrix)}; pass a sparse or dense matrix of "
+                "numbers, or give an edge list to Graph.from_edges"
+            )
         matrix = checks.numbers(dense, "matrix")
     shape = matrix.shape
     if len(shape) != 2 or (square and shape[0] != shape[1]):

@@ -59,10 +59,10 @@ def number_ends(
     if index is not None:
         n = index.names.size
     if n is None:
-        highest, remedy = INT32_MAX - 1, ", or pass the ids as strings to have them renumbered"
+        highest, remedy = INT32_MAX - 1, ", renumbering ids with numpy.unique"
     else:
         highest = checks.dimension(n, "n_nodes") - 1
-        remedy = ", or raise n_nodes" if index is None else ", or add to names"
+        remedy = ", or raise n_nodes" if index is None else ": integer ends are positions in names"
     tails = checks.integers(tails, "src", 0, highest, remedy)
     heads = checks.integers(heads, "dst", 0, highest, remedy)
     if n is None:

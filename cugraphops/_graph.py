@@ -83,9 +83,9 @@ class Graph:
     ) -> Graph:
         """Build a graph with the edges `src[i]` to `dst[i]`, parallel ones and self loops included.
 
-        The ends are node numbers or strings. Strings are numbered as in `names` if that is given,
-        else in sorted order. `kinds` is a uint32 mask or a name per edge. `call_sites` is +k on a
-        call edge of site k, -k on a return to it, and otherwise 0.
+        Integer ends are node numbers, whatever `names` holds. Strings are numbered as in `names` if
+        that is given, else in sorted order. `kinds` is a name or a uint32 mask, not a category
+        code, per edge. `call_sites` is +k on a call edge of site k, -k on a return to it, else 0.
 
         >>> g = cgo.Graph.from_edges(["main", "parse"], ["parse", "eval"], kinds=["call", "data"])
         >>> g.names.tolist(), g.kind_names

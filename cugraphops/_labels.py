@@ -2,7 +2,7 @@
 
 import reprlib
 from collections import Counter
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Iterator, Set
 from functools import cached_property
 from typing import Any
 
@@ -62,9 +62,15 @@ class NameIndex:
         return {name: node for node, name in enumerate(self.names.tolist())}
 
 
+def _listed(names: Any) -> Any:
+    if isinstance(names, Set):
+        return sorted(names)
+    return list(names) if isinstance(names, Iterator) else names
+
+
 def look_up(names: Any, index: NameIndex | None, n_nodes: int) -> np.ndarray:
     """The named nodes' numbers. Without an index, a node's name is its number."""
-    array = _exact(sorted(names) if isinstance(names, Set) else names).ravel()
+    array = _exact(_listed(names)).ravel()
     if array.dtype == np.bool_:
         raise TypeError("names holds booleans; pass names, or use the mask itself as a node set")
     wanted: list[Any] = as_text(array, "names") or array.tolist()

@@ -24,7 +24,8 @@ def checked_dtype(dtype: Any, precision: str) -> np.dtype:
     if precision not in ("native", "df64"):
         raise ValueError(f"precision is {precision!r}; use 'native' or 'df64'")
     if precision == "df64" and dtype != np.float32:
-        raise ValueError(f"precision 'df64' is for float32, not {dtype}; pass dtype=numpy.float32")
+        remedy = "leave it out" if dtype.kind == "c" else "leave it out or pass dtype=numpy.float32"
+        raise ValueError(f"precision 'df64' is for float32, not {dtype}; {remedy}")
     return dtype
 
 
@@ -113,9 +114,9 @@ class Operator(LinearOperator):
             return out
         x = as_array(given, name)
         if x.ndim not in (1, 2) or x.shape[0] != n_columns:
+            flatten = ", such as its .ravel()" if x.size == n_columns else ""
             raise ValueError(
-                f"{name}, a {type(given).__name__}, has shape {x.shape} as an array; pass a dense "
-                f"one of shape ({n_columns},) or ({n_columns}, k)"
+                f"{name} has shape {x.shape}; pass ({n_columns}, k) or ({n_columns},){flatten}"
             )
         dtype = self.dtype if x.dtype == self.dtype else self._promoted(x.dtype, name)
         shape = (n_rows, *x.shape[1:])
@@ -133,9 +134,7 @@ class Operator(LinearOperator):
             result: Array = target
             if not in_place:
                 needed = math.prod(shape) * dtype.itemsize
-                require_memory(
-                    backend, needed, "the product", "use fewer columns or a smaller dtype"
-                )
+                require_memory(backend, needed, f"a product of {shape}", "split the problem")
                 result = backend.xp.empty(shape, dtype)
             self._compute(operand, result, transposed, conjugated)
             if target is None:

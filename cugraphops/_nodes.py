@@ -34,9 +34,11 @@ def _read(nodes: Any, n: int, name: str) -> Array:
         if nodes.shape != (n,):
             raise ValueError(f"{name} is a BitTensor of shape {nodes.shape}; pass one of {(n,)}")
         return nodes._mask()
+    if nodes is None:
+        raise TypeError(f"{name} is None; pass node numbers, or range({n}) for all of them")
     array = as_array(list(nodes) if isinstance(nodes, Set) else nodes, name)
     if array.ndim > 1:
-        raise ValueError(f"{name} has shape {array.shape}; pass one node or a flat array of them")
+        raise ValueError(f"{name} has shape {array.shape}; pass a node, a flat array or a mask")
     if (
         array.dtype == object
         and array.size

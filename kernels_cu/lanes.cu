@@ -109,15 +109,16 @@ __device__ void pull_tails(const Lanes& lanes, int level, const unsigned* live,
     int word = column * VECTOR;
     Bits still_live{};
     for (; tail < lanes.tails.count; tail += stride) {
+      unsigned together = __activemask();
       int node = lanes.tails.nodes[tail];
       Bits seen = column_at(lanes.seen, lanes.at(node, word));
       Bits wanted = column_at(live, word % LIVE_WORDS).without(seen);
       Bits fresh = pull(lanes, level, lanes.tails.piece(lanes.incoming, tail), word, wanted);
-      if (!fresh.any()) continue;
       fresh = fresh.add_to(lanes.seen + lanes.at(node, word));
       Bits onward = arrivals.settle<true>(node, word, fresh, lanes.exits(node));
       onward.add_to(lanes.frontier(level + 1) + lanes.at(node, word));
       still_live = still_live | onward;
+      __syncwarp(together);  // Else threads that part while counting make their next pulls apart.
     }
     arrivals.add_live(word, still_live);
   });

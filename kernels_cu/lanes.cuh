@@ -92,12 +92,8 @@ class Arrivals {
   int level;
   u64 edges = 0;
 
-  // Neighbouring nodes tend to gain the same lanes, so each thread starts at a different one.
   __device__ void count(int word, unsigned fresh) {
-    for (unsigned turned = __funnelshift_r(fresh, fresh, warp_rank()); turned;
-         turned &= turned - 1) {
-      atomicAdd(block.counts + 32 * word + (__ffs(turned) - 1 + warp_rank()) % 32u, 1);
-    }
+    for (; fresh; fresh &= fresh - 1) atomicAdd(block.counts + 32 * word + __ffs(fresh) - 1, 1);
   }
 
   // Calls `mark(words)` with the cell's place in each plane that this level's depth sets.

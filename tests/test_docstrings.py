@@ -52,8 +52,9 @@ def test_examples_hold(name, backend):
     assert not result.failed, "".join(report)
 
 
-def test_the_readme_example_holds(backend):
-    readme = Path(__file__).parents[1] / "README.md"
-    result = doctest.testfile(str(readme), module_relative=False, encoding="utf-8")
+@pytest.mark.parametrize("page", ["README.md", "docs/api.md"])
+def test_the_manual_examples_hold(page, backend):
+    path = Path(__file__).parents[1] / page
+    result = doctest.testfile(str(path), module_relative=False, encoding="utf-8")
     assert result.attempted
     assert not result.failed

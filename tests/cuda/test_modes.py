@@ -118,6 +118,14 @@ def test_products(mode, shape):
         assert_same(op.apply_t(y), matrix.T @ y)
 
 
+@pytest.mark.parametrize("precision", ["native", "df64"])
+def test_tall_transport_tiles(precision):
+    """Tiles grow with the plan, and only tall ones finish their row sums in several turns."""
+    plan = oracles.random_values((70_001, 300), np.float32)
+    op = cgo.TransportOperator(*plan.shape, dtype=np.float32, precision=precision, backend="cuda")
+    assert_same(op @ plan.ravel(), np.r_[plan.sum(axis=1), plan.sum(axis=0)])
+
+
 def test_blocks_that_run_ahead_are_corrected():
     """On a large grid with every block at work, narrow rounds do reach nodes out of order."""
     case = oracles.grid(400)

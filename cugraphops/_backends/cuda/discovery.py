@@ -41,8 +41,8 @@ def require_cuda() -> None:
     """Raise BackendUnavailableError, with the cause and the remedy, unless kernels can run."""
     if not has_gpu():
         raise BackendUnavailableError(
-            "backend 'cuda' found no NVIDIA GPU; check the driver and CUDA_VISIBLE_DEVICES, or "
-            "use backend='numpy' and leave out device=True"
+            "backend 'cuda' and results on the device need an NVIDIA GPU, and none was found; "
+            "check the driver and CUDA_VISIBLE_DEVICES, or stay on the CPU"
         )
     try:
         import cupy
