@@ -128,8 +128,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 1) spread(const __grid_const
   __shared__ Shared block;
   __shared__ Bits live_columns[LIVE_WORDS / VECTOR];
   unsigned* live = live_columns[0].words;  // Lanes outside it have died out.
-  for (int i = threadIdx.x; i < sizeof(block) / 4; i += BLOCK)
+  for (int i = threadIdx.x; i < sizeof(block) / 4; i += BLOCK) {
     reinterpret_cast<unsigned*>(&block)[i] = 0;
+  }
   if (threadIdx.x < LIVE_WORDS) live[threadIdx.x] = ~0u;
   Phases<Tally> phases(lanes.tallies);
   phases.finish();

@@ -8,7 +8,7 @@
 #include "search_push.cuh"
 
 // A frontier is thin while the blocks' queues have room for it to grow this many times over.
-constexpr int HEADROOM = 8;
+constexpr int HEADROOM = 4;
 
 // Four nodes to a thread, since a byte apiece would leave the memory system idle.
 __device__ void mark_reached(const Search& search) {
@@ -73,7 +73,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 1)
     }
 
     // Trust a thin frontier for a quarter as long as it has lasted.
-    bool thin = frontier.edges <= gridDim.x * search.local_capacity / HEADROOM * 2;
+    bool thin = frontier.edges <= gridDim.x * search.local_capacity / HEADROOM;
     int steps =
         thin ? max(1, min(min(thin_levels / 4, search.narrow_steps), search.stop - level)) : 1;
     if (steps == 1 && frontier.edges > grid_size()) {
