@@ -15,12 +15,11 @@ struct alignas(4 * VECTOR) Bits {
     return other;
   }
 
-  // ORs these bits into words that other threads may be setting too; returns those not yet there.
-  __device__ Bits add_to(unsigned* target) const {
-    Bits before;
-    for (int i = 0; i < VECTOR; ++i)
-      before.words[i] = words[i] ? atomicOr(target + i, words[i]) : 0;
-    return without(before);
+  // ORs these bits into words that other threads may be setting too.
+  __device__ void add_to(unsigned* target) const {
+    for (int i = 0; i < VECTOR; ++i) {
+      if (words[i]) atomicOr(target + i, words[i]);
+    }
   }
 
   __device__ int filled_words() const {

@@ -18,7 +18,7 @@ __device__ void collect(const Lanes& lanes, int level, const unsigned* start, Ar
       int exits = bits.any() ? lanes.exits(node) : 0;
       if (start) {
         column_at(lanes.seen, cell) = bits;
-        bits = arrivals.settle<false>(node, word, bits, exits);
+        bits = arrivals.settle(node, word, bits, exits);
         column_at(lanes.frontier(level), cell) = bits;
       } else {
         arrivals.add_edges(bits, exits);
@@ -95,7 +95,7 @@ __device__ void pull_rows(const Lanes& lanes, int level, const unsigned* live, A
       Bits fresh = pull(lanes, level, row.first(lanes.tails.length), word, wanted);
       if (wanted.without(fresh).any()) arrivals.pulled += row.size();
       if (fresh.any()) column_at(lanes.seen, cell) = seen | fresh;
-      Bits onward = arrivals.settle<false>(node, word, fresh, exits);
+      Bits onward = arrivals.settle(node, word, fresh, exits);
       column_at(lanes.frontier(level + 1), cell) = onward;
       still_live = still_live | onward;
     }
@@ -103,22 +103,38 @@ __device__ void pull_rows(const Lanes& lanes, int level, const unsigned* live, A
   });
 }
 
-__device__ void pull_tails(const Lanes& lanes, int level, const unsigned* live,
-                           Arrivals& arrivals) {
+// Leaves what the rest of each long row brings in the next frontier, for settle_tails to take in.
+__device__ void pull_tails(const Lanes& lanes, int level, const unsigned* live) {
+  unsigned* next = lanes.frontier(level + 1);
+  for_my_column(lanes.columns(), [&](int column, unsigned tail, unsigned stride) {
+    int word = column * VECTOR;
+    for (; tail < lanes.tails.count; tail += stride) {
+      i64 cell = lanes.at(lanes.tails.nodes[tail], word);
+      // Other pieces may be adding to `next`. Missing their bits only costs an early stop.
+      Bits known = column_at(lanes.seen, cell) | column_at(next, cell);
+      Bits wanted = column_at(live, word % LIVE_WORDS).without(known);
+      pull(lanes, level, lanes.tails.piece(lanes.incoming, tail), word, wanted).add_to(next + cell);
+    }
+  });
+}
+
+// The first tail of each long row acts for the row.
+__device__ void settle_tails(const Lanes& lanes, int level, Arrivals& arrivals) {
   for_my_column(lanes.columns(), [&](int column, unsigned tail, unsigned stride) {
     int word = column * VECTOR;
     Bits still_live{};
     for (; tail < lanes.tails.count; tail += stride) {
-      unsigned together = __activemask();
       int node = lanes.tails.nodes[tail];
-      Bits seen = column_at(lanes.seen, lanes.at(node, word));
-      Bits wanted = column_at(live, word % LIVE_WORDS).without(seen);
-      Bits fresh = pull(lanes, level, lanes.tails.piece(lanes.incoming, tail), word, wanted);
-      fresh = fresh.add_to(lanes.seen + lanes.at(node, word));
-      Bits onward = arrivals.settle<true>(node, word, fresh, lanes.exits(node));
-      onward.add_to(lanes.frontier(level + 1) + lanes.at(node, word));
-      still_live = still_live | onward;
-      __syncwarp(together);  // Else threads that part while counting make their next pulls apart.
+      if (tail == 0 || lanes.tails.nodes[tail - 1] != node) {
+        Bits& seen = column_at(lanes.seen, lanes.at(node, word));
+        Bits& next = column_at(lanes.frontier(level + 1), lanes.at(node, word));
+        Bits brought = next;
+        Bits fresh = brought.without(seen);
+        Bits onward = arrivals.settle(node, word, fresh, lanes.exits(node));
+        seen = seen | fresh;
+        next = brought.without(fresh) | onward;
+        still_live = still_live | onward;
+      }
     }
     arrivals.add_live(word, still_live);
   });
@@ -173,7 +189,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 1) spread(const __grid_const
       pull_rows(lanes, level, live, arrivals);
       if (lanes.tails.count) {
         phases.wait();  // The tails add to words that the rows have just stored.
-        pull_tails(lanes, level, live, arrivals);
+        pull_tails(lanes, level, live);
+        phases.wait();
+        settle_tails(lanes, level, arrivals);
       }
       arrivals.flush();
       phases.finish();

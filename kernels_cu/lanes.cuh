@@ -20,7 +20,7 @@ struct Piece {
 };
 
 struct Tally {
-  u64 edges;   // Out of the new frontier's cells. A pull may count a hub's more than once.
+  u64 edges;   // Out of the new frontier's cells. A pull may count a long row's twice.
   u64 pulled;  // In-edges, times columns, of the rows that a pull found still wanting bits.
   unsigned pieces;
   unsigned overflowed;        // Whether any block ran out of room to list cells.
@@ -135,18 +135,10 @@ class Arrivals {
     }
   }
 
-  // Takes in a column's new bits, and returns those that go on from there. CONTESTED says that
-  // other threads may be bringing other bits to the same column.
-  template <bool CONTESTED>
+  // Takes in new bits for a column that no other thread touches. Returns those that go on.
   __device__ Bits settle(int node, int word, Bits fresh, int exits) {
     if (!fresh.any()) return fresh;
-    record(node, word, [&](unsigned* plane) {
-      if (CONTESTED) {
-        fresh.add_to(plane);
-      } else {
-        column_at(plane, 0) = column_at(plane, 0) | fresh;
-      }
-    });
+    record(node, word, [&](unsigned* plane) { column_at(plane, 0) = column_at(plane, 0) | fresh; });
     if (lanes.record.counts) {
       for (int i = 0; i < VECTOR; ++i) count(word + i, fresh.words[i]);
     }
