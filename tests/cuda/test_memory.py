@@ -1,0 +1,43 @@
+"""Working within, and failing at, the limit of CuPy's memory pool."""
+
+import numpy as np
+import pytest
+
+import cugraphops as cgo
+from tests import oracles
+
+pytestmark = pytest.mark.gpu
+
+
+@pytest.fixture
+def limit_pool(request):
+    """A function that leaves the pool so many more bytes."""
+    if request.config.getoption("--no-pool"):
+        pytest.skip("needs the pool")
+    import cupy
+
+    pool = cupy.get_default_memory_pool()
+
+    def limit(spare):
+        pool.free_all_blocks()
+        pool.set_limit(pool.total_bytes() + spare)
+
+    yield limit
+    pool.set_limit(0)
+
+
+def test_batches_shrink_to_fit(limit_pool):
+    case, sources = oracles.random_edges(100_000, 30_000), np.arange(1000)
+    graph = case.graph(backend="cuda")
+    expected = cgo.depth_counts(case.graph(backend="numpy"), sources)
+    limit_pool(30 << 20)  # One batch of all the sources would take over 50 MiB.
+    oracles.assert_same(cgo.depth_counts(graph, sources), expected)
+
+
+def test_running_out_is_reported_and_survived(limit_pool):
+    graph = cgo.Graph.from_edges([0], [30_000_000], backend="cuda")
+    limit_pool(1 << 20)
+    with pytest.raises(MemoryError, match=r"needs [\d,]+ bytes and [\d,]+ are free"):
+        cgo.bfs(graph, 0)
+    limit_pool(1 << 32)
+    assert np.flatnonzero(cgo.closure(graph, 0)).tolist() == [0, 30_000_000]
