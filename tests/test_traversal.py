@@ -210,3 +210,8 @@ def test_bad_options_are_refused(search):
         search(g, 0, allow=["call", "heap"])
     with refused("allow", error=ValueError):
         search(cgo.Graph.from_edges([0], [1]), 0, allow=1)
+
+
+def test_a_level_of_very_many_edges():
+    case = oracles.random_edges(20_000, 400_000)
+    assert_same(cgo.bfs(case.graph(), 0), oracles.depths(case, [0]))

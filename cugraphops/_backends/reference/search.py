@@ -5,6 +5,8 @@ from scipy import sparse
 
 from ..._records import Csr, Rules
 
+_EDGES_AT_ONCE = 1 << 16  # Keeps the temporary arrays of a wide level in the cache.
+
 
 def expand(graph: Csr, nodes: np.ndarray, rules: Rules) -> tuple[np.ndarray, np.ndarray]:
     """The passing edges out of `nodes`: each tail's position in `nodes`, and each head."""
@@ -29,15 +31,23 @@ def representatives(items: np.ndarray, scratch: np.ndarray) -> np.ndarray:
 
 def search(graph: Csr, sources: np.ndarray, rules: Rules) -> np.ndarray:
     depth = np.full(graph.n_rows, -1, np.int32)
-    scratch = np.empty(graph.n_rows, np.intp)
-    found = sources
-    for level in range(rules.depth_limit() + 1):
-        if not found.size:
+    unreached = np.ones(graph.n_rows, np.bool_)  # A quarter of `depth`'s size, for random reads.
+    nodes_at_once = max(1, _EDGES_AT_ONCE * graph.n_rows // max(1, graph.indices.size))
+
+    def claim(nodes: np.ndarray, level: int) -> np.ndarray:
+        fresh = nodes.compress(unreached.take(nodes))
+        fresh = fresh.compress(representatives(fresh, depth) == np.arange(fresh.size))
+        depth[fresh], unreached[fresh] = level, False
+        return fresh
+
+    frontier = claim(sources, 0)
+    for level in range(1, rules.depth_limit() + 1):
+        if not frontier.size:
             break
-        frontier = found[representatives(found, scratch) == np.arange(found.size)]
-        depth[frontier] = level
-        _, heads = expand(graph, frontier, rules)
-        found = heads[depth.take(heads) < 0]
+        if frontier.size > nodes_at_once:
+            frontier.sort()  # So that the rows are read in order.
+        parts = (frontier[i : i + nodes_at_once] for i in range(0, frontier.size, nodes_at_once))
+        frontier = np.concatenate([claim(expand(graph, part, rules)[1], level) for part in parts])
     return depth
 
 
