@@ -9,7 +9,7 @@ from .tuning import Tuning
 
 _SLICE = 32
 _SORTED_TOGETHER = 1024  # Pieces; few enough that their rows stay near one another.
-_LARGE = 1 << 25  # Entries. Below this a product waits on its longest piece, so they are halved.
+_LARGE = 1 << 25  # Entries. Below this, a product waits on its longest piece.
 
 
 def _by_slice(values: Array) -> Array:
@@ -17,6 +17,12 @@ def _by_slice(values: Array) -> Array:
     padded = cupy.zeros(-(-values.size // _SLICE) * _SLICE, values.dtype)
     padded[: values.size] = values
     return padded.reshape(-1, _SLICE)
+
+
+def _piece_length(matrix: Csr, usual: int) -> int:
+    if int(cupy.diff(matrix.indptr).max()) <= 2 * usual:
+        return 2 * usual  # Whole rows spare the second kernel.
+    return usual if matrix.indices.size >= _LARGE else usual // 2
 
 
 def _is_ragged(lengths: Array, n_entries: int) -> bool:
@@ -27,8 +33,7 @@ def _is_ragged(lengths: Array, n_entries: int) -> bool:
 
 def layout(matrix: Csr, tuning: Tuning) -> dict[str, Array]:
     """The arrays of a Matrix, with the jagged ones still to be filled."""
-    n_entries = matrix.indices.size
-    longest = tuning.row_piece if n_entries >= _LARGE else tuning.row_piece // 2
+    longest = _piece_length(matrix, tuning.row_piece)
     starts, rows = matrix.indptr, cupy.arange(matrix.n_rows, dtype=np.int32)
     tail_rows, tail_starts = cut_rows(matrix.indptr, longest)
     if tail_rows.size:
@@ -43,7 +48,7 @@ def layout(matrix: Csr, tuning: Tuning) -> dict[str, Array]:
     destinations = cupy.where(is_part, -cupy.cumsum(is_part, dtype=np.int32), rows)
 
     slices = cupy.full((-(-rows.size // _SLICE), 2), -1, np.int32)
-    if _is_ragged(lengths, n_entries):
+    if _is_ragged(lengths, matrix.indices.size):
         order = cupy.argsort(cupy.arange(rows.size) // _SORTED_TOGETHER * 256 - lengths)
         starts, lengths, destinations = starts[order], lengths[order], destinations[order]
     else:

@@ -23,7 +23,7 @@ class Tuning:
     local_queue: int = LOCAL_QUEUE  # Entries that a block queues in shared memory.
     piece_shift: int = 7  # A push cuts a hub into pieces of 2**this edges.
     tail_length: int = 32  # A pull of rows cuts a hub into pieces of this many edges.
-    row_piece: int = 64  # A product cuts a long row into pieces of this many entries, at most 255.
+    row_piece: int = 64  # A product cuts long rows into pieces of about this length, up to 127.
 
     # One set of sources.
     search_levels: int = 1 << 14  # Per launch, so that Ctrl-C and watchdogs are answered.
