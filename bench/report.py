@@ -58,7 +58,7 @@ def draw(tables: dict[str, Table], path: Path) -> None:
     peer = "cuSPARSE" if ratios(products, "cuSPARSE", "`apply`") else "SciPy"
     panels = {
         "bfs: times as fast as SciPy": ratios(searches, "SciPy", "`bfs`"),
-        f"CsrOperator.apply: times as fast as {peer}": ratios(products, peer, "`apply`"),
+        f"apply: times as fast as {peer}": ratios(products, peer, "`apply`"),
     }
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "cugraphops"})
     figure, axes = plt.subplots(1, 2, figsize=(10, 3.8), layout="constrained")
