@@ -1,5 +1,7 @@
 """Graph traversal, bitset dataflow and sparse operators on the GPU, with a NumPy fallback."""
 
+from . import csgraph
+from ._accelerate import accelerate
 from ._backends.base import Backend
 from ._backends.dispatch import available_backends, device_info, register_backend, use_backend
 from ._bittensor import BitTensor
@@ -20,10 +22,12 @@ __all__ = [
     "Findings",
     "Graph",
     "TransportOperator",
+    "accelerate",
     "available_backends",
     "bfs",
     "bfs_batch",
     "closure",
+    "csgraph",
     "depth_counts",
     "device_info",
     "flow_closure",

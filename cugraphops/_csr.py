@@ -16,13 +16,13 @@ from ._records import INT32_MAX, Array, Csr
 EDGE_VALUES = ("weights", "kinds", "call_sites")
 
 
-def _is_cupy_sparse(matrix: Any) -> bool:
+def is_cupy_sparse(matrix: Any) -> bool:
     module = sys.modules.get("cupyx.scipy.sparse")
     return module is not None and module.issparse(matrix)
 
 
 def matrix_on_gpu(matrix: Any) -> bool:
-    return _is_cupy_sparse(matrix) or on_gpu(matrix)
+    return is_cupy_sparse(matrix) or on_gpu(matrix)
 
 
 def _offset_type(n_entries: int) -> type:
@@ -105,9 +105,40 @@ def both_ways(graph: Csr, backend: Backend) -> Csr:
     return from_entries(rows, columns, (graph.n_rows, graph.n_rows), backend, **values)
 
 
+def _is_canonical(csr: Csr, backend: Backend) -> bool:
+    """Whether every row is strictly ascending."""
+    in_order = backend.xp.ones(csr.indices.size + 1, np.bool_)
+    in_order[1:-1] = csr.indices[1:] > csr.indices[:-1]
+    in_order[csr.indptr] = True
+    return bool(in_order.all())
+
+
+def merged(csr: Csr, backend: Backend, *, summed: bool) -> Csr:
+    """Sorted rows with one entry per pair: the sum of its weights, or else the lightest."""
+    if _is_canonical(csr, backend):
+        return csr
+    xp, weights = backend.xp, csr.weights
+    pairs = entry_rows(csr, backend).astype(np.int64) * csr.n_columns + csr.indices
+    if weights is None or summed:
+        order = xp.argsort(pairs, kind="stable")
+    else:
+        order = xp.argsort(weights, kind="stable")  # NaN sorts last.
+        order = order[xp.argsort(pairs[order], kind="stable")]
+    is_first = xp.diff(pairs[order], prepend=-1) != 0
+    firsts = xp.flatnonzero(is_first)
+    if weights is not None and summed:
+        totals = xp.zeros(firsts.size, weights.dtype)
+        xp.add.at(totals, xp.cumsum(is_first) - 1, weights[order])
+        weights = totals
+    elif weights is not None:
+        weights = weights[order[firsts]]
+    indptr = xp.searchsorted(firsts, csr.indptr.astype(np.int64)).astype(_offset_type(firsts.size))
+    return Csr(indptr, csr.indices[order[firsts]], csr.n_columns, weights)
+
+
 def from_matrix(matrix: Any, backend: Backend, *, square: bool, weighted: bool = True) -> Csr:
     """Validate and copy a SciPy or CuPy sparse matrix, or a dense array."""
-    is_sparse = sparse.issparse(matrix) or _is_cupy_sparse(matrix)
+    is_sparse = sparse.issparse(matrix) or is_cupy_sparse(matrix)
     if not is_sparse:
         dense = as_array(matrix, "matrix")
         if not dense.ndim or dense.dtype.kind in "OSTU":

@@ -191,20 +191,12 @@ class Graph:
         >>> cgo.Graph.from_edges([0, 0], [1, 1], weights=[5, 3]).to_scipy().toarray().tolist()
         [[0, 3], [0, 0]]
         """
-        arrays, n = self._download(), self.n_nodes
-        tails, heads = np.repeat(np.arange(n), np.diff(arrays["indptr"])), arrays["indices"]
-        pairs = heads.astype(np.int64) * n + tails if self._reversed else tails * n + heads
-        order = np.argsort(pairs, kind="stable")
-        pairs = pairs[order]
-        firsts = np.flatnonzero(np.diff(pairs, prepend=-1))
-        if arrays["weights"] is None:
-            lightest = np.ones(firsts.size)
-        else:
-            lightest = np.fmin.reduceat(
-                arrays["weights"][order], firsts, dtype=arrays["weights"].dtype
-            )
-        rows, columns = (ends.astype(np.int32) for ends in np.divmod(pairs[firsts], max(n, 1)))
-        return sparse.csr_array((lightest, (rows, columns)), shape=(n, n))
+        arrays, host = self._download(), select("numpy")
+        csr = Csr(arrays["indptr"], arrays["indices"], self.n_nodes, arrays["weights"])
+        csr = _csr.merged(_csr.transposed(csr, host) if self._reversed else csr, host, summed=False)
+        weights = np.ones(csr.indices.size) if csr.weights is None else csr.weights
+        shape = (self.n_nodes, self.n_nodes)
+        return sparse.csr_array((weights, csr.indices, csr.indptr), shape=shape, copy=True)
 
     def _download(self) -> dict[str, Any]:
         fields = ("indptr", "indices", *_csr.EDGE_VALUES)

@@ -22,9 +22,9 @@ def count(total: str, amount: int = 1) -> None:
 def stats() -> dict[str, Any]:
     """Return this process's running totals.
 
-    `calls` counts traversals, flows and products by backend name. `launches` counts our kernels'
-    launches, and `compiles` the kernel files built or read from the disk cache. `bytes_to_device`
-    and `bytes_to_host` count array transfers.
+    `calls` counts calls by backend name, with `"scipy"` for the `csgraph` calls handed on.
+    `launches` counts our kernels' launches, and `compiles` the kernel files built or read from the
+    disk cache. `bytes_to_device` and `bytes_to_host` count array transfers.
 
     >>> before = cgo.stats()["calls"].get("numpy", 0)
     >>> _ = cgo.bfs(cgo.Graph.from_edges([0], [1], backend="numpy"), 0)

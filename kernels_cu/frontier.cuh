@@ -63,15 +63,13 @@ struct Frontier {
     unsigned used;
   };
 
-  __device__ int pieces(Range row) const {
-    return (unsigned(row.size()) + (1u << piece_shift) - 1) >> piece_shift;
-  }
+  __device__ int pieces(Range row) const { return row.pieces(piece_shift); }
 
   __device__ void place(Range row, Slots& slots) {
     int mine = pieces(row);
     if (!__any_sync(WHOLE_WARP, mine > 1)) {
       unsigned filled = __ballot_sync(WHOLE_WARP, mine);
-      if (mine) store(slots, slots.used + __popc(filled & ((1u << warp_rank()) - 1)), row);
+      if (mine) store(slots, slots.used + voters_before(filled), row);
       slots.used += __popc(filled);
       return;
     }
@@ -82,7 +80,7 @@ struct Frontier {
       int piece = item - from_thread(shares.through - mine, owner);
       Range whole{from_thread(row.begin, owner), from_thread(row.end, owner)};
       if (item < shares.total) {
-        store(slots, slots.used + item, whole.after(piece << piece_shift).first(1 << piece_shift));
+        store(slots, slots.used + item, whole.piece(piece, piece_shift));
       }
     }
     slots.used += shares.total;

@@ -13,6 +13,12 @@ struct alignas(2 * sizeof(Offset)) Range {
   __device__ int size() const { return end - begin; }
   __device__ Range first(int count) const { return {begin, begin + min(size(), count)}; }
   __device__ Range after(int count) const { return {begin + min(size(), count), end}; }
+
+  // The range cut into pieces of 2^shift edges.
+  __device__ int pieces(int shift) const { return (unsigned(size()) + (1u << shift) - 1) >> shift; }
+  __device__ Range piece(int number, int shift) const {
+    return after(number << shift).first(1 << shift);
+  }
 };
 
 struct Graph {
@@ -50,6 +56,12 @@ struct Graph {
   }
 };
 
+// A node and some or all of its edges.
+struct RowPart {
+  Range edges;
+  int node;
+};
+
 // Long rows cut into pieces of `length` edges, so that no thread has to walk a whole hub. Only the
 // pieces after a row's first are listed.
 struct Tails {
@@ -61,11 +73,18 @@ struct Tails {
   __device__ Range piece(const Graph& graph, int tail) const {
     return Range{begins[tail], graph.row(nodes[tail]).end}.first(length);
   }
+
+  // The rows' first pieces, then the listed ones, then empty ones.
+  __device__ RowPart part(const Graph& graph, i64 slot) const {
+    i64 tail = slot - graph.nodes;
+    if (tail < 0) return {graph.row(slot).first(length), int(slot)};
+    return tail < count ? RowPart{piece(graph, tail), nodes[tail]} : RowPart{};
+  }
 };
 
 // Each thread brings a range, and the warp shares their edges evenly. The whole warp calls
-// `visit(heads, owners)` with BATCH edges a thread: their far ends, or NO_NODE, and the threads
-// that brought them.
+// `visit(heads, owners, edges)` with BATCH edges a thread: their far ends, or NO_NODE, the threads
+// that brought them, and their positions.
 template <int BATCH, class Visit>
 __device__ void expand(const Graph& graph, Range range, Visit visit) {
   Shares shares(range.size());
@@ -82,6 +101,6 @@ __device__ void expand(const Graph& graph, Range range, Visit visit) {
       edges[i] = item < shares.total ? begin + item : NO_EDGE;
     }
     graph.follow(edges, heads);
-    visit(heads, owners);
+    visit(heads, owners, edges);
   }
 }

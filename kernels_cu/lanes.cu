@@ -32,7 +32,7 @@ __device__ void collect(const Lanes& lanes, int level, const unsigned* start, Ar
 
 // Carries each thread's piece along its edges. The whole warp calls it.
 __device__ void carry(const Lanes& lanes, Piece piece, Arrivals& arrivals) {
-  expand<1>(lanes.outgoing, piece.edges, [&](int (&heads)[1], int (&owners)[1]) {
+  expand<1>(lanes.outgoing, piece.edges, [&](auto& heads, auto& owners, auto&) {
     int word = from_thread(piece.word, owners[0]);
     unsigned bits = from_thread(piece.bits, owners[0]);
     if (heads[0] != NO_NODE && bits & ~lanes.seen[lanes.at(heads[0], word)]) {

@@ -51,7 +51,7 @@ class Push {
     for (unsigned first = warp; first < count; first += WARP * warps) {
       unsigned mine = first + warp_rank() * warps;
       expand<BATCH>(search.outgoing, mine < count ? ranges[mine] : Range{},
-                    [&](int (&heads)[BATCH], int (&)[BATCH]) { claim(heads, level, next); });
+                    [&](auto& heads, auto&, auto&) { claim(heads, level, next); });
     }
   }
 

@@ -28,6 +28,25 @@ __device__ T from_thread(T value, int rank) {
   return __shfl_sync(WHOLE_WARP, value, rank);
 }
 
+__device__ inline unsigned warp_max(unsigned value) {
+  for (int distance = WARP / 2; distance > 0; distance /= 2) {
+    value = max(value, __shfl_xor_sync(WHOLE_WARP, value, distance));
+  }
+  return value;
+}
+
+// How many of the threads before this one are in `voters`.
+__device__ inline int voters_before(unsigned voters) {
+  return __popc(voters & ((1u << warp_rank()) - 1));
+}
+
+// An atomic minimum for a place that many threads want. Either load, the first from the nearest
+// cache, usually shows that the atomic would lose.
+template <class T>
+__device__ void lower(T* place, T value) {
+  if (value < *place && value < __ldcg(place)) atomicMin(place, value);
+}
+
 // The warp's items laid end to end, where each thread owns `count` of them.
 struct Shares {
   int through;  // The items of this thread and of all before it.

@@ -57,3 +57,20 @@ def backend(request):
     """The name of a backend, which is the default one during the test."""
     with cgo.use_backend(request.param):
         yield request.param
+
+
+@pytest.fixture
+def limit_pool(request):
+    """A function that leaves the pool so many more bytes."""
+    if request.config.getoption("--no-pool"):
+        pytest.skip("needs the pool")
+    import cupy
+
+    pool = cupy.get_default_memory_pool()
+
+    def limit(spare):
+        pool.free_all_blocks()
+        pool.set_limit(pool.total_bytes() + spare)
+
+    yield limit
+    pool.set_limit(0)

@@ -1,8 +1,13 @@
-"""Test graphs, and their right answers worked out plainly, without the package."""
+"""Test graphs, their right answers worked out plainly, and the checks that tests share."""
 
+import os
 import re
+import subprocess
+import sys
+import textwrap
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -202,3 +207,20 @@ def refused(*mentions, error=(ValueError, TypeError)):
     """The block raises `error` with a message that has each of `mentions` in it."""
     with pytest.raises(error, match="(?s)" + "".join(f"(?=.*{re.escape(m)})" for m in mentions)):
         yield
+
+
+def python(*arguments, paths=(), **environment):
+    """Run a fresh interpreter that finds this package."""
+    paths = [*paths, Path(cgo.__file__).parents[1], os.environ.get("PYTHONPATH")]
+    environment["PYTHONPATH"] = os.pathsep.join(map(str, filter(None, paths)))
+    command = [sys.executable, *(textwrap.dedent(str(argument)) for argument in arguments)]
+    return subprocess.run(
+        command, env=os.environ | environment, capture_output=True, text=True, check=False
+    )
+
+
+def run_python(code, *paths, **environment):
+    """The words that `code` prints there."""
+    done = python("-c", code, paths=paths, **environment)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.split()

@@ -1,18 +1,13 @@
 """Choosing, registering and inspecting backends."""
 
 import asyncio
-import os
-import subprocess
-import sys
-import textwrap
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import cugraphops as cgo
-from tests.oracles import path, refused
+from tests.oracles import path, refused, run_python
 
 MAKERS = [
     lambda **options: cgo.Graph(np.eye(2), **options),
@@ -54,21 +49,6 @@ def automatic(has_gpu):
 
 def chosen():
     return cgo.BitTensor.zeros((1,)).backend
-
-
-def run_python(code, *paths, **environment):
-    """Run `code` in a fresh interpreter that finds this package; return its output as words."""
-    paths = [*paths, Path(cgo.__file__).parents[1], os.environ.get("PYTHONPATH")]
-    done = subprocess.run(
-        [sys.executable, "-c", textwrap.dedent(code)],
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(map(str, filter(None, paths)))}
-        | environment,
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert done.returncode == 0, done.stderr
-    return done.stdout.split()
 
 
 @pytest.mark.parametrize("make", MAKERS)

@@ -25,7 +25,8 @@ def public_docstrings():
                 has_own_text = inspect.isroutine(value) or isinstance(value, property)
                 if has_own_text and not member.startswith("_"):
                     found[f"{name}.{member}"] = inspect.getdoc(getattr(public, member))
-    return found
+    functions = inspect.getmembers(cgo.csgraph, inspect.isfunction)
+    return found | {f"csgraph.{n}": f.__doc__ for n, f in functions if "cugraphops" in f.__module__}
 
 
 DOCSTRINGS = public_docstrings()

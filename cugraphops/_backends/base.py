@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from .._records import Array, Csr, Edges, Product, Rules
-from .reference import lanes, products, search
+from .reference import csgraph, lanes, products, search
 
 _MEMINFO = Path("/proc/meminfo")
 
@@ -67,6 +68,15 @@ class Backend:
         """An array of `xp` as a host array, which may share its memory."""
         return array
 
+    def download_into(self, array: Array, out: np.ndarray) -> None:
+        """Copy an array of `xp` into a C-ordered host array of its shape and dtype."""
+        out[...] = self.download(array)
+
+    def sparse_array(self, matrix: Csr) -> Any:
+        """`matrix` as a `csr_array` of the sparse library that goes with `xp`."""
+        shape = (matrix.n_rows, matrix.n_columns)
+        return sparse.csr_array((matrix.weights, matrix.indices, matrix.indptr), shape=shape)
+
     def transpose(self, graph: Csr) -> Csr:
         """The reversed edges and their kinds, in any order within a row."""
         return search.transpose(graph)
@@ -105,6 +115,33 @@ class Backend:
     def flow_closure(self, edges: Edges, rows: Array, kill: Array | None, rules: Rules) -> Array:
         """`rows` together with all that flows from them within `rules.max_depth` steps."""
         return lanes.flow_closure(edges.outgoing, rows, kill, rules)
+
+    def search_order(self, graph: Csr, source: int) -> tuple[Array, Array]:
+        """The int32 nodes in the order that one queue meets them, and each one's parent or -1."""
+        return csgraph.search_order(graph, source)
+
+    def distances(self, graph: Csr, starts: Array, limit: float) -> Array:
+        """For each row of `starts`, a row of distances from the nearest; infinity beyond `limit`.
+
+        `graph.weights` is float64 and never negative, or None for ones. NaN is no edge.
+        """
+        return csgraph.distances(graph, starts, limit)
+
+    def path_trees(self, graph: Csr, starts: Array, distances: Array) -> Array:
+        """The int32 predecessors that go with `distances`: by fewest hops, then smallest, or -1."""
+        return csgraph.path_trees(graph, starts, distances)
+
+    def weak_components(self, graph: Csr) -> Array:
+        """The smallest member of each node's weak component, as int32."""
+        return csgraph.components(graph, "weak")
+
+    def strong_components(self, edges: Edges) -> Array:
+        """The smallest member of each node's strong component, as int32."""
+        return csgraph.components(edges.outgoing, "strong")
+
+    def spanning_forest(self, graph: Csr, weights: Array) -> Array:
+        """The ascending positions of the edges that Kruskal's method takes, ties by position."""
+        return csgraph.spanning_forest(graph, weights)
 
     def csr_product(self, matrix: Csr, precision: str) -> Product:
         """Prepare `product(x, out)` for the matrix whose values are `matrix.weights`.

@@ -71,10 +71,18 @@ def _load(name: str) -> Backend:
     return _loaded[name]
 
 
+def default_name() -> str:
+    return _chosen.get() or os.environ.get("CUGRAPHOPS_BACKEND") or "auto"
+
+
+def is_loaded(name: str) -> bool:
+    return name in _loaded
+
+
 def select(name: str | None) -> Backend:
     """The backend for a new object that was given `backend=name`."""
     if name is None:
-        name = _chosen.get() or os.environ.get("CUGRAPHOPS_BACKEND") or "auto"
+        name = default_name()
     if not isinstance(name, str):
         raise TypeError(f"backend is {name!r}; pass a name such as 'cuda' or 'numpy'")
     return _load(name).bind()

@@ -24,6 +24,12 @@ ASSUMED = {
         f"MAX_COUNTED_LANES == {signatures.MAX_COUNTED_LANES}",
         "sizeof(Cell) == 8 && sizeof(Piece) == 16",
     ],
+    "search_order.cu": [PERSISTENT[0], "sizeof(RowPart) == 16 && sizeof(Totals) == 12"],
+    "relax.cu": [
+        *PERSISTENT,
+        f"LOCAL_ENTRIES == {signatures.LOCAL_ENTRIES}",
+        "sizeof(Entry) == 16 && sizeof(Window) == 16",
+    ],
     "csr_product.cu": [f"BLOCK == {signatures.BLOCK}", "sizeof(Slice) == 8"],
     "transport.cu": [f"BLOCK == {signatures.BLOCK} && TILE_COLUMNS == BLOCK"],
 }

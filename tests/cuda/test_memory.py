@@ -9,23 +9,6 @@ from tests import oracles
 pytestmark = pytest.mark.gpu
 
 
-@pytest.fixture
-def limit_pool(request):
-    """A function that leaves the pool so many more bytes."""
-    if request.config.getoption("--no-pool"):
-        pytest.skip("needs the pool")
-    import cupy
-
-    pool = cupy.get_default_memory_pool()
-
-    def limit(spare):
-        pool.free_all_blocks()
-        pool.set_limit(pool.total_bytes() + spare)
-
-    yield limit
-    pool.set_limit(0)
-
-
 def test_batches_shrink_to_fit(limit_pool):
     case, sources = oracles.random_edges(100_000, 30_000), np.arange(1000)
     graph = case.graph(backend="cuda")

@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.sparse import csgraph as theirs
 
 import cugraphops as cgo
 from cugraphops._backends.cuda.tuning import Mode, Tuning
 from tests import oracles
+from tests.csgraph import answers
 from tests.oracles import FAMILIES, RULES, assert_same, each
 
 pytestmark = pytest.mark.gpu
@@ -20,7 +22,13 @@ TUNINGS = {
         max_blocks=2, pull_ratio=NEVER, pull_share=NEVER, push_share=NEVER, push_cost=NEVER
     ),
     "alternating": Tuning(
-        max_blocks=2, pull_ratio=NEVER, pull_share=NEVER, push_share=1, push_cost=4
+        max_blocks=2,
+        pull_ratio=NEVER,
+        pull_share=NEVER,
+        push_share=1,
+        push_cost=4,
+        window_share=NEVER,
+        window_edges=100,
     ),
     "narrow": replace(PUSH, max_blocks=5, narrow_steps=32),
     "spill": replace(PUSH, narrow_steps=32, local_queue=8, list_share=64),
@@ -106,6 +114,47 @@ def test_flow(mode, lanes):
         assert_same(stepped.to_dense(), oracles.flow_step(case, bits, 1, kill))
         closed = cgo.flow_closure(graph, tensor, max_depth=6, **options)
         assert_same(closed.to_dense(), oracles.flow_closure(case, bits, 1, kill, 6))
+
+
+def funnel(n):
+    """Many ways into a few hubs, each of which is queued again whenever its distance falls."""
+    middle, ends = np.arange(1, n), np.arange(n, n + 8)
+    tails, heads = np.meshgrid(middle, ends)
+    weights = np.random.default_rng(0).random(tails.size)
+    onward = np.c_[ends.repeat(50_000), np.zeros((8 * 50_000, 2))]
+    first = np.c_[0 * middle, middle, 0 * middle]
+    return answers.matrix(n + 8, np.r_[first, np.c_[tails.ravel(), heads.ravel(), weights], onward])
+
+
+def test_weighted_paths(mode, forced):
+    for case in (GRAPHS["skewed"], GRAPHS["grid"], GRAPHS["broom"]):
+        graph = answers.weighted(case)
+        rows, trees = cgo.csgraph.dijkstra(graph, indices=[0, 5], return_predecessors=True)
+        assert_same(rows, theirs.dijkstra(graph, indices=[0, 5]))
+        assert_same(trees[1], answers.tree(graph, 5, rows[1])[0])
+    if mode == "spill":
+        graph = funnel(200)
+        assert_same(cgo.csgraph.dijkstra(graph, indices=0), theirs.dijkstra(graph, indices=0))
+    required = {"push": Mode.PUSH, "narrow": Mode.NARROW, "spill": Mode.SPILL}
+    required["alternating"] = Mode.SHRINK
+    assert_modes(forced, required, {"push": Mode.NARROW})
+
+
+def test_orders_components_and_forests(mode):
+    for case in (GRAPHS["sparse"], GRAPHS["skewed"], GRAPHS["hubs"], GRAPHS["grid"]):
+        graph = answers.weighted(case)
+        for found, expected in zip(
+            *(lib.breadth_first_order(graph, 0, False) for lib in (cgo.csgraph, theirs)),
+            strict=True,
+        ):
+            assert_same(found, expected)
+        weak, strong = (
+            cgo.csgraph.connected_components(graph, True, how)[1] for how in ("weak", "strong")
+        )
+        assert_same(weak, theirs.connected_components(graph)[1])
+        assert_same(strong, answers.strong_labels(graph))
+        forest = cgo.csgraph.minimum_spanning_tree(graph)
+        answers.assert_same_matrix(forest, theirs.minimum_spanning_tree(graph))
 
 
 @each("shape", {"wide": (40, 3000), "tall": (5000, 12)})

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..._records import Array, Csr, Edges, Product, Rules
 from ..base import Backend
-from . import lanes, products, search, signatures, structure, transfers
+from . import components, lanes, products, relax, search, signatures, structure, transfers
 from .device import Activation, Device
 from .tuning import Tuning
 
@@ -50,6 +50,15 @@ class CudaBackend(Backend):
     def download(self, array: Array) -> np.ndarray:
         return transfers.download(array)
 
+    def download_into(self, array: Array, out: np.ndarray) -> None:
+        transfers.download(array, out)
+
+    def sparse_array(self, matrix: Csr) -> Any:
+        from cupyx.scipy import sparse
+
+        shape = (matrix.n_rows, matrix.n_columns)
+        return sparse.csr_array((matrix.weights, matrix.indices, matrix.indptr), shape=shape)
+
     def transpose(self, graph: Csr) -> Csr:
         return structure.transpose(self.device, graph)
 
@@ -77,6 +86,24 @@ class CudaBackend(Backend):
 
     def flow_closure(self, edges: Edges, rows: Array, kill: Array | None, rules: Rules) -> Array:
         return lanes.flow_closure(self.device, edges, rows, kill, rules)
+
+    def search_order(self, graph: Csr, source: int) -> tuple[Array, Array]:
+        return search.search_order(self.device, graph, source)
+
+    def distances(self, graph: Csr, starts: Array, limit: float) -> Array:
+        return relax.distances(self.device, graph, starts, limit)
+
+    def path_trees(self, graph: Csr, starts: Array, distances: Array) -> Array:
+        return relax.path_trees(self.device, graph, starts, distances)
+
+    def weak_components(self, graph: Csr) -> Array:
+        return components.weak_components(self.device, graph)
+
+    def strong_components(self, edges: Edges) -> Array:
+        return components.strong_components(self.device, edges)
+
+    def spanning_forest(self, graph: Csr, weights: Array) -> Array:
+        return components.spanning_forest(self.device, graph, weights)
 
     def csr_product(self, matrix: Csr, precision: str) -> Product:
         return products.CsrProduct(self.device, matrix, precision)

@@ -11,6 +11,7 @@ import numpy as np
 from ... import _stats
 from ..._errors import out_of_memory
 from ..._records import Array, Cache
+from .. import budget
 from . import signatures, sources
 from .tuning import Mode, Tuning
 
@@ -79,12 +80,17 @@ class Device:
             local.memory = cupy.cuda.alloc_pinned_memory(sizeof(signatures.Report))
             local.report = signatures.Report.from_address(local.memory.ptr)
         argument.report = local.memory.ptr
+        if allowed := budget.current.get():
+            argument.stop = min(argument.stop, argument.level + max(allowed.levels, 1))
         try:
             launch(self.persistent_blocks, argument)
         finally:
             cupy.cuda.get_current_stream().synchronize()
         self.modes_used |= local.report.modes
-        return local.report.level, bool(local.report.finished)
+        level, finished = local.report.level, bool(local.report.finished)
+        if allowed:
+            allowed.spend(level - argument.level, finished)
+        return level, finished
 
 
 class Activation:

@@ -3,7 +3,7 @@
 import cupy
 import numpy as np
 
-from ..._records import Array, Edges, Rules
+from ..._records import Array, Csr, Edges, Rules
 from . import signatures, transfers
 from .device import Device, address, blocks_for
 from .structure import graph_view, tails_view
@@ -64,3 +64,27 @@ def predecessors(device: Device, edges: Edges, depth: Array, rules: Rules) -> Ar
     )
     device.kernel("predecessors")(blocks_for(depth.size + job.tails.count), job)
     return smallest
+
+
+def search_order(device: Device, graph: Csr, source: int) -> tuple[Array, Array]:
+    n, shift = graph.n_rows, device.tuning.piece_shift
+    claims, progress = cupy.full(n, -1, np.int64), cupy.empty(3, np.uint32)
+    order, parents = cupy.empty(n, np.int32), cupy.full(n, -1, np.int32)
+    pieces = cupy.cuda.alloc(16 * (n + (graph.indices.size >> shift)))
+    block_totals = cupy.cuda.alloc(12 * device.persistent_blocks)
+    job = signatures.SearchOrder(
+        graph=graph_view(graph, None),
+        claims=address(claims),
+        pieces=pieces.ptr,
+        block_totals=block_totals.ptr,
+        progress=address(progress),
+        order=address(order),
+        parents=address(parents),
+        source=source,
+        piece_shift=shift,
+    )
+    launch, finished = device.kernel("search_order"), False
+    while not finished:
+        job.stop = job.level + device.tuning.search_levels
+        job.level, finished = device.run_levels(launch, job)
+    return order[: int(progress[0])], parents

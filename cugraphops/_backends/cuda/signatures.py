@@ -3,16 +3,17 @@
 CuPy checks no argument, so the tests compare these layouts with the compiler's.
 """
 
-from ctypes import Structure, c_int, c_int64, c_uint, c_void_p
+from ctypes import Structure, c_double, c_int, c_int64, c_uint, c_void_p
 from typing import Any, NamedTuple
 
 # Sizes that the launchers share with the kernels, checked by the tests in the same way.
 PERSISTENT_BLOCK = 1024
 BLOCK = 256
 LOCAL_QUEUE = 2048
+LOCAL_ENTRIES = 1024
 MAX_PLANES = 32
 MAX_COUNTED_LANES = 1024
-TALLY_BYTES = 256  # Room for either engine's Tally.
+TALLY_BYTES = 256  # Room for any engine's Tally.
 
 
 def _struct(name: str, **fields: Any) -> type[Any]:
@@ -63,6 +64,38 @@ Lanes = _struct(
     push_edges=c_int64,
     **_ints("words level stop list_capacity piece_length push_cost"),
 )
+SearchOrder = _struct(
+    "SearchOrder",
+    graph=Graph,
+    **_pointers("claims pieces block_totals progress order parents report"),
+    **_ints("source level stop piece_shift"),
+)
+Relax = _struct(
+    "Relax",
+    graph=Graph,
+    **_pointers("weights given keys window tallies queues report"),
+    **_each(c_double, "limit narrowest"),
+    **_each(c_int64, "few_edges many_edges"),
+    **_each(c_uint, "cells queue_length"),
+    **_ints("level stop local_capacity piece_shift narrow_steps"),
+)
+Sets = _struct("Sets", parents=c_void_p)
+WeakComponents = _struct("WeakComponents", graph=Graph, tails=Tails, sets=Sets)
+SpanningForest = _struct(
+    "SpanningForest",
+    graph=Graph,
+    tails=Tails,
+    sets=Sets,
+    **_pointers("weights lightest picks taken joined"),
+)
+StrongComponents = _struct(
+    "StrongComponents",
+    graph=Graph,
+    tails=Tails,
+    **_pointers("rising falling runs after_pivot before_pivot groups forward backward"),
+    **_pointers("smallest unfinished"),
+    pivot=c_int,
+)
 Operands = _struct("Operands", **_pointers("x y partials"), columns=c_int64)
 Matrix = _struct(
     "Matrix",
@@ -77,6 +110,7 @@ Transport = _struct(
 
 # A variant is the macros that a file is compiled with.
 VECTORS = {words: (f"VECTOR={words}",) for words in (1, 4)}
+RULES = {rule: (f"RULE={rule}",) for rule in ("Distances", "Trees", "Labels")}
 ARITHMETIC = {
     ("float32", "native"): ("SCALAR=float", "SUM=float"),
     ("float32", "df64"): ("SCALAR=float", "SUM=Df64"),
@@ -100,6 +134,17 @@ MODULES = {
     "lanes.cu": Module(("spread",), Lanes, (*VECTORS.values(),), cooperative=True),
     "depths.cu": Module(("unpack_depths",), Depths),
     "flow_step.cu": Module(("flow_rows", "flow_tails"), FlowStep, (*VECTORS.values(),)),
+    "search_order.cu": Module(("search_order",), SearchOrder, cooperative=True),
+    "relax.cu": Module(("relax",), Relax, (*RULES.values(),), cooperative=True),
+    "weak_components.cu": Module(
+        ("start_sets", "join_samples", "join_edges", "flatten_sets"), WeakComponents
+    ),
+    "strong_components.cu": Module(
+        ("mark_spans", "start_groups", "split_groups", "find_smallest"), StrongComponents
+    ),
+    "spanning_forest.cu": Module(
+        ("start_round", "find_lightest", "pick_edges", "join_picks"), SpanningForest
+    ),
     "csr_product.cu": Module(
         ("interleave", "multiply_vector", "multiply_block", "finish_long_rows"),
         CsrProduct,

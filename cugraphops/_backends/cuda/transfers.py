@@ -64,11 +64,11 @@ def upload(array: Array) -> Array:
     return resident
 
 
-def download(resident: Array) -> np.ndarray:
+def download(resident: Array, out: np.ndarray | None = None) -> np.ndarray:
     _stats.count("bytes_to_host", resident.nbytes)
     if not _worth_staging(resident.nbytes):
-        return resident.get()
-    host = np.empty(resident.shape, resident.dtype)
+        return resident.get(out=out)
+    host = np.empty(resident.shape, resident.dtype) if out is None else out
     with resident.device:
         _staged_copy(host, cupy.ascontiguousarray(resident), to_device=False)
     return host

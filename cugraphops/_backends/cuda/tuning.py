@@ -14,6 +14,7 @@ class Mode(IntFlag):
     NARROW = 4
     SPILL = 8
     HUBS = 16
+    SHRINK = 32
 
 
 @dataclass(frozen=True)
@@ -36,3 +37,9 @@ class Tuning:
     lane_levels: int = 512  # Per launch.
     push_cost: int = 24  # Of pushing a word along an edge, in columns pulled along one.
     list_share: int = 4  # The worklists hold 1/this of the words, and at least `local_queue` each.
+
+    # Weighted paths.
+    relax_steps: int = 16  # Between two grid barriers, up to `narrow_steps`.
+    window_share: int = 2  # Widen a window that expands fewer edges than 1/this of the cells,
+    window_edges: int = 1 << 18  # or than this.
+    window_slack: int = 4  # Narrow one that expands this many times as many.

@@ -1,0 +1,25 @@
+"""Every name of `scipy.sparse.csgraph`, with paths, components and trees on the GPU.
+
+The functions defined here take a `Graph` or a CuPy matrix too. The others are SciPy's own.
+"""
+
+from scipy.sparse import csgraph as _scipy
+
+from ._components import connected_components
+from ._paths import bellman_ford, dijkstra, floyd_warshall, johnson, shortest_path
+from ._trees import breadth_first_order, breadth_first_tree, minimum_spanning_tree
+
+_OURS = (
+    bellman_ford,
+    breadth_first_order,
+    breadth_first_tree,
+    connected_components,
+    dijkstra,
+    floyd_warshall,
+    johnson,
+    minimum_spanning_tree,
+    shortest_path,
+)
+
+__all__ = list(_scipy.__all__)
+globals().update({name: getattr(_scipy, name) for name in __all__ if name not in globals()})

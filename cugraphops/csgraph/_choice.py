@@ -1,0 +1,106 @@
+"""Who answers a call, a backend or SciPy, and every estimate behind `"auto"`."""
+
+from collections.abc import Callable
+from math import sqrt
+from typing import Any, NamedTuple
+
+from scipy import sparse
+
+from .. import _stats
+from .._backends import budget, dispatch
+from .._backends.base import Backend
+from .._records import Csr
+from ._input import Input
+
+
+class LeftToScipy(Exception):
+    """The call turns out to be one that backends do not take."""
+
+
+class Task(NamedTuple):
+    """What one search or pass costs, in nanoseconds."""
+
+    scipy_per_node: float
+    scipy_per_entry: float
+    gpu_fixed: float
+    gpu_per_level: float
+    bytes_per_entry: int
+
+
+# SciPy's costs are those of graphs that fit its caches, so a doubt goes its way.
+ORDER = Task(8, 2, 600e3, 8e3, 4)
+HOPS = Task(30, 4, 800e3, 2e3, 4)
+DISTANCES = Task(40, 5, 900e3, 4e3, 12)
+WEAK = Task(10, 6, 900e3, 0, 4)
+STRONG = Task(12, 4, 2500e3, 4e3, 4)
+FOREST = Task(20, 40, 2500e3, 0, 12)
+
+_BYTES_PER_NS = 6  # Either way between host and GPU.
+_LIMITED_SHARE = 0.1  # Of its work that SciPy is taken to do under a `limit`.
+_START_UP = 1.5e9  # Importing CuPy, opening the device and loading kernels.
+# A square mesh is about this many times the root of its nodes deep. A graph is priced as one,
+_MESH_DEPTH = 1.5
+_PATIENCE = 18e3  # and given up after this long for each unit of that root.
+
+_forgone = 0.0  # What the GPU would have saved so far, had it been started.
+
+
+class Work(NamedTuple):
+    task: Task
+    searches: int = 1
+    limited: bool = False
+    scipy_steps: int = 0  # Of a slower method than the task's, about a nanosecond each.
+
+
+def _saving(graph: Input, work: Work) -> float:
+    task, n, m = work.task, graph.n, graph.n_entries
+    scipy = work.searches * (task.scipy_per_node * n + task.scipy_per_entry * m)
+    transfers = (task.bytes_per_entry * m + 4 * n + 8 * n * work.searches) / _BYTES_PER_NS
+    gpu = task.gpu_fixed + transfers + task.gpu_per_level * _MESH_DEPTH * sqrt(n)
+    return scipy * (_LIMITED_SHARE if work.limited else 1) + work.scipy_steps - gpu
+
+
+def _gpu_pays(graph: Input, work: Work) -> bool:
+    """A script starts the GPU only once it has lost as much as that costs."""
+    global _forgone
+    saving = _saving(graph, work)
+    if saving <= 0:
+        return False
+    _forgone += saving
+    return _forgone > _START_UP or dispatch.is_loaded("cuda")
+
+
+def _from_scipy(result: Any, graph: Input) -> Any:
+    if not graph.resident or isinstance(result, int):
+        return result
+    if isinstance(result, tuple):
+        return tuple(_from_scipy(part, graph) for part in result)
+    host = dispatch.select("numpy")
+    if sparse.issparse(result):
+        return graph.deliver_matrix(Csr(result.indptr, result.indices, graph.n, result.data), host)
+    return graph.deliver(result, host)
+
+
+def answer(
+    graph: Input, work: Work, on_backend: Callable[[Backend], Any], in_scipy: Callable[[], Any]
+) -> Any:
+    is_free = graph.backend is None and not graph.resident and dispatch.default_name() == "auto"
+    backend = graph.backend or dispatch.select(
+        "numpy" if is_free and not _gpu_pays(graph, work) else None
+    )
+    if backend.name != "numpy":
+        levels = None
+        if is_free and work.task.gpu_per_level:
+            levels = int(work.searches * sqrt(graph.n) * _PATIENCE / work.task.gpu_per_level)
+        try:
+            with backend.activate(), budget.at_most(levels):
+                result = on_backend(backend)
+            _stats.count_call(backend.name)
+            return result
+        except (LeftToScipy, budget.TooDeep):
+            pass
+        except MemoryError:
+            if not is_free:
+                raise
+    _stats.count_call("scipy")
+    return _from_scipy(in_scipy(), graph)

@@ -1,0 +1,61 @@
+"""Weak and strong components."""
+
+from typing import Any
+
+import numpy as np
+import scipy
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components as scipy_components
+
+from .._backends.base import Backend
+from . import _choice
+from ._input import read
+
+_HANGS_ON_REPEATS = np.lib.NumpyVersion(scipy.__version__) < "1.18.0"
+
+
+def _without_repeats(matrix: Any) -> Any:
+    """The matrix itself if it can be, since the order within its rows decides SciPy's labels."""
+    if not sparse.issparse(matrix) or matrix.format not in ("csr", "csc", "bsr"):
+        return matrix
+    rows = matrix.tocsr()
+    # A new object, because SciPy trusts what it once found out about an old one.
+    rows = sparse.csr_array((rows.data, rows.indices, rows.indptr), shape=rows.shape)
+    if rows.has_canonical_format:
+        return rows
+    merged = rows.copy()
+    merged.sum_duplicates()
+    return rows if merged.nnz == rows.nnz else merged
+
+
+def connected_components(
+    csgraph: Any, directed: bool = True, connection: str = "weak", return_labels: bool = True
+) -> Any:
+    """Return the number of components and each node's label, as SciPy's function does.
+
+    On the GPU, strong components too are numbered by their smallest members.
+
+    >>> count, labels = cgo.csgraph.connected_components(np.array([[0, 0, 1], [0] * 3, [0] * 3]))
+    >>> count, labels.tolist()
+    (2, [0, 1, 0])
+    """
+    if connection.lower() not in ("weak", "strong"):
+        raise ValueError(f"connection is {connection!r}; connection must be 'weak' or 'strong'")
+    graph, strong = read(csgraph), directed and connection.lower() == "strong"
+
+    def on_backend(backend: Backend) -> Any:
+        xp, links = backend.xp, graph.links(backend)
+        smallest = (
+            backend.strong_components(links) if strong else backend.weak_components(links.outgoing)
+        )
+        so_far = xp.cumsum(smallest == xp.arange(graph.n, dtype=np.int32), dtype=np.int32)
+        count = int(so_far[-1]) if graph.n else 0
+        return (count, graph.deliver(so_far[smallest] - 1, backend)) if return_labels else count
+
+    def in_scipy() -> Any:
+        matrix = graph.for_scipy()
+        matrix = _without_repeats(matrix) if strong and _HANGS_ON_REPEATS else matrix
+        return scipy_components(matrix, directed, connection, return_labels)
+
+    work = _choice.Work(_choice.STRONG if strong else _choice.WEAK)
+    return _choice.answer(graph, work, on_backend, in_scipy)

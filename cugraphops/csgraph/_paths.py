@@ -1,0 +1,215 @@
+"""SciPy's five ways to ask for shortest paths, which are one on a backend."""
+
+import reprlib
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import NegativeCycleError
+from scipy.sparse.csgraph import bellman_ford as scipy_bellman_ford
+from scipy.sparse.csgraph import dijkstra as scipy_dijkstra
+from scipy.sparse.csgraph import floyd_warshall as scipy_floyd_warshall
+from scipy.sparse.csgraph import johnson as scipy_johnson
+from scipy.sparse.csgraph import shortest_path as scipy_shortest_path
+
+from .._arrays import as_array, on_gpu, to_host
+from .._backends.base import Backend
+from .._checks import outside
+from . import _choice
+from ._input import Input, has_negative, read, validate_graph
+from ._negative_cycles import reaches_negative_cycle
+from ._searches import Request, shortest_paths
+
+_METHODS = ("auto", "FW", "D", "BF", "J")
+
+
+def _start_nodes(indices: Any, n: int) -> np.ndarray:
+    """As in SciPy, a negative number counts from the end and a fraction is cut off."""
+    if indices is None:
+        return np.arange(n, dtype=np.int32)
+    nodes = np.asarray(to_host(as_array(indices, "indices")) if on_gpu(indices) else indices)
+    if nodes.dtype.kind not in "iuf":
+        try:
+            nodes = np.array([int(node) for node in nodes.flat], object).reshape(nodes.shape)
+        except (TypeError, ValueError) as error:
+            message = (
+                f"indices is {reprlib.repr(indices)}; pass a node's number or an array of them"
+            )
+            raise type(error)(message) from None
+    for extreme in (nodes.min(), nodes.max()) if nodes.size else ():
+        if not -n <= extreme < n:
+            raise ValueError(f"indices out of range 0...N: {outside('indices', extreme, 0, n - 1)}")
+    nodes = nodes.astype(np.int32, order="C")
+    nodes[nodes < 0] += n
+    return nodes
+
+
+def _answer(graph: Input, request: Request, in_scipy: Callable[[Any], Any], sweeps: int = 0) -> Any:
+    """`sweeps` is how many extra passes over the graph SciPy's method makes."""
+
+    def on_backend(backend: Backend) -> Any:
+        refused = sparse.issparse(graph.given) and graph.given.format not in ("csr", "csc", "lil")
+        if request.as_floyd_warshall and refused:
+            raise _choice.LeftToScipy  # For its error, so that all backends agree.
+        return shortest_paths(graph, request, backend)
+
+    task = _choice.HOPS if request.unweighted else _choice.DISTANCES
+    steps = sweeps * (graph.n + graph.n_entries)
+    work = _choice.Work(task, len(request.starts), request.limit < np.inf, steps)
+    return _choice.answer(graph, work, on_backend, lambda: in_scipy(graph.for_scipy()))
+
+
+def shortest_path(
+    csgraph: Any,
+    method: str = "auto",
+    directed: bool = True,
+    return_predecessors: bool = False,
+    unweighted: bool = False,
+    overwrite: bool = False,
+    indices: Any = None,
+) -> Any:
+    """Return the distances from `indices`, or between all pairs, as SciPy's function does.
+
+    Without negative weights, every `method` runs the same way on the GPU. The input is never
+    overwritten.
+
+    >>> cgo.csgraph.shortest_path(np.array([[0, 2, 9], [0, 0, 3], [0, 0, 0]]), directed=False)
+    array([[0., 2., 5.],
+           [2., 0., 3.],
+           [5., 3., 0.]])
+    """
+    if method not in _METHODS:
+        raise ValueError(f"unrecognized method {method!r}; pass one of {_METHODS}")
+    if method == "FW":
+        if indices is not None:
+            raise ValueError("Cannot specify indices with method == 'FW'; use method='D'")
+        return floyd_warshall(csgraph, directed, return_predecessors, unweighted)
+    if method != "auto":
+        named = {"D": dijkstra, "BF": bellman_ford, "J": johnson}[method]
+        return named(csgraph, directed, indices, return_predecessors, unweighted)
+    graph = read(csgraph)
+    request = Request(
+        directed,
+        _start_nodes(indices, graph.n),
+        return_predecessors,
+        unweighted,
+        as_floyd_warshall=indices is None and 4 * graph.n_entries >= graph.n**2,
+    )
+
+    def in_scipy(matrix: Any) -> Any:
+        starts = None if indices is None else request.indices
+        return scipy_shortest_path(
+            matrix, method, directed, return_predecessors, unweighted, indices=starts
+        )
+
+    return _answer(graph, request, in_scipy)
+
+
+def dijkstra(
+    csgraph: Any,
+    directed: bool = True,
+    indices: Any = None,
+    return_predecessors: bool = False,
+    unweighted: bool = False,
+    limit: float = np.inf,
+    min_only: bool = False,
+) -> Any:
+    """Return the same distances as SciPy's function.
+
+    On the GPU, a tie between predecessors goes to the fewest hops, then to the smallest node. A
+    negative cycle that a source reaches raises `NegativeCycleError`.
+
+    >>> matrix = np.array([[0, 2, 9], [0, 0, 3], [0, 0, 0]])
+    >>> distances, predecessors = cgo.csgraph.dijkstra(matrix, indices=0, return_predecessors=True)
+    >>> distances.tolist(), predecessors.tolist()
+    ([0.0, 2.0, 5.0], [-9999, 0, 1])
+    """
+    graph = read(csgraph)
+    if not hasattr(limit, "__float__") or np.ndim(limit):
+        raise TypeError(f"limit is {reprlib.repr(limit)}; pass a number, or numpy.inf for none")
+    if limit < 0:
+        raise ValueError(f"limit is {limit}; limit must be >= 0")
+    starts = _start_nodes(indices, graph.n)
+    request = Request(directed, starts, return_predecessors, unweighted, float(limit), min_only)
+
+    def in_scipy(matrix: Any) -> Any:
+        matrix = validate_graph(matrix, directed, dense_output=False)
+        if not unweighted and has_negative(matrix.data) and reaches_negative_cycle(matrix, request):
+            raise NegativeCycleError(
+                "a source reaches a negative cycle, so it has no shortest paths; remove the "
+                "cycle (with directed=False, every negative edge is one)"
+            )
+        return scipy_dijkstra(
+            matrix, directed, starts, return_predecessors, unweighted, request.limit, min_only
+        )
+
+    return _answer(graph, request, in_scipy)
+
+
+def bellman_ford(
+    csgraph: Any,
+    directed: bool = True,
+    indices: Any = None,
+    return_predecessors: bool = False,
+    unweighted: bool = False,
+) -> Any:
+    """Return what `dijkstra` does or, if a weight is negative, what SciPy's function does.
+
+    >>> cgo.csgraph.bellman_ford(np.array([[0, 2, 5], [0, 0, 0], [0, -4, 0]]), indices=0).tolist()
+    [0.0, 1.0, 5.0]
+    """
+    graph = read(csgraph)
+    request = Request(directed, _start_nodes(indices, graph.n), return_predecessors, unweighted)
+    arguments = (directed, request.indices, return_predecessors, unweighted)
+
+    def in_scipy(matrix: Any) -> Any:
+        matrix = validate_graph(matrix, directed, dense_output=False)
+        try:
+            return scipy_bellman_ford(matrix, *arguments)
+        except NegativeCycleError:
+            if has_negative(matrix.data):
+                raise
+        return scipy_dijkstra(matrix, *arguments)  # SciPy took a rounding error for a cycle.
+
+    return _answer(graph, request, in_scipy, sweeps=graph.n * request.indices.size)
+
+
+def johnson(
+    csgraph: Any,
+    directed: bool = True,
+    indices: Any = None,
+    return_predecessors: bool = False,
+    unweighted: bool = False,
+) -> Any:
+    """Return what `dijkstra` does or, if a weight is negative, what SciPy's function does.
+
+    >>> cgo.csgraph.johnson(np.array([[0, 2, 5], [0, 0, 0], [0, -4, 0]]), indices=0).tolist()
+    [0.0, 1.0, 5.0]
+    """
+    graph = read(csgraph)
+    request = Request(directed, _start_nodes(indices, graph.n), return_predecessors, unweighted)
+    arguments = (directed, request.indices, return_predecessors, unweighted)
+    sweeps = 0 if unweighted else graph.n
+    return _answer(graph, request, lambda matrix: scipy_johnson(matrix, *arguments), sweeps)
+
+
+def floyd_warshall(
+    csgraph: Any,
+    directed: bool = True,
+    return_predecessors: bool = False,
+    unweighted: bool = False,
+    overwrite: bool = False,
+) -> Any:
+    """Return `dijkstra` for all pairs or, if a weight is negative, what SciPy's function does.
+
+    The input is never overwritten.
+
+    >>> cgo.csgraph.floyd_warshall(np.array([[0, 2], [0, 0]])).tolist()
+    [[0.0, 2.0], [inf, 0.0]]
+    """
+    graph = read(csgraph)
+    every_node = _start_nodes(None, graph.n)
+    request = Request(directed, every_node, return_predecessors, unweighted, as_floyd_warshall=True)
+    arguments = (directed, return_predecessors, unweighted)
+    return _answer(graph, request, lambda matrix: scipy_floyd_warshall(matrix, *arguments))

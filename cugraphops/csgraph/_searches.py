@@ -1,0 +1,118 @@
+"""Shortest paths on a backend, in batches of sources that go to the result as they finish."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._arrays import require_memory, result_home, to_backend
+from .._backends.base import Backend
+from .._records import INT32_MAX, Array, Csr, Edges, Rules
+from ._choice import LeftToScipy
+from ._input import Input, with_reverse
+
+NO_NODE = -9999  # SciPy's.
+
+_BYTES_PER_CELL = 80  # A node of one search: its keys, its places in the queues, its results.
+_WEIGHTED_CELLS = 1 << 24  # Enough to fill a GPU.
+_UNWEIGHTED_CELLS = 1 << 28  # Bit lanes gain from width for longer.
+
+
+class Request(NamedTuple):
+    """The arguments of `dijkstra`, checked."""
+
+    directed: bool
+    indices: np.ndarray  # int32, in range, in the caller's shape.
+    return_predecessors: bool
+    unweighted: bool
+    limit: float = np.inf
+    min_only: bool = False
+    as_floyd_warshall: bool = False
+
+    @property
+    def starts(self) -> np.ndarray:
+        """A row of start nodes for each search."""
+        return self.indices.reshape((1, -1) if self.min_only else (-1, 1))
+
+
+def with_sentinel(nodes: Array, backend: Backend) -> Array:
+    return backend.xp.where(nodes < 0, np.int32(NO_NODE), nodes)
+
+
+def _read(graph: Input, request: Request, backend: Backend) -> Csr:
+    weighted = request.as_floyd_warshall or not request.unweighted
+    rows = graph.rows(backend, request.directed, weighted, summed=not request.as_floyd_warshall)
+    if graph.is_negative(rows):
+        raise LeftToScipy
+    if request.as_floyd_warshall and rows.weights is not None:
+        # SciPy goes through a dense array there, in which these values mean no edge.
+        xp, weights = backend.xp, rows.weights
+        is_edge = xp.isfinite(weights) & ((weights != 0) | (not np.ma.isMA(graph.given)))
+        if not is_edge.all():
+            weights = xp.where(is_edge, 1.0 if request.unweighted else weights, np.inf)
+            rows = Csr(rows.indptr, rows.indices, graph.n, weights)
+        elif request.unweighted:
+            rows = graph.rows(backend, request.directed, weighted=False)
+    return rows if request.directed else graph.both_ways(rows, backend)
+
+
+def _hops(edges: Edges, starts: Array, limit: float, backend: Backend) -> Array:
+    rules = Rules(max_depth=int(min(limit, INT32_MAX)) if limit >= 0 else 0)  # NaN admits nothing.
+    if len(starts) == 1:
+        depths = backend.search(edges, starts[0], rules)[None]
+    else:
+        depths = backend.xp.empty((len(starts), edges.outgoing.n_rows), np.int32)
+        backend.search_many(edges, starts.ravel(), None, rules, depths)
+    return backend.xp.where(depths < 0, np.inf, depths)
+
+
+def _roots(parents: Array, distances: Array, backend: Backend) -> Array:
+    """The source of each node of one tree, by pointer jumping."""
+    xp = backend.xp
+    roots = xp.where(parents < 0, xp.arange(parents.size, dtype=np.int32), parents)
+    while ((further := roots[roots]) != roots).any():
+        roots = further
+    return xp.where(distances < np.inf, roots, np.int32(NO_NODE))
+
+
+def _batch_size(rows: Csr, searches: int, backend: Backend) -> int:
+    if searches <= 1:
+        return 1
+    cells = rows.n_rows + rows.indices.size // 128  # A hub takes a place for each of its pieces.
+    most = min(backend.free_bytes() // 2 // _BYTES_PER_CELL, _UNWEIGHTED_CELLS) // cells
+    wanted = backend.batch_sources if rows.weights is None else _WEIGHTED_CELLS // cells
+    return max(1, min(most, wanted))
+
+
+def shortest_paths(graph: Input, request: Request, backend: Backend) -> Any:
+    n, searches = graph.n, len(request.starts)
+    shape = (n,) if request.min_only else (*request.indices.shape, n)
+    dtypes: list[type] = [np.float64]
+    dtypes += [np.int32] * (request.return_predecessors * (2 if request.min_only else 1))
+    home, size = result_home(backend, graph.resident), sum(np.dtype(d).itemsize for d in dtypes)
+    require_memory(home, size * searches * n, f"a result of {shape}", "pass fewer indices")
+    rows = _read(graph, request, backend)
+    edges = with_reverse(rows, backend) if request.directed else Edges(rows, lambda: rows)
+    results = [home.xp.empty((searches, n), dtype) for dtype in dtypes]
+
+    def fill(batch: slice) -> None:
+        starts = to_backend(request.starts[batch], backend)
+        if rows.weights is None:
+            parts = [_hops(edges, starts, request.limit, backend)]
+        else:
+            parts = [backend.distances(rows, starts, request.limit)]
+        if request.return_predecessors:
+            parts.append(with_sentinel(backend.path_trees(rows, starts, parts[0]), backend))
+            if request.min_only:
+                parts.append(_roots(parts[1][0], parts[0][0], backend)[None])
+        for result, part in zip(results, parts, strict=True):
+            if graph.resident:
+                result[batch] = graph.deliver(part, backend)
+            else:
+                backend.download_into(part, result[batch])
+
+    if n:
+        step = _batch_size(rows, searches, backend)
+        for first in range(0, searches, step):
+            fill(slice(first, first + step))
+    shaped = tuple(result.reshape(shape) for result in results)
+    return shaped if request.return_predecessors else shaped[0]

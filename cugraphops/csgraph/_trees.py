@@ -1,0 +1,125 @@
+"""Breadth-first trees and minimum spanning trees."""
+
+import reprlib
+from typing import Any
+
+import numpy as np
+from scipy.sparse.csgraph import breadth_first_order as scipy_order
+from scipy.sparse.csgraph import breadth_first_tree as scipy_tree
+from scipy.sparse.csgraph import minimum_spanning_tree as scipy_spanning_tree
+
+from .. import _csr
+from .._backends.base import Backend
+from .._checks import outside
+from .._records import Array, Csr
+from . import _choice
+from ._input import read
+from ._searches import with_sentinel
+
+
+def _start_node(i_start: Any, n: int) -> int:
+    if isinstance(i_start, str | bytes) or not hasattr(i_start, "__int__") or np.ndim(i_start):
+        raise TypeError(f"i_start is {reprlib.repr(i_start)}; pass one node's number")
+    if not 0 <= i_start < n:
+        raise ValueError(outside("i_start", i_start, 0, n - 1))
+    return int(i_start)
+
+
+def _weights(rows: Csr, backend: Backend) -> Array:
+    return backend.xp.ones(rows.indices.size) if rows.weights is None else rows.weights
+
+
+def breadth_first_order(
+    csgraph: Any, i_start: int, directed: bool = True, return_predecessors: bool = True
+) -> Any:
+    """Return the nodes that `i_start` reaches and their predecessors, in SciPy's very order.
+
+    >>> order, predecessors = cgo.csgraph.breadth_first_order(np.eye(3, k=1), 1)
+    >>> order.tolist(), predecessors.tolist()
+    ([1, 2], [-9999, -9999, 1])
+    """
+    graph = read(csgraph)
+    start = _start_node(i_start, graph.n)
+
+    def on_backend(backend: Backend) -> Any:
+        rows = graph.rows(backend, directed, weighted=False)
+        order, parents = backend.search_order(
+            rows if directed else graph.both_ways(rows, backend), start
+        )
+        order = graph.deliver(order, backend)
+        if not return_predecessors:
+            return order
+        return order, graph.deliver(with_sentinel(parents, backend), backend)
+
+    def in_scipy() -> Any:
+        return scipy_order(graph.for_scipy(), start, directed, return_predecessors)
+
+    return _choice.answer(graph, _choice.Work(_choice.ORDER), on_backend, in_scipy)
+
+
+def _tree_weights(rows: Csr, parents: Array, directed: bool, backend: Backend) -> Array:
+    """The weight of each node's edge from its parent, by the rules of `reconstruct_path`."""
+    xp, tails, heads = backend.xp, _csr.entry_rows(rows, backend), rows.indices
+
+    def total(uppers: Array, lowers: Array) -> Array:
+        in_tree, sums = xp.flatnonzero(parents[lowers] == uppers), xp.zeros(parents.size)
+        xp.add.at(sums, lowers[in_tree], _weights(rows, backend)[in_tree])
+        return sums
+
+    if directed:
+        return total(tails, heads)
+    down, up = (xp.where(w == 0, np.inf, w) for w in (total(tails, heads), total(heads, tails)))
+    return xp.minimum(down, up)
+
+
+def breadth_first_tree(csgraph: Any, i_start: int, directed: bool = True) -> Any:
+    """Return the edges by which `breadth_first_order` meets each node, as a sparse matrix.
+
+    >>> cgo.csgraph.breadth_first_tree(np.array([[0, 2, 3], [0, 0, 1], [0, 0, 0]]), 0).toarray()
+    array([[0., 2., 3.],
+           [0., 0., 0.],
+           [0., 0., 0.]])
+    """
+    graph = read(csgraph)
+    start = _start_node(i_start, graph.n)
+
+    def on_backend(backend: Backend) -> Any:
+        rows = graph.rows(backend, directed, weighted=True)
+        _, parents = backend.search_order(
+            rows if directed else graph.both_ways(rows, backend), start
+        )
+        children = backend.xp.flatnonzero(parents >= 0).astype(np.int32)
+        weights = _tree_weights(rows, parents, directed, backend)[children]
+        shape = (graph.n, graph.n)
+        tree = _csr.from_entries(parents[children], children, shape, backend, weights=weights)
+        return graph.deliver_matrix(tree, backend)
+
+    def in_scipy() -> Any:
+        return scipy_tree(graph.for_scipy(), start, directed)
+
+    return _choice.answer(graph, _choice.Work(_choice.ORDER), on_backend, in_scipy)
+
+
+def minimum_spanning_tree(csgraph: Any, overwrite: bool = False) -> Any:
+    """Return the same spanning forest as SciPy's function. The input is never overwritten.
+
+    >>> cgo.csgraph.minimum_spanning_tree(np.array([[0, 2, 3], [0, 0, 1], [0, 0, 0]])).toarray()
+    array([[0., 2., 0.],
+           [0., 0., 1.],
+           [0., 0., 0.]])
+    """
+    graph = read(csgraph)
+
+    def on_backend(backend: Backend) -> Any:
+        rows = graph.rows(backend, directed=True, weighted=True)
+        weights = _weights(rows, backend)
+        taken = backend.spanning_forest(rows, weights)
+        taken = taken[weights[taken] != 0]
+        indptr = backend.xp.searchsorted(taken, rows.indptr).astype(np.int32)
+        forest = Csr(indptr, rows.indices[taken], graph.n, weights[taken])
+        return graph.deliver_matrix(forest, backend, also_legacy=np.matrix)
+
+    def in_scipy() -> Any:
+        return scipy_spanning_tree(graph.for_scipy())
+
+    return _choice.answer(graph, _choice.Work(_choice.FOREST), on_backend, in_scipy)

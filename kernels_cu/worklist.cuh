@@ -1,0 +1,102 @@
+// The queue of relax.cu: cells whose keys fell, gathered in shared memory before they go out.
+#pragma once
+#include "graph.cuh"
+#include "phases.cuh"
+
+constexpr int LOCAL_ENTRIES = 1024;
+
+struct alignas(16) Entry {
+  Range edges;  // At most a piece of the node's row.
+  unsigned cell;
+  unsigned tag;  // Of the key that the cell had then. Another tag now marks the entry as outdated.
+};
+
+struct Tally {
+  u64 entries;       // In the grid's queue, or more than it holds if some were lost.
+  u64 edges;         // Of all that was queued, in the blocks' queues too.
+  unsigned nearest;  // The complement of the upper half of the least key that was passed over.
+};
+
+// A block's two queues: it reads one while it fills the other.
+struct LocalQueues {
+  Entry entries[2][LOCAL_ENTRIES];
+  unsigned counts[3];  // They rotate as the tallies of Phases do, for the same reason.
+  unsigned edges;
+  unsigned nearest;
+  u64 global_start;
+
+  __device__ void clear() { edges = nearest = counts[0] = counts[1] = counts[2] = 0; }
+};
+
+// Appends to a block's queue. Hubs, and what does not fit, go straight to the grid's.
+struct Worklist {
+  LocalQueues& block;
+  Tally& tally;
+  Entry* global;
+  unsigned global_capacity;
+  unsigned local_capacity;
+  int piece_shift;
+  int step = 0;
+  unsigned edges = 0;
+
+  __device__ Entry* local() const { return block.entries[step % 2]; }
+  __device__ unsigned& local_count() const { return block.counts[step % 3]; }
+
+  // Turns to the block's other queue. The whole block calls it, after a barrier.
+  __device__ void swap() {
+    ++step;
+    if (threadIdx.x == 0) block.counts[(step + 1) % 3] = 0;
+  }
+
+  // The whole warp calls it, each thread with a whole row, which may be empty.
+  __device__ void append(Entry entry) {
+    int pieces = entry.edges.pieces(piece_shift);
+    edges += entry.edges.size();
+    if (pieces > 1) append_hub(entry, pieces);
+    bool waiting = pieces == 1;
+    unsigned slot = reserve(waiting, &local_count());
+    if (waiting && slot < local_capacity) {
+      local()[slot] = entry;
+      waiting = false;
+    }
+    u64 global_slot = reserve(waiting, &tally.entries);
+    if (waiting) store(global_slot, entry);
+  }
+
+  // Moves the block's queue and totals to the grid's. The whole block calls it.
+  __device__ void flush() {
+    unsigned warp_edges = warp_sum(edges);
+    if (warp_rank() == 0 && warp_edges) atomicAdd(&block.edges, warp_edges);
+    __syncthreads();
+    unsigned count = min(local_count(), local_capacity);
+    if (threadIdx.x == 0) {
+      if (count) block.global_start = atomicAdd(&tally.entries, u64(count));
+      if (block.edges) atomicAdd(&tally.edges, u64(block.edges));
+      if (block.nearest) atomicMax(&tally.nearest, block.nearest);
+    }
+    __syncthreads();
+    for (unsigned i = threadIdx.x; i < count; i += BLOCK) store(block.global_start + i, local()[i]);
+    if (threadIdx.x == 0) block.clear();
+  }
+
+ private:
+  // A slot for each thread that wants one, with one atomic for the warp.
+  template <class Count>
+  __device__ static Count reserve(bool wanted, Count* count) {
+    unsigned voters = __ballot_sync(WHOLE_WARP, wanted);
+    if (!voters) return 0;
+    Count start = warp_rank() == 0 ? atomicAdd(count, Count(__popc(voters))) : 0;
+    return from_thread(start, 0) + voters_before(voters);
+  }
+
+  __device__ void store(u64 slot, Entry entry) const {
+    if (slot < global_capacity) global[slot] = entry;
+  }
+
+  __device__ void append_hub(Entry hub, int pieces) const {
+    u64 start = atomicAdd(&tally.entries, u64(pieces));
+    for (int i = 0; i < pieces && start + i < global_capacity; ++i) {
+      global[start + i] = {hub.edges.piece(i, piece_shift), hub.cell, hub.tag};
+    }
+  }
+};
