@@ -18,6 +18,8 @@ ORDER = [
     "Products",
     "Products with 16 columns",
     "Other products",
+    "csgraph",
+    '"auto" at its worst',
     "Other costs",
     "NumPy backend",
     "Ten times the edges",

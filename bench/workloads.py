@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy import io, sparse
+from scipy import io, sparse, spatial
 
 import cugraphops as cgo
 
@@ -15,18 +15,20 @@ ON_GPU = "cuda" in cgo.available_backends()
 xp: Any = __import__("cupy") if ON_GPU else np
 
 
-def to_host(array: Any) -> np.ndarray:
-    return array if isinstance(array, np.ndarray) else array.get()
+def to_host(array: Any) -> Any:
+    return array.get() if type(array).__module__.startswith("cupy") else array
 
 
-def uniform(count: int, seed: int) -> Any:
+def hashed(keys: Any) -> Any:
     """Numbers in [0, 1) from the SplitMix64 hash, so that NumPy and CuPy draw the same."""
-    state = (xp.arange(count, dtype=np.uint64) + np.uint64(seed << 40)) * np.uint64(
-        0x9E3779B97F4A7C15
-    )
+    state = keys * np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         state = (state ^ state >> np.uint64(shift)) * np.uint64(factor)
     return ((state ^ state >> np.uint64(31)) >> np.uint64(11)) / 2.0**53
+
+
+def uniform(count: int, seed: int) -> Any:
+    return hashed(xp.arange(count, dtype=np.uint64) + np.uint64(seed << 40))
 
 
 def below(limit: int, count: int, seed: int) -> Any:
@@ -54,6 +56,17 @@ class Workload:
     def scipy(self) -> sparse.csr_array:
         arrays = (np.ones(self.heads.size), to_host(self.heads), to_host(self.indptr))
         return sparse.csr_array(arrays, shape=(self.n, self.n))
+
+    @cached_property
+    def weights(self) -> Any:
+        """Whole numbers from 1 to 255, the same both ways."""
+        low, high = xp.minimum(self.tails, self.heads), xp.maximum(self.tails, self.heads)
+        return xp.floor(1 + 255 * hashed((low.astype(np.int64) * self.n + high).astype(np.uint64)))
+
+    @cached_property
+    def weighted_scipy(self) -> sparse.csr_array:
+        arrays = map(to_host, (self.weights, self.heads, self.indptr))
+        return sparse.csr_array(tuple(arrays), shape=(self.n, self.n))
 
     def sources(self, count: int, **rules: Any) -> list[int]:
         """Random nodes that reach at least a quarter of all."""
@@ -127,7 +140,8 @@ def program(scale: int) -> Workload:
     tails = [inner, jumps, calls, callees + 63]
     heads = [inner + 1, jumps // 64 * 64 + below(64, jumps.size, 4), callees, calls + 1]
     kinds = xp.concatenate([xp.full(part.size, 1 << bit) for bit, part in enumerate(tails)])
-    return from_pairs(n, xp.concatenate(tails), xp.concatenate(heads), kinds=kinds)
+    # Below one whole function, the statements wrap round.
+    return from_pairs(n, xp.concatenate(tails) % n, xp.concatenate(heads) % n, kinds=kinds)
 
 
 def stencil(side: int, points: int) -> Workload:
@@ -139,6 +153,15 @@ def stencil(side: int, points: int) -> Workload:
         tails.append(node[tuple(slice(max(0, -d), side - max(0, d)) for d in step)].ravel())
         heads.append(tails[-1] + int(step @ [side * side, side, 1]))
     return from_pairs(side**3, xp.concatenate(tails), xp.concatenate(heads), loops=True)
+
+
+def swiss_roll(n: int, neighbours: int = 10) -> sparse.csr_array:
+    """The distances from each of n points on a rolled sheet to its nearest ones."""
+    angle, height = 1.5 * np.pi * (1 + 2 * to_host(uniform(n, 1))), 21 * to_host(uniform(n, 2))
+    points = np.c_[angle * np.cos(angle), height, angle * np.sin(angle)]
+    distances, nearest = spatial.KDTree(points).query(points, range(2, neighbours + 2))
+    indptr = np.arange(0, nearest.size + 1, neighbours, dtype=np.int32)
+    return sparse.csr_array((distances.ravel(), nearest.ravel().astype(np.int32), indptr), (n, n))
 
 
 Recipes = dict[str, Callable[[], Workload]]

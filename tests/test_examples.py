@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import cugraphops as cgo
+
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
 LIBRARY = {
@@ -74,3 +76,12 @@ def test_solvers(backend, capsys):
     largest = 4 + 4 * np.cos(np.pi / 25)
     assert printed.count(f"eigenvalue {largest:.4f}") == (2 if backend == "cuda" else 1)
     assert "singular value 10.0000" in printed
+
+
+def test_isomap(backend, capsys):
+    pytest.importorskip("sklearn")
+    answerer = backend.replace("numpy", "scipy")
+    before = cgo.stats()["calls"].get(answerer, 0)
+    runpy.run_path(str(EXAMPLES / "isomap.py"))["main"](["--points", "400"])
+    assert "Same distances: True" in capsys.readouterr().out
+    assert cgo.stats()["calls"][answerer] - before == 2  # The components, then the distances.

@@ -29,11 +29,11 @@ class Task(NamedTuple):
 
 # SciPy's costs are those of graphs that fit its caches, so a doubt goes its way.
 ORDER = Task(8, 2, 600e3, 8e3, 4)
-HOPS = Task(30, 4, 800e3, 2e3, 4)
-DISTANCES = Task(40, 5, 900e3, 4e3, 12)
-WEAK = Task(10, 6, 900e3, 0, 4)
-STRONG = Task(12, 4, 2500e3, 4e3, 4)
-FOREST = Task(20, 40, 2500e3, 0, 12)
+HOPS = Task(60, 5, 800e3, 2e3, 4)
+DISTANCES = Task(70, 12, 900e3, 4e3, 12)
+WEAK = Task(15, 7, 900e3, 0, 4)
+STRONG = Task(10, 3, 2500e3, 4e3, 4)
+FOREST = Task(20, 60, 2500e3, 0, 12)
 
 _BYTES_PER_NS = 6  # Either way between host and GPU.
 _LIMITED_SHARE = 0.1  # Of its work that SciPy is taken to do under a `limit`.

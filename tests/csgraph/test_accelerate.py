@@ -83,20 +83,20 @@ def test_running_a_script(tmp_path):
 def test_scipys_own_tests_pass(name, tmp_path):
     (tmp_path / "pytest.ini").touch()
     code = """
-        import json, sys, pytest, cugraphops as cgo
+        import json, os, sys, pytest, cugraphops as cgo
 
         class Recorder:
             def pytest_runtest_logreport(self, report):
                 if report.failed or report.when == "call":
                     outcomes.append((report.outcome, report.head_line))
 
-        cgo.accelerate()
-        outcomes, ini = [], sys.argv[1]
-        options = ["-p", "no:cacheprovider", "-c", ini, "-k", "not test_graph_laplacian.py"]
-        pytest.main([*options, "--pyargs", "scipy.sparse.csgraph.tests"], [Recorder()])
+        os.chdir(sys.argv[1])  # Away from this project's pytest settings.
+        outcomes, options = [], ["-p", "no:cacheprovider", "-k", "not test_graph_laplacian.py"]
+        with cgo.accelerate(), cgo.use_backend(sys.argv[2]):
+            pytest.main([*options, "--pyargs", "scipy.sparse.csgraph.tests"], [Recorder()])
         print(json.dumps([outcomes, cgo.stats()["calls"]]))
     """
-    done = python("-c", code, tmp_path / "pytest.ini", CUGRAPHOPS_BACKEND=name)
+    done = python("-c", code, tmp_path, name)
     outcomes, calls = json.loads(done.stdout.splitlines()[-1])
     failed = {test for outcome, test in outcomes if outcome == "failed"}
     # That test demands SciPy's numbering of strong components.

@@ -21,14 +21,9 @@ CALLS = {
     "floyd_warshall": lambda lib, graph: lib.floyd_warshall(graph, unweighted=True),
     "order": lambda lib, graph: lib.breadth_first_order(graph, 3),
     "undirected order": lambda lib, graph: lib.breadth_first_order(graph, 3, False),
-    "tree": lambda lib, graph: in_order(lib.breadth_first_tree(graph, 3)),
+    "tree": lambda lib, graph: lib.breadth_first_tree(graph, 3),
     "spanning tree": lambda lib, graph: lib.minimum_spanning_tree(graph),
 }
-
-
-def in_order(tree):
-    """SciPy leaves the order within its trees' rows to an unstable sort."""
-    return tree.sorted_indices() if sp.issparse(tree) else tree
 
 
 def assert_same_result(actual, expected, resident=False):
@@ -37,9 +32,12 @@ def assert_same_result(actual, expected, resident=False):
             assert_same_result(part, expected_part, resident)
     elif isinstance(expected, int):
         assert actual == expected
+    elif sp.issparse(expected):
+        # SciPy leaves the order within a breadth-first tree's rows to an unstable sort.
+        on_host = actual.get() if resident else actual
+        answers.assert_same_matrix(on_host.sorted_indices(), expected.sorted_indices())
     else:
-        check = answers.assert_same_matrix if sp.issparse(expected) else assert_same
-        check(actual.get() if resident else actual, expected)
+        assert_same(actual.get() if resident else actual, expected)
 
 
 @each("call", CALLS)
