@@ -114,7 +114,7 @@ def _is_canonical(csr: Csr, backend: Backend) -> bool:
 
 
 def merged(csr: Csr, backend: Backend, *, summed: bool) -> Csr:
-    """Sorted rows with one entry per pair: the sum of its weights, or else the lightest."""
+    """Sorted rows with one entry per pair: the sum of its float64 weights, or the lightest."""
     if _is_canonical(csr, backend):
         return csr
     xp, weights = backend.xp, csr.weights
@@ -126,10 +126,12 @@ def merged(csr: Csr, backend: Backend, *, summed: bool) -> Csr:
         order = order[xp.argsort(pairs[order], kind="stable")]
     is_first = xp.diff(pairs[order], prepend=-1) != 0
     firsts = xp.flatnonzero(is_first)
-    if weights is not None and summed:
-        totals = xp.zeros(firsts.size, weights.dtype)
-        xp.add.at(totals, xp.cumsum(is_first) - 1, weights[order])
-        weights = totals
+    if weights is not None and summed and firsts.size < order.size:
+        # A product with 1 adds up each run in a fixed order, which a scatter would not.
+        bounds = xp.append(firsts, order.size).astype(_offset_type(order.size))
+        runs = Csr(bounds, xp.zeros(order.size, np.int32), 1, weights[order])
+        weights = xp.empty(firsts.size)
+        backend.csr_product(runs, "native")(xp.ones(1), weights)
     elif weights is not None:
         weights = weights[order[firsts]]
     indptr = xp.searchsorted(firsts, csr.indptr.astype(np.int64)).astype(_offset_type(firsts.size))

@@ -29,7 +29,7 @@ class Relaxation {
   __device__ void accept(const int (&heads)[BATCH], const unsigned (&cells)[BATCH],
                          u64 (&offers)[BATCH], u64 ceiling, Worklist& next) const {
     u64 before[BATCH];
-    Range rows[BATCH];
+    Entry rows[BATCH];
     if (BATCH > 1) {  // On a wide frontier, a load spares most of the atomics.
 #pragma unroll
       for (int i = 0; i < BATCH; ++i) {
@@ -41,13 +41,13 @@ class Relaxation {
 #pragma unroll
     for (int i = 0; i < BATCH; ++i) {
       before[i] = offers[i] == UNREACHED ? 0 : atomicMin(job.keys + cells[i], offers[i]);
-      rows[i] = offers[i] < ceiling ? job.graph.row(heads[i]) : Range{};
+      rows[i] = {offers[i] < ceiling ? job.graph.row(heads[i]) : Range{}, cells[i], tag(offers[i])};
     }
 #pragma unroll
     for (int i = 0; i < BATCH; ++i) {
-      bool fell = RULE::rank(offers[i]) < RULE::rank(before[i]);
-      next.append({fell ? rows[i] : Range{}, cells[i], tag(offers[i])});
+      if (RULE::rank(offers[i]) >= RULE::rank(before[i])) rows[i].edges = Range{};
     }
+    next.append(rows);
   }
 
   // Deals `entries` to the warps in turn, which spreads a hub's pieces, and expands them.
@@ -88,7 +88,7 @@ class Relaxation {
     unsigned nearest = 0;
     for (i64 first = grid_warp() * BATCH * WARP; first < job.cells; first += BATCH * grid_size()) {
       u64 keys[BATCH];
-      Range rows[BATCH];
+      Entry rows[BATCH];
 #pragma unroll
       for (int i = 0; i < BATCH; ++i) {
         unsigned cell = first + i * WARP + warp_rank();
@@ -98,15 +98,13 @@ class Relaxation {
       for (int i = 0; i < BATCH; ++i) {
         unsigned cell = first + i * WARP + warp_rank();
         bool within = floor <= keys[i] && keys[i] < ceiling;
-        rows[i] = within ? job.graph.row(cell % unsigned(job.graph.nodes)) : Range{};
+        rows[i] = {within ? job.graph.row(cell % unsigned(job.graph.nodes)) : Range{}, cell,
+                   tag(keys[i])};
         if (ceiling <= keys[i] && keys[i] != UNREACHED) {
           nearest = max(nearest, ~unsigned(keys[i] >> 32));
         }
       }
-#pragma unroll
-      for (int i = 0; i < BATCH; ++i) {
-        next.append({rows[i], unsigned(first + i * WARP + warp_rank()), tag(keys[i])});
-      }
+      next.append(rows);
     }
     nearest = warp_max(nearest);
     if (warp_rank() == 0 && nearest) atomicMax(&block.nearest, nearest);
@@ -168,7 +166,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 1) relax(const __grid_consta
       int steps = thin ? job.narrow_steps : 1;
       relaxation.round(queued.entries, steps, ceiling, phases.tally());
       queued = phases.finish();
-      level += steps;
+      level += 1 + queued.extra_steps;
       modes |= (steps > 1 ? NARROW : PUSH) | (queued.entries > job.queue_length ? SPILL : 0);
     }
     if (queued.entries == 0) {

@@ -1,7 +1,7 @@
 // The steps of strong components between its searches. Nodes are kept in groups that no component
 // straddles, and a group whose two halves are equal is a finished component, led by that node.
 //
-// The first groups are runs of node numbers, and a search each way from one node takes the largest
+// The first groups are parts that no cycle leaves, and a search each way from one node takes its
 // component out. Then, as in Alabandi, Sands, Biros and Burtscher's ECL-SCC, every node learns the
 // least key in its group that reaches it and the least that it reaches. That pair is its new group.
 #include "graph.cuh"
@@ -14,7 +14,7 @@ struct StrongComponents {
   Tails tails;
   int* rising;   // Per node: the change there in the number of edges that span a gap upwards,
   int* falling;  // and downwards.
-  const int* runs;
+  const int* parts;
   const bool* after_pivot;
   const bool* before_pivot;
   u64* groups;
@@ -61,13 +61,13 @@ extern "C" __global__ void mark_spans(const StrongComponents job) {
 extern "C" __global__ void start_groups(const StrongComponents job) {
   if (grid_rank() >= job.graph.nodes) return;
   int node = grid_rank();
-  bool searched = job.runs[node] == job.runs[job.pivot];
+  bool searched = job.parts[node] == job.parts[job.pivot];
   bool after = searched && job.after_pivot[node];
   bool before = searched && job.before_pivot[node];
   if (after && before) {
     enter_group(job, node, job.pivot, job.pivot);
   } else {
-    enter_group(job, node, job.runs[node], FIRST_GROUPS + after + 2 * before);
+    enter_group(job, node, job.parts[node], FIRST_GROUPS + after + 2 * before);
   }
 }
 

@@ -15,6 +15,7 @@ struct Tally {
   u64 entries;       // In the grid's queue, or more than it holds if some were lost.
   u64 edges;         // Of all that was queued, in the blocks' queues too.
   unsigned nearest;  // The complement of the upper half of the least key that was passed over.
+  int extra_steps;   // The most that a block took from its own queue.
 };
 
 // A block's two queues: it reads one while it fills the other.
@@ -48,19 +49,33 @@ struct Worklist {
     if (threadIdx.x == 0) block.counts[(step + 1) % 3] = 0;
   }
 
-  // The whole warp calls it, each thread with a whole row, which may be empty.
-  __device__ void append(Entry entry) {
-    int pieces = entry.edges.pieces(piece_shift);
-    edges += entry.edges.size();
-    if (pieces > 1) append_hub(entry, pieces);
-    bool waiting = pieces == 1;
-    unsigned slot = reserve(waiting, &local_count());
-    if (waiting && slot < local_capacity) {
-      local()[slot] = entry;
-      waiting = false;
+  // The whole warp calls it, each thread with whole rows that may be empty. They share one
+  // reservation, because atomics on the grid's count queue up behind one another.
+  template <int N>
+  __device__ void append(const Entry (&rows)[N]) {
+    unsigned count = 0;
+#pragma unroll
+    for (int i = 0; i < N; ++i) {
+      int pieces = rows[i].edges.pieces(piece_shift);
+      if (pieces > 1) append_hub(rows[i], pieces);
+      count += pieces == 1;
+      edges += rows[i].edges.size();
     }
-    u64 global_slot = reserve(waiting, &tally.entries);
-    if (waiting) store(global_slot, entry);
+    count = warp_sum(count);
+    if (count == 0) return;
+    unsigned slot = reserve(&local_count(), count);
+    unsigned first_spilt = max(slot, local_capacity);
+    u64 start =
+        slot + count > first_spilt ? reserve(&tally.entries, slot + count - first_spilt) : 0;
+#pragma unroll
+    for (int i = 0; i < N; ++i) {
+      bool waiting = rows[i].edges.pieces(piece_shift) == 1;
+      unsigned voters = __ballot_sync(WHOLE_WARP, waiting);
+      unsigned mine = slot + voters_before(voters);
+      if (waiting && mine < local_capacity) local()[mine] = rows[i];
+      if (waiting && mine >= local_capacity) store(start + (mine - first_spilt), rows[i]);
+      slot += __popc(voters);
+    }
   }
 
   // Moves the block's queue and totals to the grid's. The whole block calls it.
@@ -73,6 +88,7 @@ struct Worklist {
       if (count) block.global_start = atomicAdd(&tally.entries, u64(count));
       if (block.edges) atomicAdd(&tally.edges, u64(block.edges));
       if (block.nearest) atomicMax(&tally.nearest, block.nearest);
+      if (step) atomicMax(&tally.extra_steps, step);
     }
     __syncthreads();
     for (unsigned i = threadIdx.x; i < count; i += BLOCK) store(block.global_start + i, local()[i]);
@@ -80,13 +96,9 @@ struct Worklist {
   }
 
  private:
-  // A slot for each thread that wants one, with one atomic for the warp.
   template <class Count>
-  __device__ static Count reserve(bool wanted, Count* count) {
-    unsigned voters = __ballot_sync(WHOLE_WARP, wanted);
-    if (!voters) return 0;
-    Count start = warp_rank() == 0 ? atomicAdd(count, Count(__popc(voters))) : 0;
-    return from_thread(start, 0) + voters_before(voters);
+  __device__ static Count reserve(Count* taken, unsigned count) {
+    return from_thread(warp_rank() == 0 ? atomicAdd(taken, Count(count)) : 0, 0);
   }
 
   __device__ void store(u64 slot, Entry entry) const {

@@ -22,10 +22,11 @@ def _without_repeats(matrix: Any) -> Any:
     # A new object, because SciPy trusts what it once found out about an old one.
     rows = sparse.csr_array((rows.data, rows.indices, rows.indptr), shape=rows.shape)
     if rows.has_canonical_format:
-        return rows
-    merged = rows.copy()
-    merged.sum_duplicates()
-    return rows if merged.nnz == rows.nnz else merged
+        return matrix
+    # A sum merges repeats without sorting the rows.
+    rows.data = np.ones(rows.data.size, np.bool_)
+    merged = rows + sparse.csr_array(rows.shape, dtype=np.bool_)
+    return matrix if merged.nnz == rows.nnz else merged
 
 
 def connected_components(

@@ -13,11 +13,11 @@ from scipy import sparse
 from scipy.sparse.csgraph._validation import validate_graph
 
 from .. import _csr
-from .._arrays import as_array, deliver, on_gpu, result_home, to_host
+from .._arrays import as_array, deliver, is_cupy, namespace, on_gpu, result_home, to_host
 from .._backends.base import Backend
 from .._backends.dispatch import select
 from .._graph import Graph
-from .._records import Array, Csr, Edges
+from .._records import INT32_MAX, Array, Csr, Edges
 
 _PLAIN_DTYPES = "?bBhHiIlLqQfd"  # Those that a backend turns into float64 itself.
 
@@ -25,6 +25,17 @@ _PLAIN_DTYPES = "?bBhHiIlLqQfd"  # Those that a backend turns into float64 itsel
 def has_negative(weights: Array) -> bool:
     # The minimum needs no temporary array, and only a NaN leaves the question open.
     return bool(weights.size and not weights.min() >= 0 and (weights < 0).any())
+
+
+def _as_float64(weights: Array) -> Array:
+    doubles = weights.astype(np.float64, copy=False)
+    if weights.dtype != np.float32 or not is_cupy(weights):
+        return doubles
+    # CuPy's cast flushes subnormal numbers to zero, so those are rebuilt from their bits.
+    xp, bits = namespace(weights), weights.view(np.int32)
+    tiny = xp.flatnonzero(doubles == 0)
+    doubles[tiny] = xp.where(bits[tiny] < 0, -(2.0**-149), 2.0**-149) * (bits[tiny] & INT32_MAX)
+    return doubles
 
 
 def with_reverse(rows: Csr, backend: Backend) -> Edges:
@@ -99,7 +110,7 @@ class GraphInput(Input):
         weighted = weighted and stored.weights is not None
 
         def build() -> Csr:
-            weights = stored.weights.astype(np.float64, copy=False) if weighted else None
+            weights = _as_float64(stored.weights) if weighted else None
             rows = Csr(stored.indptr, stored.indices, self.n, weights)
             rows = _csr.transposed(rows, backend) if self.given._reversed else rows
             return _csr.merged(rows, backend, summed=False)
@@ -111,7 +122,9 @@ class GraphInput(Input):
 
     def is_negative(self, rows: Csr) -> bool:
         weights = self.given._stored.weights
-        return self._kept("negative", lambda: weights is not None and has_negative(weights.real))
+        return weights is not None and self._kept(
+            "negative", lambda: has_negative(_as_float64(weights))
+        )
 
     def both_ways(self, rows: Csr, backend: Backend) -> Csr:
         if self.given._symmetric:
@@ -162,7 +175,7 @@ class MatrixInput(Input):
         if matrix.dtype == np.float64:
             return rows
         if rows.weights is not None:
-            rows = replace(rows, weights=rows.weights.astype(np.float64))
+            rows = replace(rows, weights=_as_float64(rows.weights))
         return _csr.merged(rows, backend, summed=summed)
 
     def links(self, backend: Backend) -> Edges:

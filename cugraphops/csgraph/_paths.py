@@ -55,7 +55,7 @@ def _answer(graph: Input, request: Request, in_scipy: Callable[[Any], Any], swee
         return shortest_paths(graph, request, backend)
 
     task = _choice.HOPS if request.unweighted else _choice.DISTANCES
-    steps = sweeps * (graph.n + graph.n_entries)
+    steps = graph.n**3 if request.as_floyd_warshall else sweeps * (graph.n + graph.n_entries)
     work = _choice.Work(task, len(request.starts), request.limit < np.inf, steps)
     return _choice.answer(graph, work, on_backend, lambda: in_scipy(graph.for_scipy()))
 

@@ -87,7 +87,7 @@ def shortest_paths(graph: Input, request: Request, backend: Backend) -> Any:
     n, searches = graph.n, len(request.starts)
     shape = (n,) if request.min_only else (*request.indices.shape, n)
     dtypes: list[type] = [np.float64]
-    dtypes += [np.int32] * (request.return_predecessors * (2 if request.min_only else 1))
+    dtypes += [np.int32] * ((2 if request.min_only else 1) if request.return_predecessors else 0)
     home, size = result_home(backend, graph.resident), sum(np.dtype(d).itemsize for d in dtypes)
     require_memory(home, size * searches * n, f"a result of {shape}", "pass fewer indices")
     rows = _read(graph, request, backend)

@@ -59,16 +59,17 @@ def breadth_first_order(
 
 def _tree_weights(rows: Csr, parents: Array, directed: bool, backend: Backend) -> Array:
     """The weight of each node's edge from its parent, by the rules of `reconstruct_path`."""
-    xp, tails, heads = backend.xp, _csr.entry_rows(rows, backend), rows.indices
+    xp, rows = backend.xp, _csr.merged(rows, backend, summed=True)
+    tails, heads = _csr.entry_rows(rows, backend), rows.indices
 
-    def total(uppers: Array, lowers: Array) -> Array:
-        in_tree, sums = xp.flatnonzero(parents[lowers] == uppers), xp.zeros(parents.size)
-        xp.add.at(sums, lowers[in_tree], _weights(rows, backend)[in_tree])
-        return sums
+    def along(uppers: Array, lowers: Array) -> Array:
+        in_tree, weights = xp.flatnonzero(parents[lowers] == uppers), xp.zeros(parents.size)
+        weights[lowers[in_tree]] = _weights(rows, backend)[in_tree]
+        return weights
 
     if directed:
-        return total(tails, heads)
-    down, up = (xp.where(w == 0, np.inf, w) for w in (total(tails, heads), total(heads, tails)))
+        return along(tails, heads)
+    down, up = (xp.where(w == 0, np.inf, w) for w in (along(tails, heads), along(heads, tails)))
     return xp.minimum(down, up)
 
 

@@ -195,3 +195,15 @@ def test_bad_matrices(backend, call):
 def test_a_result_too_large_for_the_memory(worker):
     with refused("bytes", "fewer indices", error=MemoryError):
         csgraph.dijkstra(cgo.Graph.from_edges([0], [3_000_000]))
+
+
+def test_subnormal_float32_weights_are_kept(backend):
+    graph = matrix(3, [(0, 1, 1e-42), (1, 2, 0), (0, 2, 1)], np.float32)
+    assert_same(csgraph.dijkstra(graph, indices=0), theirs.dijkstra(graph, indices=0))
+    assert csgraph.minimum_spanning_tree(graph).nnz == 1
+
+
+@pytest.mark.parametrize("flag", [None, 2, "yes"])
+def test_flags_are_taken_by_their_truth(backend, flag):
+    options = {"return_predecessors": flag, "directed": flag}
+    assert str(csgraph.dijkstra(P, **options)) == str(theirs.dijkstra(P, **options))

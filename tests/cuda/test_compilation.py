@@ -54,6 +54,7 @@ def compile_to_ptx(nvrtc, text, options):
             f"nvidia/{folder}/include"
         )
         options = [*options, f"-I{headers}"]
+    options.append("--device-as-default-execution-space")  # As CuPy does.
     _, program = nvrtc.nvrtcCreateProgram(text.encode(), b"kernel.cu", 0, [], [])
     (status,) = nvrtc.nvrtcCompileProgram(program, len(options), [o.encode() for o in options])
     log = b" " * nvrtc.nvrtcGetProgramLogSize(program)[1]

@@ -32,7 +32,7 @@ TUNINGS = {
     ),
     "narrow": replace(PUSH, max_blocks=5, narrow_steps=32),
     "spill": replace(PUSH, narrow_steps=32, local_queue=8, list_share=64),
-    "hubs": replace(PUSH, piece_shift=1, tail_length=2, row_piece=6, push_cost=2),
+    "hubs": replace(PUSH, piece_shift=1, tail_length=2, row_piece=6, push_cost=2, chain_depth=0),
     "relaunch": Tuning(max_blocks=2, search_levels=3, lane_levels=1),
     "portable": Tuning(max_blocks=2, portable=True),
 }

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..._records import Array, Csr, Edges, Product, Rules
 from ..base import Backend
-from . import components, lanes, products, relax, search, signatures, structure, transfers
+from . import lanes, products, relax, search, signatures, strong, structure, transfers, union_find
 from .device import Activation, Device
 from .tuning import Tuning
 
@@ -97,13 +97,13 @@ class CudaBackend(Backend):
         return relax.path_trees(self.device, graph, starts, distances)
 
     def weak_components(self, graph: Csr) -> Array:
-        return components.weak_components(self.device, graph)
+        return union_find.weak_components(self.device, graph)
 
     def strong_components(self, edges: Edges) -> Array:
-        return components.strong_components(self.device, edges)
+        return strong.strong_components(self.device, edges)
 
     def spanning_forest(self, graph: Csr, weights: Array) -> Array:
-        return components.spanning_forest(self.device, graph, weights)
+        return union_find.spanning_forest(self.device, graph, weights)
 
     def csr_product(self, matrix: Csr, precision: str) -> Product:
         return products.CsrProduct(self.device, matrix, precision)

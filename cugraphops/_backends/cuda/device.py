@@ -80,16 +80,17 @@ class Device:
             local.memory = cupy.cuda.alloc_pinned_memory(sizeof(signatures.Report))
             local.report = signatures.Report.from_address(local.memory.ptr)
         argument.report = local.memory.ptr
-        if allowed := budget.current.get():
-            argument.stop = min(argument.stop, argument.level + max(allowed.levels, 1))
+        limit = budget.level_limit.get()
+        if limit is not None:
+            argument.stop = min(argument.stop, limit + 1)
         try:
             launch(self.persistent_blocks, argument)
         finally:
             cupy.cuda.get_current_stream().synchronize()
         self.modes_used |= local.report.modes
         level, finished = local.report.level, bool(local.report.finished)
-        if allowed:
-            allowed.spend(level - argument.level, finished)
+        if limit is not None and level > limit and not finished:
+            raise budget.TooDeep
         return level, finished
 
 

@@ -92,7 +92,7 @@ StrongComponents = _struct(
     "StrongComponents",
     graph=Graph,
     tails=Tails,
-    **_pointers("rising falling runs after_pivot before_pivot groups forward backward"),
+    **_pointers("rising falling parts after_pivot before_pivot groups forward backward"),
     **_pointers("smallest unfinished"),
     pivot=c_int,
 )

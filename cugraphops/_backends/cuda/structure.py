@@ -62,3 +62,9 @@ def tails_view(device: Device, graph: Csr) -> Any:
     length = device.tuning.tail_length
     nodes, begins = graph.cache.get("tails", lambda: cut_rows(graph.indptr, length), synchronize)
     return signatures.Tails(address(nodes), address(begins), nodes.size, length)
+
+
+def launch_each(device: Device, job: Any, *kernels: str) -> None:
+    """Run kernels in turn, with a thread for each of the job's nodes and tails."""
+    for name in kernels:
+        device.kernel(name)(blocks_for(job.graph.nodes + job.tails.count), job)

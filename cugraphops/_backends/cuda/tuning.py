@@ -43,3 +43,6 @@ class Tuning:
     window_share: int = 2  # Widen a window that expands fewer edges than 1/this of the cells,
     window_edges: int = 1 << 18  # or than this.
     window_slack: int = 4  # Narrow one that expands this many times as many.
+
+    # Strong components.
+    chain_depth: int = 4  # Cut the graph first if it is deeper than this many roots of its nodes.

@@ -1,0 +1,40 @@
+"""Launchers for weak components and spanning forests."""
+
+import cupy
+import numpy as np
+
+from ..._records import Array, Csr
+from . import signatures
+from .device import Device, address
+from .structure import graph_view, launch_each, tails_view
+
+
+def weak_components(device: Device, graph: Csr) -> Array:
+    parents = cupy.empty(graph.n_rows, np.int32)
+    job = signatures.WeakComponents(
+        graph_view(graph, None), tails_view(device, graph), signatures.Sets(address(parents))
+    )
+    launch_each(
+        device, job, "start_sets", "join_samples", "flatten_sets", "join_edges", "flatten_sets"
+    )
+    return parents
+
+
+def spanning_forest(device: Device, graph: Csr, weights: Array) -> Array:
+    parents = cupy.arange(graph.n_rows, dtype=np.int32)
+    lightest, picks = cupy.empty(graph.n_rows, np.uint64), cupy.empty(graph.n_rows, np.uint64)
+    taken, joined = cupy.full(graph.n_rows, -1, np.int32), cupy.ones((), np.int32)
+    job = signatures.SpanningForest(
+        graph=graph_view(graph, None),
+        tails=tails_view(device, graph),
+        sets=signatures.Sets(address(parents)),
+        weights=address(weights),
+        lightest=address(lightest),
+        picks=address(picks),
+        taken=address(taken),
+        joined=address(joined),
+    )
+    while int(joined):
+        joined.fill(0)
+        launch_each(device, job, "start_round", "find_lightest", "pick_edges", "join_picks")
+    return cupy.sort(taken[taken >= 0])
