@@ -1,8 +1,9 @@
 """Putting our `csgraph` functions where other code finds SciPy's."""
 
 import sys
+import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager
 from types import ModuleType
 from typing import Any
 
@@ -26,7 +27,38 @@ def _places(wanted: dict[int, Any]) -> Iterator[tuple[dict[str, Any], str]]:
             yield from ((names, name) for name, held in names.copy().items() if id(held) in wanted)
 
 
-def accelerate() -> AbstractContextManager[Any]:
+class _Acceleration(AbstractContextManager[None]):
+    """One call of `accelerate`. If a block switched it on, the last block to end undoes that."""
+
+    _lock = threading.Lock()
+    _blocks = 0
+    _to_undo: "_Acceleration | None" = None
+
+    def __init__(self) -> None:
+        with self._lock:
+            self._is_first = scipy_csgraph.dijkstra is not csgraph.dijkstra
+            self._ours_before = {(id(names), name) for names, name in _places(_SCIPYS)}
+            for names, name in _places(_OURS):
+                names[name] = _OURS[id(names[name])]
+
+    def __enter__(self) -> None:
+        with self._lock:
+            _Acceleration._blocks += 1
+            if self._is_first:
+                _Acceleration._to_undo = self
+
+    def __exit__(self, *details: object) -> None:
+        with self._lock:
+            _Acceleration._blocks -= 1
+            if self._blocks or not self._to_undo:
+                return
+            for names, name in _places(_SCIPYS):
+                if (id(names), name) not in self._to_undo._ours_before:
+                    names[name] = _SCIPYS[id(names[name])]
+            _Acceleration._to_undo = None
+
+
+def accelerate() -> AbstractContextManager[None]:
     """Make `scipy.sparse.csgraph`, and every module that has imported from it, use our functions.
 
     Calling it again changes nothing. As a context manager it undoes its work on exit, in modules
@@ -39,17 +71,4 @@ def accelerate() -> AbstractContextManager[Any]:
     >>> scipy.sparse.csgraph.dijkstra is cgo.csgraph.dijkstra
     False
     """
-    ours_before = {(id(names), name) for names, name in _places(_SCIPYS)}
-    is_outermost = scipy_csgraph.dijkstra is not csgraph.dijkstra
-    for names, name in _places(_OURS):
-        names[name] = _OURS[id(names[name])]
-
-    def undo() -> None:
-        for names, name in _places(_SCIPYS):
-            if (id(names), name) not in ours_before:
-                names[name] = _SCIPYS[id(names[name])]
-
-    on_exit = ExitStack()
-    if is_outermost:
-        on_exit.callback(undo)
-    return on_exit
+    return _Acceleration()

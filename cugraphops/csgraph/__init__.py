@@ -3,6 +3,8 @@
 The functions defined here take a `Graph` or a CuPy matrix too. The others are SciPy's own.
 """
 
+import typing as _typing
+
 from scipy.sparse import csgraph as _scipy
 
 from ._components import connected_components
@@ -23,3 +25,7 @@ _OURS = (
 
 __all__ = list(_scipy.__all__)
 globals().update({name: getattr(_scipy, name) for name in __all__ if name not in globals()})
+
+if _typing.TYPE_CHECKING:
+
+    def __getattr__(name: str) -> _typing.Any: ...

@@ -41,7 +41,7 @@ def connected_components(
     (2, [0, 1, 0])
     """
     if connection.lower() not in ("weak", "strong"):
-        raise ValueError(f"connection is {connection!r}; connection must be 'weak' or 'strong'")
+        raise ValueError(f"connection must be 'weak' or 'strong', not {connection!r}")
     graph, strong = read(csgraph), directed and connection.lower() == "strong"
 
     def on_backend(backend: Backend) -> Any:

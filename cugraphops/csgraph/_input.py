@@ -140,7 +140,9 @@ class MatrixInput(Input):
         is_sparse = sparse.issparse(given) or _csr.is_cupy_sparse(given) or _is_pydata(given)
         matrix = self._matrix = given if is_sparse else _c_ordered(given)
         if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1]:
-            raise ValueError(f"csgraph has shape {matrix.shape}; pass a square matrix or a Graph")
+            raise ValueError(
+                f"csgraph has shape {matrix.shape}; pass a square matrix or a cgo.Graph"
+            )
         if matrix.dtype.kind in "SU":
             raise TypeError(f"csgraph holds text, {reprlib.repr(given)}; pass a matrix of numbers")
         self.n = matrix.shape[0]

@@ -15,7 +15,6 @@ from scipy.sparse.csgraph import shortest_path as scipy_shortest_path
 
 from .._arrays import as_array, on_gpu, to_host
 from .._backends.base import Backend
-from .._checks import outside
 from . import _choice
 from ._input import Input, has_negative, read, validate_graph
 from ._negative_cycles import reaches_negative_cycle
@@ -39,7 +38,7 @@ def _start_nodes(indices: Any, n: int) -> np.ndarray:
             raise type(error)(message) from None
     for extreme in (nodes.min(), nodes.max()) if nodes.size else ():
         if not -n <= extreme < n:
-            raise ValueError(f"indices out of range 0...N: {outside('indices', extreme, 0, n - 1)}")
+            raise ValueError(f"indices out of range: {extreme} is not a node from 0 to {n - 1}")
     nodes = nodes.astype(np.int32, order="C")
     nodes[nodes < 0] += n
     return nodes
@@ -129,7 +128,7 @@ def dijkstra(
     if not hasattr(limit, "__float__") or np.ndim(limit):
         raise TypeError(f"limit is {reprlib.repr(limit)}; pass a number, or numpy.inf for none")
     if limit < 0:
-        raise ValueError(f"limit is {limit}; limit must be >= 0")
+        raise ValueError(f"limit must be >= 0, not {limit}")
     starts = _start_nodes(indices, graph.n)
     request = Request(directed, starts, return_predecessors, unweighted, float(limit), min_only)
 

@@ -10,7 +10,6 @@ from scipy.sparse.csgraph import minimum_spanning_tree as scipy_spanning_tree
 
 from .. import _csr
 from .._backends.base import Backend
-from .._checks import outside
 from .._records import Array, Csr
 from . import _choice
 from ._input import read
@@ -21,7 +20,8 @@ def _start_node(i_start: Any, n: int) -> int:
     if isinstance(i_start, str | bytes) or not hasattr(i_start, "__int__") or np.ndim(i_start):
         raise TypeError(f"i_start is {reprlib.repr(i_start)}; pass one node's number")
     if not 0 <= i_start < n:
-        raise ValueError(outside("i_start", i_start, 0, n - 1))
+        remedy = f"pass a node from 0 to {n - 1}" if n else "the graph has no nodes"
+        raise ValueError(f"i_start is {i_start}; {remedy}")
     return int(i_start)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import ExitStack
 from importlib import import_module
 
 import pytest
@@ -55,11 +56,22 @@ def test_only_the_outermost_block_undoes_even_after_an_error():
     assert scipy.sparse.csgraph.dijkstra is SCIPYS["dijkstra"]
 
 
+def test_blocks_may_overlap_as_those_of_two_threads_do():
+    first, second = ExitStack(), ExitStack()
+    first.enter_context(cgo.accelerate())
+    second.enter_context(cgo.accelerate())
+    first.close()
+    assert scipy.sparse.csgraph.dijkstra is cgo.csgraph.dijkstra
+    second.close()
+    assert scipy.sparse.csgraph.dijkstra is SCIPYS["dijkstra"]
+
+
 def test_a_plain_call_lasts_and_may_be_repeated():
     code = """
         import gc, numpy, cugraphops as cgo
         from scipy.sparse.csgraph import shortest_path
         cgo.accelerate(), cgo.accelerate(), gc.collect()
+        with cgo.accelerate(): pass
         print(shortest_path(numpy.eye(9, k=1))[0, 8], cgo.stats()["calls"]["scipy"])
     """
     assert run_python(code) == ["8.0", "1"]
@@ -77,6 +89,17 @@ def test_running_a_script(tmp_path):
     assert (done.returncode, done.stdout) == (7, "__main__ cugraphops --help -- x\n")
     done = python("-m", "cugraphops", "run", tmp_path / "absent.py")
     assert (done.returncode, done.stderr.count("\n"), "absent.py" in done.stderr) == (2, 1, True)
+
+
+def test_a_script_is_still_main_at_exit(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "script.py").write_text(
+        "import atexit, os, pickle\n"
+        "class State: pass\n"
+        "os.chdir('..')\n"
+        "atexit.register(lambda: print(os.path.exists(__file__), bool(pickle.dumps(State()))))"
+    )
+    assert python("-m", "cugraphops", "run", "script.py").stdout == "True True\n"
 
 
 @pytest.mark.parametrize("name", ["numpy", pytest.param("cuda", marks=pytest.mark.gpu)])
