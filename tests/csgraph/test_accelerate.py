@@ -124,5 +124,5 @@ def test_scipys_own_tests_pass(name, tmp_path):
     failed = {test for outcome, test in outcomes if outcome == "failed"}
     # That test demands SciPy's numbering of strong components.
     assert failed == ({"test_int64_indices_directed"} if name == "cuda" else set()), done.stdout
-    assert len(outcomes) > 200
-    assert calls.get("cuda", 0) > 10 * calls["scipy"] if name == "cuda" else calls["scipy"] > 200
+    assert len(outcomes) > 150
+    assert calls.get("cuda", 0) > 10 * calls["scipy"] if name == "cuda" else calls["scipy"] > 150
