@@ -6,6 +6,7 @@ from ._backends.base import Backend
 from ._backends.dispatch import available_backends, device_info, register_backend, use_backend
 from ._bittensor import BitTensor
 from ._errors import BackendUnavailableError
+from ._files import read_graph
 from ._findings import Findings
 from ._flow import flow_closure, flow_step
 from ._graph import Graph
@@ -13,6 +14,7 @@ from ._many_sources import bfs_batch, depth_counts, reachability
 from ._operators import CsrOperator, TransportOperator
 from ._stats import stats
 from ._traversal import bfs, closure
+from ._witnesses import witness_paths
 
 __all__ = [
     "Backend",
@@ -33,7 +35,9 @@ __all__ = [
     "flow_closure",
     "flow_step",
     "reachability",
+    "read_graph",
     "register_backend",
     "stats",
     "use_backend",
+    "witness_paths",
 ]

@@ -61,21 +61,27 @@ def from_rows(indptr: Any, indices: Any, n_columns: int | None, backend: Backend
     return Csr(indptr, indices, n_columns)
 
 
+def from_grouped(
+    rows: Array, columns: Array, shape: tuple[int, int], backend: Backend, **values: Array | None
+) -> Csr:
+    """Compress valid int32 entries whose rows are ascending."""
+    indptr = backend.xp.searchsorted(rows, backend.xp.arange(shape[0] + 1, dtype=np.int32))
+    return Csr(indptr.astype(_offset_type(rows.size)), columns, shape[1], **values)
+
+
 def from_entries(
     rows: Array, columns: Array, shape: tuple[int, int], backend: Backend, **values: Array | None
 ) -> Csr:
     """Group valid int32 entries by row, keeping their order within a row."""
-    xp = backend.xp
     require_memory(
         backend,
         16 * shape[0] + 24 * rows.size,
         f"grouping {rows.size:,} entries into {shape[0]:,} rows",
         "number the nodes from 0 without large gaps, or use a backend with more memory",
     )
-    order = xp.argsort(rows, kind="stable")
-    indptr = xp.searchsorted(rows[order], xp.arange(shape[0] + 1, dtype=np.int32))
+    order = backend.xp.argsort(rows, kind="stable")
     ordered = {name: None if array is None else array[order] for name, array in values.items()}
-    return Csr(indptr.astype(_offset_type(rows.size)), columns[order], shape[1], **ordered)
+    return from_grouped(rows[order], columns[order], shape, backend, **ordered)
 
 
 def entry_rows(csr: Csr, backend: Backend) -> Array:

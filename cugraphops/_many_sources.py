@@ -7,6 +7,7 @@ import numpy as np
 
 from . import _stats
 from ._arrays import deliver, namespace, require_memory, result_home, to_backend
+from ._calls.realisable import realisable
 from ._checks import as_dtype, optional_count
 from ._errors import out_of_memory
 from ._findings import Findings
@@ -157,17 +158,25 @@ def reachability(
     allow: Any = None,
     barriers: Any = None,
     max_depth: int | None = None,
+    match_calls: bool = False,
     max_findings: int | None = None,
     progress: bool = False,
 ) -> Findings:
     """Return one finding for each entry of `sources` and each sink that it reaches.
 
     A source is never its own finding, and the search goes on through sinks. `max_findings` keeps
-    only the first rows. The other arguments are those of `bfs_batch`.
+    only the first rows. With `match_calls`, a path may return only to the site of its latest open
+    call, and a whole call counts as one hop. The other arguments are those of `bfs_batch`.
 
     >>> g = cgo.Graph.from_edges([0, 1, 0, 3], [1, 2, 3, 4])
     >>> list(cgo.reachability(g, [0], sinks=[2, 4], barriers=[3]))
     [(0, 2, 2)]
+
+    Nodes 0 and 1 each call node 2, which returns to 3 and to 4:
+
+    >>> g = cgo.Graph.from_edges([0, 1, 2, 2], [2, 2, 3, 4], call_sites=[1, 2, -1, -2])
+    >>> list(cgo.reachability(g, [0], sinks=[3, 4], match_calls=True))
+    [(0, 3, 1)]
     """
     limit = optional_count(max_findings, "max_findings")
     graph = as_graph(graph)
@@ -178,11 +187,16 @@ def reachability(
         starts = to_backend(node_list(sources, graph.n_nodes, "sources"), backend)
         wanted = node_list(sinks, graph.n_nodes, "sinks")
         targets = to_backend(namespace(wanted).unique(wanted), backend)
+        searched = targets
+        if matched := realisable(graph, rules, match_calls):
+            graph, rules = matched.graph, Rules(max_depth=rules.max_depth)
+            searched = matched.both_copies(targets)
         home = result_home(backend, device).xp
         parts = [[home.empty(0, dtype) for dtype in (np.int32, np.int32, np.int32, np.int64)]]
         total = 0
-        for batch in _batches(graph, starts.size, _PER_FINDING * targets.size, progress):
-            depths = _depths(graph, starts[batch], targets, rules)
+        for batch in _batches(graph, starts.size, _PER_FINDING * searched.size, progress):
+            depths = _depths(graph, starts[batch], searched, rules)
+            depths = matched.nearer_copy(depths) if matched else depths
             row, column = xp.nonzero(depths > 0)
             kept = slice(None if limit is None else limit - total)
             total += row.size

@@ -4,10 +4,11 @@ from typing import Any
 
 from . import _stats
 from ._arrays import deliver, to_host
+from ._calls.realisable import realisable
 from ._graph import Graph, as_graph
 from ._nodes import node_list
 from ._query import read_rules, results_on_gpu
-from ._records import Array
+from ._records import Array, Rules
 
 
 def _start(graph: Graph, nodes: Any, name: str) -> Array:
@@ -59,13 +60,14 @@ def closure(
     allow: Any = None,
     barriers: Any = None,
     max_depth: int | None = None,
+    match_calls: bool = False,
     return_converged: bool = False,
     device: bool | None = None,
 ) -> Any:
     """Return a boolean mask of the seeds and all that they reach.
 
-    With `return_converged`, also return whether `max_depth` cut nothing off. The other arguments
-    are those of `bfs`.
+    With `return_converged`, also return whether `max_depth` cut nothing off. `match_calls` is as in
+    `reachability`, and the other arguments are those of `bfs`.
 
     >>> g = cgo.Graph.from_edges([0, 1], [1, 2], n_nodes=4)
     >>> cgo.closure(g, 1).tolist()
@@ -79,6 +81,13 @@ def closure(
     with backend.activate():
         rules = read_rules(graph, allow, barriers, max_depth)
         start = _start(graph, seeds, "seeds")
+        if matched := realisable(graph, rules, match_calls):
+            # A depth may add no node although a later one does, so converging takes a whole search.
+            limit = Rules(max_depth=None if return_converged else rules.max_depth)
+            depth = matched.nearer_copy(backend.search(matched.graph._edges(), start, limit))
+            cut_off = depth > rules.depth_limit()
+            mask = deliver((depth >= 0) & ~cut_off, backend, device)
+            return (mask, not cut_off.any()) if return_converged else mask
         if not return_converged or rules.depth_limit() >= graph.n_nodes:
             mask = deliver(backend.closure(graph._edges(), start, rules), backend, device)
             return (mask, True) if return_converged else mask

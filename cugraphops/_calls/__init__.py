@@ -1,0 +1,1 @@
+"""Matching calls with returns: summary edges, the graph of realisable paths, and their spelling."""
