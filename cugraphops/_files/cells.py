@@ -1,0 +1,204 @@
+"""From a table's columns to a graph's ids, weights, kinds and call sites."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+import numpy as np
+import pandas as pd
+
+from .._graph import Graph
+from .._labels import MAX_KINDS
+from .._records import INT32_MAX
+from .options import ENDS, Description, Options
+
+PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
+_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+
+
+@dataclass
+class Table:
+    """Each role's cells: an array of numbers, or of strings in which "" is a missing value."""
+
+    cells: dict[str, np.ndarray]
+    place: Callable[[int], str]  # Of a row, in the file.
+
+    def distinct(self, *roles: str) -> tuple[list[str], np.ndarray]:
+        """The roles' distinct cells as trimmed text, and each cell's position among them."""
+        columns = [self.cells[role] for role in roles]
+        if len({column.dtype for column in columns}) > 1:
+            columns = [column.astype(object) for column in columns]
+        codes, values = pd.factorize(np.concatenate(columns), use_na_sentinel=False)
+        merged, text = pd.factorize(np.array([str(v).strip() for v in values.tolist()], object))
+        return text.tolist(), merged[codes]
+
+    def refuse(self, rows: np.ndarray, fault: str) -> NoReturn:
+        """Refuse the first of the rows in a mask."""
+        raise ValueError(f"{self.place(int(rows.argmax()))} {fault}")
+
+
+@dataclass
+class Ends:
+    """The sorted ids, and each edge's two positions among them."""
+
+    ids: np.ndarray
+    tails: np.ndarray
+    heads: np.ndarray
+
+
+def number_ends(table: Table) -> Ends:
+    tails, heads = (table.cells[role] for role in ENDS)
+    if tails.dtype == heads.dtype == np.int64 and tails.size:
+        return _number_integers(tails, heads)
+    text, codes = table.distinct(*ENDS)
+    for code in (code for code, name in enumerate(text) if not name or "\n" in name):
+        lacking = (codes == code).reshape(2, -1)
+        rows = lacking.any(axis=0)
+        role = ENDS[lacking[:, rows.argmax()].argmax()]
+        if text[code]:
+            table.refuse(rows, f"has a line break in its {role}; close the quote, or remove it")
+        table.refuse(
+            rows,
+            f"has no {role}; fill it in, remove it if it is no edge, or copy the file again if it "
+            "is cut off",
+        )
+    all_integers = all(map(PLAIN_INTEGER.fullmatch, text))
+    ids = _exact(list(map(int, text))) if all_integers else np.array(text, object)
+    return _in_order(ids, codes)
+
+
+def _exact(integers: list[int]) -> np.ndarray:
+    lowest, highest = min(integers, default=0), max(integers, default=0)
+    fitting = (
+        t for t in (np.int64, np.uint64) if np.iinfo(t).min <= lowest <= highest <= np.iinfo(t).max
+    )
+    return np.array(integers, next(fitting, object))
+
+
+def _in_order(ids: np.ndarray, codes: np.ndarray) -> Ends:
+    order = np.argsort(ids)
+    rank = np.empty(ids.size, np.int32)
+    rank[order] = np.arange(ids.size)
+    return Ends(ids[order], *np.split(rank[codes], 2))
+
+
+def _number_integers(tails: np.ndarray, heads: np.ndarray) -> Ends:
+    lowest, highest = min(tails.min(), heads.min()), max(tails.max(), heads.max())
+    if lowest < 0 or highest > 8 * tails.size:
+        codes, ids = pd.factorize(np.concatenate([tails, heads]))
+        return _in_order(ids, codes)
+    # Small ids index a table, which is several times faster than hashing them.
+    used = np.zeros(highest + 1, np.bool_)
+    used[tails] = used[heads] = True
+    if used.all():
+        return Ends(np.arange(used.size), tails, heads)
+    rank = np.cumsum(used, dtype=np.int32) - 1
+    return Ends(np.flatnonzero(used), rank[tails], rank[heads])
+
+
+def _weights(table: Table, options: Options) -> np.ndarray | None:
+    if table.cells["weight"].dtype != object:
+        return table.cells["weight"]
+    text, codes = table.distinct("weight")
+    if not any(text) and options.weight is None:
+        return None
+    with_comma = [cell for cell in text if "," in cell]
+    decimal_comma = not any("." in cell for cell in text) and not all(
+        map(_MAYBE_THOUSANDS.fullmatch, with_comma)
+    )
+    values = np.empty(len(text))
+    for code, cell in enumerate(text):
+        try:
+            values[code] = float(cell.replace(",", ".") if decimal_comma else cell)
+        except ValueError:
+            table.refuse(
+                codes == code,
+                f"has {f'the weight {cell!r}' if cell else 'no weight'}; write a number such as "
+                "1234.5, or give the column another role with kind=",
+            )
+    if all(re.fullmatch(r"[-+]?[0-9]{1,18}", cell) for cell in text):
+        values = np.array(list(map(int, text)), np.int64)
+    return values[codes]
+
+
+def _kinds(table: Table, options: Options) -> tuple[list[str], np.ndarray] | None:
+    """The kinds' sorted names, and each edge's position among them."""
+    text, codes = table.distinct("kind")
+    asked_for = options.kind is not None or options.call_kind is not None
+    if not asked_for and (not any(text) or (len(text) > MAX_KINDS and options.picks_ends)):
+        return None
+    if len(text) > MAX_KINDS:
+        remedy = "" if asked_for else ", or read no kinds by passing source= and target="
+        raise ValueError(
+            f"its column of kinds has {len(text):,} names, such as {text[0]!r}, and a graph takes "
+            f"{MAX_KINDS}; pick another with kind={remedy}"
+        )
+    if "" in text:
+        table.refuse(codes == text.index(""), "has no kind; fill it in, or pick another with kind=")
+    names = sorted(text)
+    return names, np.array([names.index(name) for name in text], np.uint32)[codes]
+
+
+def _call_sites(table: Table, names: list[str], kinds: np.ndarray, options: Options) -> np.ndarray:
+    """+k on the calls and -k on the returns that share the file's k-th label."""
+    signs = np.zeros(len(names), np.int32)
+    for option, sign in (("call_kind", 1), ("return_kind", -1)):
+        if (name := getattr(options, option)) not in names:
+            raise ValueError(f"{option}= is {name!r}, a kind that no edge has; use one of {names}")
+        signs[names.index(name)] = sign
+    signs = signs[kinds]
+    labels, codes = table.distinct("call_site")
+    if "" in labels and (lacking := (codes == labels.index("")) & (signs != 0)).any():
+        table.refuse(
+            lacking,
+            "is a call or return with no call site; fill it in, or pick another with call_site=",
+        )
+    sites = np.zeros(codes.size, np.int64)
+    sites[signs != 0] = pd.factorize(codes[signs != 0])[0] + 1
+    return sites * signs
+
+
+def _signed_sites(table: Table) -> np.ndarray:
+    """Call sites that the file gives as `Graph` takes them."""
+    labels, codes = table.distinct("call_site")
+    remedy = "name the kinds of calls and returns with call_kind= and return_kind="
+    for code, label in enumerate(labels):
+        if label and not (
+            re.fullmatch(r"[-+]?[0-9]{1,10}", label) and abs(int(label)) <= INT32_MAX
+        ):
+            table.refuse(codes == code, f"has the call site {label!r}, no signed number; {remedy}")
+    sites = np.array([int(label or 0) for label in labels], np.int64)
+    if not (sites < 0).any():
+        raise ValueError(f"no call site is negative, as that of a return would be; {remedy}")
+    return sites[codes]
+
+
+def build(
+    table: Table, ends: Ends, options: Options, undirected_by: str | None
+) -> tuple[Graph, set[str], Description]:
+    """The graph, the roles that went into it, and its direction and ids in words."""
+    weights = _weights(table, options) if "weight" in table.cells else None
+    kinds = _kinds(table, options) if "kind" in table.cells else None
+    sites = None
+    if kinds is not None and options.call_kind is not None:
+        sites = _call_sites(table, *kinds, options)
+    elif options.call_site is not None:
+        sites = _signed_sites(table)
+    directed, direction = options.direction(undirected_by)
+    graph = Graph.from_edges(
+        ends.tails,
+        ends.heads,
+        weights=weights,
+        kinds=None if kinds is None else np.uint32(1) << kinds[1],
+        call_sites=sites,
+        names=ends.ids,
+        directed=directed,
+        backend=options.backend,
+    )
+    if kinds is not None:
+        graph._kind_names = tuple(kinds[0])  # Passing a name per edge would take far longer.
+    values: dict[str, Any] = {"weight": weights, "kind": kinds, "call_site": sites}
+    used = {*ENDS, *(role for role, value in values.items() if value is not None)}
+    ids = "text" if ends.ids.size and isinstance(ends.ids[0], str) else "integers"
+    return graph, used, {"direction": direction, "ids": ids}

@@ -1,0 +1,48 @@
+"""Edge lists in Parquet."""
+
+import io
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from .._graph import Graph
+from . import cells, columns
+from .options import Description, Options
+
+
+def read_parquet(content: bytes, options: Options) -> tuple[Graph, Description]:
+    if options.header is not None and not options.header:
+        raise ValueError("a Parquet file always names its columns; leave out header=")
+    try:
+        frame = pd.read_parquet(io.BytesIO(content), "pyarrow", dtype_backend="numpy_nullable")
+    except (pa.ArrowException, OSError) as error:
+        raise ValueError(
+            f"it cannot be read as Parquet ({error}); copy it again if it is cut off, or rename it"
+        ) from error
+    if any(frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    names = [str(name).strip() for name in frame.columns]
+    sample = [[str(cell) for cell in row] for row in frame.head(100).itertuples(index=False)]
+    roles = columns.choose(names, len(names), sample, options)
+    found = {role: _cells(frame.iloc[:, i], role) for role, i in roles.items()}
+    table = cells.Table(found, lambda row: f"row {row + 1}")
+    graph, used, how = cells.build(table, cells.number_ends(table), options, None)
+    chosen = columns.describe({role: roles[role] for role in used}, names)
+    return graph, {"format": "Parquet edge list", **chosen, **how}
+
+
+def _cells(column: Any, role: str) -> np.ndarray:
+    """A column as `Table` takes it."""
+    missing = column.isna().to_numpy()
+    present = column[~missing].to_numpy()
+    # pandas saves integers as floats where a column has ever had a gap.
+    is_label = role != "weight" and present.dtype.kind == "f"
+    if is_label and ((abs(present) < 2**53) & (present == present.round())).all():
+        present = present.astype(np.int64)
+    if present.dtype.kind in "iuf" and not missing.any():
+        return present.astype(np.int64) if np.can_cast(present.dtype, np.int64) else present
+    text = np.full(missing.size, "", object)
+    text[~missing] = [c.decode() if isinstance(c, bytes) else str(c) for c in present.tolist()]
+    return text
