@@ -1,6 +1,7 @@
 """Independent checks of what the benchmarks compute."""
 
 import heapq
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -70,3 +71,40 @@ def solve_gen_kill(flow: sparse.csr_array, gen: np.ndarray, kill: np.ndarray) ->
     packed = b"".join(facts.to_bytes(-(-gen.shape[1] // 8), "little") for facts in entering)
     rows = np.frombuffer(packed, np.uint8).reshape(len(gens), -1)
     return np.unpackbits(rows, axis=1, count=gen.shape[1], bitorder="little").view(np.bool_)
+
+
+def summary_edges(tails: Any, heads: Any, sites: Any) -> set[tuple[int, int]]:
+    """Reps, Horwitz and Sagiv's worklist method, on pairs of an entry and a node in reach."""
+    onward, callers, returns = defaultdict(list), defaultdict(list), defaultdict(list)
+    for tail, head, site in zip(tails.tolist(), heads.tolist(), sites.tolist(), strict=True):
+        if site > 0:
+            callers[head, site].append(tail)
+        elif site < 0:
+            returns[tail].append((head, -site))
+        else:
+            onward[tail].append(head)
+    summaries, entries_at = set(), defaultdict(set)
+    work = [(entry, entry) for entry, _ in callers]
+    while work:
+        entry, node = work.pop()
+        if entry in entries_at[node]:
+            continue
+        entries_at[node].add(entry)
+        work += [(entry, head) for head in onward.get(node, ())]
+        for head, site in returns.get(node, ()):
+            for caller in callers.get((entry, site), ()):
+                if (caller, head) not in summaries:
+                    summaries.add((caller, head))
+                    onward[caller].append(head)
+                    work += [(outer, head) for outer in entries_at[caller]]
+    return summaries
+
+
+def matched_depths(n: int, edges: Any, summaries: Any, sources: Any, sinks: Any) -> np.ndarray:
+    """SciPy's hops on two copies of the nodes: returns come first, and then calls."""
+    same_level = np.r_[edges[edges[:, 2] == 0, :2], summaries]
+    calls, returns = edges[edges[:, 2] > 0, :2], edges[edges[:, 2] < 0, :2]
+    ends = np.r_[same_level, returns, calls + np.array([0, n]), same_level + n, calls + n].T
+    matrix = sparse.csr_array((np.ones(ends.shape[1]), ends.astype(np.int32)), (2 * n, 2 * n))
+    rows = (dijkstra(matrix, indices=source, unweighted=True) for source in sources)
+    return np.array([np.minimum(row[sinks], row[sinks + n]) for row in rows])

@@ -6,8 +6,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.optimize import linprog
 
 import cugraphops as cgo
+from tests.oracles import transport_matrix
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -85,3 +87,22 @@ def test_isomap(backend, capsys):
     runpy.run_path(str(EXAMPLES / "isomap.py"))["main"](["--points", "400"])
     assert "Same distances: True" in capsys.readouterr().out
     assert cgo.stats()["calls"][answerer] - before == 2  # The components, then the distances.
+
+
+def test_transport(backend, tmp_path, capsys):
+    example = runpy.run_path(str(EXAMPLES / "transport.py"))
+    first, second = (np.random.default_rng(0).integers(9, size=size) for size in ((4, 5), (6, 3)))
+    costs, masses = example["problem"](first, second)
+    assert costs[1 * 5 + 4, 3 * 3 + 1] == (1 - 3) ** 2 + (4 - 1) ** 2
+    constraints = transport_matrix(*costs.shape)
+    least = linprog(costs.ravel(), A_eq=constraints, b_eq=masses).fun
+    found = example["solve"](costs, masses, tolerance=1e-8, limit=100_000)
+    assert found.plan.min() >= 0
+    np.testing.assert_allclose(constraints @ found.plan, masses, atol=1e-8)
+    assert costs.ravel() @ found.plan == pytest.approx(least, rel=1e-6)
+
+    files = [str(tmp_path / name) for name in ("first.csv", "second.csv")]
+    for path, image in zip(files, (first, second), strict=True):
+        np.savetxt(path, image, delimiter=",")
+    example["main"](files)
+    assert float(capsys.readouterr().out.split()[1]) == pytest.approx(least, rel=1e-3)
