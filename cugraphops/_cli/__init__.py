@@ -1,0 +1,48 @@
+"""The command line."""
+
+import sys
+
+from .._errors import BackendUnavailableError
+from . import arguments, commands, destination, formats, script
+from .terminal import printable
+
+_REFUSALS = (ValueError, TypeError, MemoryError, OSError, ImportError, BackendUnavailableError)
+# What a shell reports for a program that SIGINT or SIGPIPE has ended.
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+
+def _explained(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return arguments.with_flags(str(error) or type(error).__name__)
+
+
+def _answer(options: arguments.Options) -> None:
+    if options.command == "info":
+        destination.write(formats.listing(commands.info(options)))
+        return
+    if options.output:
+        destination.check(options.output, options.file)
+    report = commands.ANALYSES[options.command](options)
+    destination.write(formats.FORMATS[options.format](report), options.output)
+
+
+def main(words: list[str] | None = None) -> int:
+    """Carry out a command, by default the process's own, and return the exit status."""
+    words = sys.argv[1:] if words is None else words
+    try:
+        options = arguments.parse(words)
+        if options.command != "run":
+            _answer(options)
+            return 0
+        source = script.read(options.script)
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        return _PIPE_CLOSED
+    except _REFUSALS as error:
+        print("cugraphops:", printable(_explained(error)), file=sys.stderr)
+        return 2
+    # Out here, the script's own errors keep their tracebacks. argparse may have dropped a `--`.
+    script.run(source, words[words.index(options.script, 1) :])
+    return 0

@@ -1,0 +1,43 @@
+"""Runs the command line in this process, in an empty folder."""
+
+import json
+import shlex
+from pathlib import Path
+
+import pytest
+
+from cugraphops._cli import main
+
+
+class CommandLine:
+    def __init__(self, capsys):
+        self.capsys = capsys
+
+    def __call__(self, line, *words):
+        """What a command that succeeds prints."""
+        status = main([*shlex.split(line), *words])
+        out, err = self.capsys.readouterr()
+        assert (status, err) == (0, "")
+        return out
+
+    def rows(self, line, *words):
+        printed = self(f"{line} --format jsonl", *words)
+        return [tuple(json.loads(row).values()) for row in printed.splitlines()]
+
+    def refusal(self, line, *words):
+        status = main([*shlex.split(line), *words])
+        out, err = self.capsys.readouterr()
+        assert (status, out) == (2, "")
+        assert err.startswith("cugraphops: ") and err.endswith("\n") and err[:-1].isprintable()
+        return err
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Its folder has g.csv: a > b > c > d with a way back from c to b, a > e > d, and x > y."""
+    pytest.importorskip("pandas")
+    monkeypatch.chdir(tmp_path)
+    Path("g.csv").write_text(
+        "source,target,kind\na,b,data\nb,c,data\nc,d,data\nc,b,data\na,e,alias\ne,d,data\nx,y,data\n"
+    )
+    return CommandLine(capsys)
