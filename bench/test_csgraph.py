@@ -87,9 +87,11 @@ def test_auto_at_every_size(name, scale, new_row):
             work = make()
             source = int(workloads.xp.diff(work.indptr).argmax())
             call = partial(CALLS[name], graph=work.weighted_scipy, source=source)
-            assert_agrees(name, call(ours), call(theirs))
-            rounds = 7 if smaller < 18 else 1
-            mine, scipys = (timing.median(partial(call, lib), rounds) for lib in (ours, theirs))
+            scipys, expected = timing.once(partial(call, theirs))
+            assert_agrees(name, call(ours), expected)
+            mine = timing.median(partial(call, ours), 7 if scipys < 100 else 3)
+            if scipys < 100:
+                scipys = timing.median(partial(call, theirs), 7)
             recipe = label.rstrip("0123456789")
             row[recipe] = max(row.cells.get(recipe, 0.0), mine / (scipys + GRACE))
     row.headline(partial(call, ours), 1)

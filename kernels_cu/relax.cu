@@ -116,7 +116,7 @@ class Relaxation {
   __device__ void round(unsigned entries, int steps, u64 ceiling, Tally& tally) {
     Worklist next = worklist(tally);
     if (steps == 1) {
-      advance<4>(queue(side), entries, grid_warp(), grid_warps(), ceiling, next);
+      advance<2>(queue(side), entries, grid_warp(), grid_warps(), ceiling, next);
     } else {
       advance<1>(queue(side), entries, grid_warp(), grid_warps(), ceiling, next);
     }

@@ -3,8 +3,15 @@
 #pragma once
 #include "graph.cuh"
 
+struct Link {
+  int node;
+  int parent;
+};
+
 struct Sets {
   int* parents;
+
+  __device__ Link link(int node) const { return {node, parents[node]}; }
 
   // Halves the path as it goes. The minimum keeps a late write from undoing a better one.
   __device__ int root(int node) const {
@@ -19,15 +26,29 @@ struct Sets {
     return parent;
   }
 
-  // Returns the root that this call put under another, or NO_NODE if the two were in one set.
-  __device__ int join(int first, int second) const {
-    for (;;) {
-      first = root(first);
-      second = root(second);
-      if (first == second) return NO_NODE;
-      int larger = max(first, second);
-      if (atomicCAS(parents + larger, larger, min(first, second)) == larger) return larger;
+  // Rem's method: climb on the side with the larger parent, until the two paths meet or that side
+  // ends. It seldom reads the root, which every thread would want. A stale load is still an
+  // ancestor. Returns the root that it put under another node, or NO_NODE if the two were in one
+  // set or the `steps` ran out.
+  __device__ int join(int first, int second, unsigned steps = ~0u) const {
+    Link high = link(first);
+    Link low = link(second);
+    for (; high.parent != low.parent && steps; --steps) {
+      if (high.parent < low.parent) {
+        Link other = high;
+        high = low;
+        low = other;
+      }
+      if (high.parent == high.node) {
+        high.parent = atomicCAS(parents + high.node, high.node, low.parent);
+        if (high.parent == high.node) return high.node;
+      } else {
+        Link above = link(high.parent);
+        if (above.parent != above.node) atomicMin(parents + high.node, above.parent);
+        high = above;
+      }
     }
+    return NO_NODE;
   }
 
   __device__ void flatten(int node) const { atomicMin(parents + node, root(node)); }

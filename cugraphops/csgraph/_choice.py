@@ -27,13 +27,14 @@ class Task(NamedTuple):
     bytes_per_entry: int
 
 
-# SciPy's costs are those of graphs that fit its caches, so a doubt goes its way.
-ORDER = Task(8, 2, 600e3, 8e3, 4)
-HOPS = Task(60, 5, 800e3, 2e3, 4)
-DISTANCES = Task(70, 12, 900e3, 4e3, 12)
-WEAK = Task(15, 7, 900e3, 0, 4)
-STRONG = Task(10, 3, 2500e3, 4e3, 4)
-FOREST = Task(20, 60, 2500e3, 0, 12)
+# SciPy's costs are those of graphs that fit its caches, so a doubt goes its way. The GPU's are
+# an H100's.
+ORDER = Task(8, 2, 1.1e6, 8e3, 4)
+HOPS = Task(60, 5, 1.5e6, 2e3, 4)
+DISTANCES = Task(70, 12, 1.8e6, 4e3, 12)
+WEAK = Task(15, 7, 1.3e6, 0, 4)
+STRONG = Task(10, 3, 4e6, 4e3, 4)
+FOREST = Task(20, 60, 2.8e6, 0, 12)
 
 _BYTES_PER_NS = 6  # Either way between host and GPU.
 _LIMITED_SHARE = 0.1  # Of its work that SciPy is taken to do under a `limit`.

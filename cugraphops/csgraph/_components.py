@@ -50,8 +50,9 @@ def connected_components(
             backend.strong_components(links) if strong else backend.weak_components(links.outgoing)
         )
         so_far = xp.cumsum(smallest == xp.arange(graph.n, dtype=np.int32), dtype=np.int32)
+        labels = so_far.take(smallest) - 1  # Enqueued before the count waits for the device.
         count = int(so_far[-1]) if graph.n else 0
-        return (count, graph.deliver(so_far[smallest] - 1, backend)) if return_labels else count
+        return (count, graph.deliver(labels, backend)) if return_labels else count
 
     def in_scipy() -> Any:
         matrix = graph.for_scipy()

@@ -44,7 +44,7 @@ def _relax(
         queue_length=queue_length,
         local_capacity=min(tuning.local_queue, signatures.LOCAL_ENTRIES),
         piece_shift=tuning.piece_shift,
-        narrow_steps=min(tuning.narrow_steps, tuning.relax_steps),
+        narrow_steps=tuning.narrow_steps,
     )
     launch, finished = device.kernel("relax", signatures.RULES[rule]), False
     while not finished:

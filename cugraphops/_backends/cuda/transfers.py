@@ -6,6 +6,7 @@ The driver copies pageable memory on one thread, at a fraction of what the link 
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 import cupy
 import numpy as np
@@ -15,8 +16,15 @@ from ... import _stats
 from ..._records import Array
 
 _CHUNK = 4 << 20
-_STAGED_FROM = 4 * _CHUNK
+_STAGED_FROM = 2 * _CHUNK
 _THREADS = min(8, os.cpu_count() or 1)
+# Starting threads and streams takes longer than copying some megabytes, so they are kept.
+_workers = ThreadPoolExecutor(_THREADS, "cugraphops-transfers")
+
+
+@cache
+def _stream(thread: int, device: int) -> cupy.cuda.Stream:
+    return cupy.cuda.Stream(non_blocking=True)
 
 
 def _worth_staging(nbytes: int) -> bool:
@@ -27,13 +35,14 @@ def _worth_staging(nbytes: int) -> bool:
 def _staged_copy(host: np.ndarray, resident: Array, to_device: bool) -> None:
     host_bytes = host.reshape(-1).view(np.uint8)
     cupy.cuda.get_current_stream().synchronize()  # The workers' streams do not wait for it.
+    chunk = min(_CHUNK, -(-host.nbytes // (_THREADS * 4096)) * 4096)  # A share for each, in pages.
 
     def copy_share(worker: int) -> None:
         runtime.setDevice(resident.device.id)
-        stream = cupy.cuda.Stream(non_blocking=True)
+        stream = _stream(threading.get_ident(), resident.device.id)
         pinned = cupy.cuda.alloc_pinned_memory(_CHUNK)
-        for start in range(worker * _CHUNK, host.nbytes, _THREADS * _CHUNK):
-            part = host_bytes[start : start + _CHUNK]
+        for start in range(worker * chunk, host.nbytes, _THREADS * chunk):
+            part = host_bytes[start : start + chunk]
             stage = np.frombuffer(pinned, np.uint8, part.size)
             place = resident.data + start
             if to_device:
@@ -45,8 +54,7 @@ def _staged_copy(host: np.ndarray, resident: Array, to_device: bool) -> None:
                 stream.synchronize()
                 part[:] = stage
 
-    with ThreadPoolExecutor(_THREADS) as pool:
-        list(pool.map(copy_share, range(_THREADS)))
+    list(_workers.map(copy_share, range(_THREADS)))
 
 
 def upload(array: Array) -> Array:

@@ -39,7 +39,6 @@ class Tuning:
     list_share: int = 4  # The worklists hold 1/this of the words, and at least `local_queue` each.
 
     # Weighted paths.
-    relax_steps: int = 16  # Between two grid barriers, up to `narrow_steps`.
     window_share: int = 2  # Widen a window that expands fewer edges than 1/this of the cells,
     window_edges: int = 1 << 18  # or than this.
     window_slack: int = 4  # Narrow one that expands this many times as many.
