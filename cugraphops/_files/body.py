@@ -1,10 +1,11 @@
 """The edge rows of a delimited file, which pandas parses."""
 
 import io
+import os
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import Any
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice, pairwise
 
 import numpy as np
 import pandas as pd
@@ -14,105 +15,96 @@ from .layout import Layout
 from .lines import SPACES, Row
 from .options import ENDS, Options
 
-_ROWS_AT_A_TIME = 1 << 17
-_BYTES_AT_A_TIME = 1 << 17
+_PIECE_LENGTH = 1 << 21
+_MOST_THREADS = 8
+
+Cells = dict[str, np.ndarray]
 
 
 class Body:
     def __init__(self, layout: Layout, options: Options) -> None:
-        self._layout = layout
-        self._first_line = layout.edges[0].line if layout.edges else layout.text.count("\n") + 2
-        self.names = layout.header.cells if layout.header else None
-        widths = [len(row.cells) for row in layout.edges]
-        # Without a header, rows of three cells or more may go on, as those with a call site do.
-        self._ragged = self.names is None and 2 * sum(w > 2 for w in widths) >= len(widths)
-        if layout.header:
-            self.width = max(layout.header.width, 2)
-        elif self._ragged:
-            self.width = max(widths)
-        else:
-            self.width = 2
-        picked = [i for i in options.columns.values() if not isinstance(i, str)]
-        if self.names is None and max(picked, default=0) >= self.width:
-            self._ragged = True
-            self.width = next(
-                (len(r.cells) for r in self._rows() if len(r.cells) > max(picked)), self.width
-            )
-        if self.names:
-            self.names = self.names + [""] * (self.width - len(self.names))
-
-    def _rows(self) -> Iterator[Row]:
-        every = lines.rows(self._layout.text, self._layout.delimiter)
-        return (row for row in every if row.line >= self._first_line)
+        self._text, self._delimiter, self._sample = layout.text, layout.delimiter, layout.edges
+        header, widths = layout.header, [len(row.cells) for row in layout.edges]
+        # Without a header, rows of three cells may go on, as those with a call site do.
+        self._ragged = not header and 2 * sum(width > 2 for width in widths) >= len(widths)
+        self.width = header.width if header else max(widths) if self._ragged else 2
+        last = max((i for i in options.columns.values() if not isinstance(i, str)), default=0)
+        if not header and last >= self.width:
+            reaching = (len(row.cells) for row in self._rows() if len(row.cells) > last)
+            self._ragged, self.width = True, next(reaching, self.width)
+        self.names = header.cells + [""] * (self.width - len(header.cells)) if header else None
 
     def place(self, row: int) -> str:
         return f"line {next(islice(self._rows(), row, None)).line}"
 
-    def read(self, roles: dict[str, int]) -> dict[str, np.ndarray]:
-        """Each role's cells, with the ends and weights as numbers if that loses nothing."""
-        layout = self._layout
-        if not layout.edges:
+    def read(self, roles: dict[str, int]) -> Cells:
+        """Each role's cells, with the ends and weights as numbers where that loses nothing."""
+        if not self._sample:
             return {role: np.empty(0, object) for role in roles}
-        self._check_rows(layout.edges)
         self._check_last_row()
-        start = 0
-        for _ in range(self._first_line - 1):
-            start = layout.text.index("\n", start) + 1
-        data = layout.text[start:].encode()
-        first = dict(enumerate(layout.edges[0].cells))
-        ends = [roles[role] for role in ENDS]
-        numeric = [roles["weight"]] if "weight" in roles else []
-        if all(first.get(i, "").lstrip("-").isdecimal() for i in ends) and not _has_padded(data):
-            numeric += ends
-        found = self._parse(data, roles, numeric) if numeric else None
-        if found is None:
-            filler = re.escape(layout.delimiter.encode())
-            data = re.sub(rb'\n(?:[ \t%s]|"")++(?=\n|\Z)' % filler, b"\n", data)
-            found = self._parse(data, roles, [])
-            assert found is not None
-        # A stray quote can swallow the lines that follow it.
-        if b'"' in data and len(found["source"]) < data.rstrip().count(b"\n") + 1:
-            self._check_rows(self._rows())
-        return found
-
-    def _parse(
-        self, data: bytes, roles: dict[str, int], numeric: list[int], every_row_fits: bool = False
-    ) -> dict[str, np.ndarray] | None:
-        """None unless the columns `numeric` prove to be numbers."""
-        delimiter, used = self._layout.delimiter, sorted(roles.values())
-        # pandas refuses a row that is wider than its header, which is what finds such rows.
-        header = delimiter.join(map(str, range(self.width))).encode() + b"\n"
-        every_row_fits |= self._ragged
-        if not every_row_fits and any(row.width > self.width for row in self._layout.edges):
-            self._check_rows(self._rows())
-            every_row_fits = True
-        types: dict[str, Any] = {str(i): object for i in range(self.width) if i not in numeric}
-        parts: dict[str, list[np.ndarray]] = {role: [] for role in roles}
         try:
-            for frame in pd.read_csv(
-                io.BytesIO(header + data),
+            return self._parse_all(roles, any_width=self._ragged)
+        except pd.errors.ParserError:
+            self._check_every_row()  # If that passes, the spare cells are empty.
+            return self._parse_all(roles, any_width=True)
+
+    def _rows(self) -> Iterator[Row]:
+        every = lines.rows(self._text, self._delimiter)
+        return (row for row in every if row.line >= self._sample[0].line)
+
+    def _parse_all(self, roles: dict[str, int], any_width: bool) -> Cells:
+        """Parse pieces side by side, as pandas itself does only for a file on disk."""
+        text, start = self._text, 0
+        for _ in range(self._sample[0].line - 1):
+            start = text.index("\n", start) + 1
+        quoted = text.find('"', start) >= 0  # A quoted cell may span lines, so those stay whole.
+        cuts = [start]
+        while cuts[-1] < len(text):
+            cuts.append((not quoted and text.find("\n", cuts[-1] + _PIECE_LENGTH) + 1) or len(text))
+
+        def parse(bounds: tuple[int, int]) -> Cells:
+            return self._parse(text[slice(*bounds)], roles, any_width)
+
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+            pieces = list(pool.map(parse, pairwise(cuts)))
+        cells = {role: np.concatenate([piece[role] for piece in pieces]) for role in roles}
+        if quoted and cells["source"].size <= text[start:].rstrip().count("\n"):
+            self._check_every_row()  # A stray quote may have swallowed some lines.
+        return cells
+
+    def _parse(self, piece: str, roles: dict[str, int], any_width: bool) -> Cells:
+        delimiter = self._delimiter
+        # pandas holds all rows to the width of the first, so one is made up.
+        piece = f"{delimiter.join('0' * self.width)}\n{piece}"
+
+        def parse(data: bytes, as_text: Iterable[str]) -> Cells:
+            frame = pd.read_csv(
+                io.BytesIO(data),
                 sep=r"\s+" if delimiter == SPACES else delimiter,
-                usecols=used if every_row_fits else None,
-                dtype=types,
-                index_col=False,
+                header=None,
+                usecols=list(roles.values()) if any_width else None,
+                dtype={roles[role]: object for role in as_text},
                 na_filter=False,
                 skipinitialspace=True,
                 low_memory=False,
-                chunksize=_ROWS_AT_A_TIME,
-            ):
-                for role, i in roles.items():
-                    parts[role].append(part := frame[str(i)].to_numpy())
-                    if i in numeric and part.dtype.kind not in ("i" if role in ENDS else "if"):
-                        return None
-        except pd.errors.ParserError as error:
-            self._check_rows(self._rows())
-            if every_row_fits:
-                raise ValueError(f"pandas cannot read it ({error}); mend that row") from error
-            return self._parse(data, roles, numeric, every_row_fits=True)
-        return {role: np.concatenate(arrays) for role, arrays in parts.items()}
+            )
+            return {role: frame[i].to_numpy()[1:] for role, i in roles.items()}
 
-    def _check_rows(self, rows: Iterable[Row]) -> None:
-        for row in rows:
+        data, first = piece.encode(), dict(enumerate(self._sample[0].cells))
+        numbers = {"weight": "if"} if "weight" in roles else {}  # The dtype kinds that will do.
+        integers = all(first.get(roles[role], "").lstrip("-").isdecimal() for role in ENDS)
+        if integers and not _may_be_padded(data):
+            numbers |= dict.fromkeys(ENDS, "i")
+        if numbers:
+            cells = parse(data, roles.keys() - numbers)
+            if all(cells[role].dtype.kind in kinds for role, kinds in numbers.items()):
+                return cells
+        empty_row = rf'\n(?:[^\S\n]|{re.escape(delimiter)}|"")++(?=\n|\Z)'
+        return parse(re.sub(empty_row, "\n", piece).encode(), roles)
+
+    def _check_every_row(self) -> None:
+        """Refuse spare cells, and the stray quotes that `lines.rows` finds."""
+        for row in self._rows():
             if not self._ragged and len(row.cells) > self.width:
                 others = "the header has" if self.names else "most lines have"
                 raise ValueError(
@@ -121,31 +113,24 @@ class Body:
                 )
 
     def _check_last_row(self) -> None:
-        text, delimiter = self._layout.text, self._layout.delimiter
-        if text.endswith("\n") or len(self._layout.edges) < 2:
-            return
-        last = text[text.rfind("\n") + 1 :]
-        usual = min(row.width for row in self._layout.edges[:-1])
-        if last.count('"') % 2 == 0 and any(r.width < usual for r in lines.rows(last, delimiter)):
+        last = self._text[self._text.rfind("\n") + 1 :]
+        usual = min((row.width for row in self._sample[:-1]), default=0)
+        row = lines.split(last, self._delimiter)
+        if row.cells and row.width < usual and '"' not in last:
+            line = self._text.count("\n") + 1
             raise ValueError(
-                f"line {text.count(chr(10)) + 1} stops short of the {usual} cells of the others; "
-                "copy the file again if it is cut off, and otherwise complete or remove the line"
+                f"line {line} stops short of the {usual} cells of the others; copy the file again "
+                "if it is cut off, and otherwise complete or remove the line"
             )
 
 
-def _has_padded(data: bytes) -> bool:
+def _may_be_padded(data: bytes) -> bool:
     """Whether a cell may be like `007`, `+7` or `-0`, which pandas would take for an integer."""
     if b"+" in data and re.search(rb"\+(?<![eE]\+)\d", data):
         return True
     if b"-" in data and re.search(rb"-(?<![eE\d]-)0(?!\.)", data):
         return True
-    if re.match(rb"0\d", data):
-        return True
     codes = np.frombuffer(data, np.uint8)
-    for start in range(0, codes.size, _BYTES_AT_A_TIME):
-        part = codes[start : start + _BYTES_AT_A_TIME + 2]
-        before = part[:-2]
-        starts_cell = (before <= ord(",")) | (before == ord(";")) | (before == ord("|"))
-        if (starts_cell & (part[1:-1] == ord("0")) & (part[2:] - ord("0") < 10)).any():
-            return True
-    return False
+    before, first, second = codes[:-2], codes[1:-1], codes[2:]
+    starts_cell = (before <= ord(",")) | (before == ord(";")) | (before == ord("|"))
+    return bool((starts_cell & (first == ord("0")) & (second - ord("0") < 10)).any())

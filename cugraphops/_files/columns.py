@@ -6,8 +6,8 @@ from .options import ENDS, Column, Options
 
 # In order of preference, as `_plain` spells them.
 _USUAL = {
-    "source": "source src from caller origin startid startnode fromnodeid srcnid node1 id1",
-    "target": "target dst to callee destination dest tgt endid endnode tonodeid dstnid node2 id2",
+    "source": "source src from caller origin startid startnode fromnodeid srcnid",
+    "target": "target dst to callee destination dest tgt endid endnode tonodeid dstnid",
     "weight": "weight cost distance length",
     "kind": "kind type label relation relationship edgetype edgekind edgelabel",
 }
@@ -24,7 +24,7 @@ def looks_numeric(cell: str) -> bool:
 
 def _plain(name: str) -> str:
     """A name without its case, its punctuation, or a note as in `Cost (km)` and `weight:float`."""
-    return re.sub(r"\(.*\)|:(?:int|long|float|double|string)$|[\W_]", "", name.casefold())
+    return re.sub(r"\(.*\)|:(?:int|long|float|double|string)$|[-\s_.:]", "", name.casefold())
 
 
 def _usual(role: str, names: Row) -> list[int]:
@@ -103,13 +103,27 @@ def choose(names: Row | None, width: int, sample: list[Row], options: Options) -
     recognised = names is not None and any(_usual(role, names) for role in _USUAL)
     if not recognised and third not in roles.values():
         cells = [row[third] for row in sample if len(row) > third and row[third]]
-        # Most, not all: a stray word among weights is an error, and does not make them kinds.
-        numeric = 2 * sum(map(looks_numeric, cells)) >= len(cells)
-        if cells and (names is not None or 2 * len(cells) >= len(sample)):
-            roles.setdefault("weight" if numeric and options.call_kind is None else "kind", third)
+        is_column = names is not None or 2 * len(cells) >= len(sample)
+        if is_column and (guess := _role_by_content(cells, options)):
+            roles.setdefault(guess, third)
     if options.call_kind is not None and "kind" not in roles:
         raise ValueError("call_kind= needs a column of kinds; pick it with kind=")
     return roles
+
+
+def _role_by_content(cells: list[str], options: Options) -> str | None:
+    if any(cell.startswith("{'") for cell in cells):
+        if options.picks_ends:
+            return None
+        raise ValueError(
+            "its edges carry Python dictionaries; save it with NetworkX's write_weighted_edgelist, "
+            "or read the ends alone with source=0 and target=1"
+        )
+    if set(cells) <= {"#", "{}"}:  # The start of a remark, or NetworkX's lack of attributes.
+        return None
+    # Most, not all: a stray word among weights is an error, and does not make them kinds.
+    numeric = 2 * sum(map(looks_numeric, cells)) >= len(cells)
+    return "weight" if numeric and options.call_kind is None else "kind"
 
 
 def describe(roles: dict[str, int], names: Row | None) -> dict[str, str]:

@@ -12,13 +12,17 @@ from .options import Options
 SPACES = " "
 #: In order of preference.
 DELIMITERS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", SPACES: "spaces"}
-SAMPLE_ROWS = 200
+MOST_TITLES = 20
+_SAMPLE_ROWS = 200
 
 # A quoted cell may hold line breaks, and what follows one is no comment.
 _QUOTED = r'(?<![^\n,;\t|]) *"(?:[^"]|"")*+"'
-_COMMENT = r'[ \t]*(?:[#%](?!\w)|//(?!\S)).*|"[#%] [^"\n]*"[,;\t]*$'
-#: A comment, or else an id such as `%tmp` or `#python`.
-MARKED = r"[ \t]*[#%]\w.*"
+# A mark and a space, the same as a spreadsheet quotes it, or Excel's hint at the delimiter.
+_COMMENT = r'[ \t]*(?:[#%](?![^\s#%])|///?(?!\S)).*|"[#%] [^"\n]*"[,;\t]*$|\Asep=.$'
+#: A comment, or else an id such as `%tmp`, `#python` or `//lib:core`.
+MARKED = r"[ \t]*(?:[#%]|//)\S.*"
+# A decimal comma, or one before a space, is likely a part of a cell.
+_BARE_COMMA = re.compile(r"(?<!\d),\S|,[^\d\s]")
 
 
 class Row(NamedTuple):
@@ -27,12 +31,11 @@ class Row(NamedTuple):
     width: int  # With those.
 
 
-def blank_lines(text: str, pattern: str, goes: Callable[[int, str], bool]) -> str:
-    """Empty each line that matches `pattern`, if `goes` says so of its number and its text."""
-    last = max(map(text.rfind, "#%/"))  # Most files have comments only at the top.
-    if last < 0:
-        return text
-    end = text.find("\n", last) + 1 or len(text)
+def take_lines(
+    text: str, pattern: str, goes: Callable[[int, str], bool]
+) -> tuple[str, dict[int, str]]:
+    """Empty the marked lines that match `pattern` and that `goes` accepts, and list them."""
+    taken: dict[int, str] = {}
     line, counted = 1, 0
 
     def replacement(match: re.Match[str]) -> str:
@@ -40,17 +43,38 @@ def blank_lines(text: str, pattern: str, goes: Callable[[int, str], bool]) -> st
         if match[1] is None:
             return match[0]
         line, counted = line + text.count("\n", counted, match.start()), match.start()
-        return "" if goes(line, match[1]) else match[0]
+        if not goes(line, match[1].strip()):
+            return match[0]
+        taken[line] = match[1].strip()
+        return ""
 
-    return re.sub(f"^({pattern})|{_QUOTED}", replacement, text[:end], flags=re.M) + text[end:]
+    last_mark = max(map(text.rfind, "#%/"))  # Most files have comments only at the top.
+    end = text.find("\n", max(last_mark, 0)) + 1 or len(text)
+    top = re.sub(f"^({pattern})|{_QUOTED}", replacement, text[:end], flags=re.MULTILINE)
+    return top + text[end:] if taken else text, taken
 
 
 def take_comments(text: str) -> tuple[str, dict[int, str]]:
-    """The text with its comment lines emptied, and those by line number."""
-    comments: dict[int, str] = {}
-    if hint := re.match(r"sep=.\n", text):  # For Excel.
-        comments[1], text = hint[0].strip(), text[hint.end() - 1 :]
-    return blank_lines(text, _COMMENT, lambda *line: bool(comments.setdefault(*line))), comments
+    """The text with the lines emptied that can only be comments, and those by line number."""
+    return take_lines(text, _COMMENT, lambda line, content: True)
+
+
+def _for_csv(line: str, delimiter: str) -> str:
+    line = line.replace("\t", " ").strip(" \n") if delimiter == SPACES else line.rstrip(" \n")
+    return line + "\n"
+
+
+def _row(line: int, record: list[str]) -> Row:
+    cells = [cell.strip() for cell in record]
+    while cells and not cells[-1]:
+        cells.pop()
+    return Row(line, cells, len(record))
+
+
+def split(content: str, delimiter: str, line: int = 0) -> Row:
+    """The start of one line as a row, whether or not it is a good one."""
+    start = _for_csv(content[: csv.field_size_limit() - 1], delimiter)
+    return _row(line, next(csv.reader([start], delimiter=delimiter, skipinitialspace=True)))
 
 
 def rows(text: str, delimiter: str) -> Iterator[Row]:
@@ -59,35 +83,28 @@ def rows(text: str, delimiter: str) -> Iterator[Row]:
 
     def lines() -> Iterator[str]:
         for match in re.finditer(r".*\n|.+", text):
-            content = match[0].rstrip("\n ")
-            if delimiter == SPACES:
-                content = content.replace("\t", " ").strip(" ")
-            taken.append(content + "\n")
+            taken.append(_for_csv(match[0], delimiter))
             yield taken[-1]
 
-    reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True)
     line = 1
     try:
-        for record in reader:
-            cells = [cell.strip() for cell in record]
-            while cells and not cells[-1]:
-                cells.pop()
-            if reader.line_num > line or "\n" in "".join(record[-1:]):
+        for record in csv.reader(lines(), delimiter=delimiter, skipinitialspace=True):
+            if "\n" in "".join(record):
                 # Leniency would let a stray quote swallow the edges that follow it.
                 list(csv.reader(taken, delimiter=delimiter, skipinitialspace=True, strict=True))
+            if (row := _row(line, record)).cells:
+                yield row
+            line += len(taken)
             taken.clear()
-            if cells:
-                yield Row(line, cells, len(record))
-            line = reader.line_num + 1
     except csv.Error as error:
         raise ValueError(
-            f"line {line} opens a quote that does not close its cell; close it, or copy the file "
-            "again if it is cut off"
+            f"line {line} has a quote that does not close its cell, or too long a cell ({error}); "
+            "mend it, or copy the file again if it is cut off"
         ) from error
 
 
 def sample(text: str, delimiter: str) -> list[Row]:
-    return list(islice(rows(text, delimiter), SAMPLE_ROWS))
+    return list(islice(rows(text, delimiter), _SAMPLE_ROWS))
 
 
 def has_numeric_ends(cells: list[str]) -> bool:
@@ -96,30 +113,28 @@ def has_numeric_ends(cells: list[str]) -> bool:
 
 def find_delimiter(text: str, options: Options) -> str:
     """The one that splits most rows; of several, the one that gives numbers or a known header."""
-    lines = (match[0] for match in re.finditer(r"(?m)^.*\S.*\n?", text))
-    head = list(islice(lines, SAMPLE_ROWS))
-    unmarked = "".join(line for line in head if not re.match(MARKED, line)) or "".join(head)
+    records = re.finditer(f"(?:{_QUOTED}|.)++", text)
+    head = [match[0] for match in islice((m for m in records if m[0].strip()), _SAMPLE_ROWS)]
+    head = [record.replace("\n", " ") for record in head]
+    head = [line for line in head if not re.match(MARKED, line)] or head
 
-    def merit(delimiter: str) -> tuple[bool, int]:
-        found = []
-        try:
-            for row in rows(unmarked, delimiter):
-                found.append(row)
-        except ValueError:  # The sample may end inside a quoted cell.
-            if not found:
-                return False, 0
+    def merit(delimiter: str) -> tuple[bool, int, bool]:
+        found = [row for line in head if (row := split(line, delimiter)).cells]
         filled = [[cell for cell in row.cells if cell] for row in found]
-        later = filled[len(filled) // 2 :]  # Past any titles.
-        splits = 2 * sum(len(cells) > 1 for cells in later) >= len(later)
-        headers = (row for row in found[:20] if 1 < row.width == found[-1].width)
+        splits = [len(cells) > 1 for cells in filled]
+        later = splits[len(splits) // 2 :]  # Past any titles.
+        if 2 * sum(later) < len(later):
+            return False, 0, False
+        headers = (row for row in found[:MOST_TITLES] if 1 < row.width == found[-1].width)
         named = any(is_known_header(row.cells, options) for row in headers)
-        return splits, splits * (sum(map(has_numeric_ends, filled)) + 2 * named)
+        # Spaces split the titles of any file, so their doing so says nothing.
+        splits_most = delimiter != SPACES and 2 * sum(splits) > len(splits)
+        return True, sum(map(has_numeric_ends, filled)) + 2 * named, splits_most
 
     merits = {delimiter: merit(delimiter) for delimiter in DELIMITERS}
     best = max(merits, key=merits.__getitem__)
-    tied = best == ";" and merits[","] == merits[";"] == (True, 0)
-    # Decimal commas, and commas before a space, are parts of cells.
-    if tied and all(re.search(r"(?<!\d),\S|,[^\d\s]", line) for line in unmarked.splitlines()):
+    tied = best == ";" and merits[","] == merits[";"] == (True, 0, True)
+    if tied and all(";" in line and _BARE_COMMA.search(line) for line in head):
         raise ValueError(
             "both commas and semicolons could separate its cells; quote the names, or add a "
             "header such as source,target"
