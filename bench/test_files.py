@@ -21,7 +21,7 @@ def test_read_graph(ids, scale, tmp_path, new_row):
     numbering, (names, numbers) = timing.once(lambda: np.unique(ends, return_inverse=True))
 
     def build():
-        return cgo.Graph.from_edges(*numbers, names=names)
+        return cgo.Graph.from_edges(*numbers, names=names if first else None)
 
     graph = cgo.read_graph(path)
     assert graph.n_edges == n_edges

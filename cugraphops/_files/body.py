@@ -10,6 +10,7 @@ from itertools import islice, pairwise
 import numpy as np
 import pandas as pd
 
+from .._records import INT32_MAX
 from . import lines
 from .layout import Layout
 from .lines import SPACES, Row
@@ -85,7 +86,7 @@ class Body:
                 usecols=list(roles.values()) if any_width else None,
                 dtype={roles[role]: object for role in as_text},
                 na_filter=False,
-                skipinitialspace=True,
+                skipinitialspace=b" " in data,  # It slows the parser down.
                 low_memory=False,
             )
             return {role: frame[i].to_numpy()[1:] for role, i in roles.items()}
@@ -98,7 +99,7 @@ class Body:
         if numbers:
             cells = parse(data, roles.keys() - numbers)
             if all(cells[role].dtype.kind in kinds for role, kinds in numbers.items()):
-                return cells
+                return cells | {role: _narrowed(cells[role]) for role in ENDS}
         empty_row = rf'\n(?:[^\S\n]|{re.escape(delimiter)}|"")++(?=\n|\Z)'
         return parse(re.sub(empty_row, "\n", piece).encode(), roles)
 
@@ -122,6 +123,12 @@ class Body:
                 f"line {line} stops short of the {usual} cells of the others; copy the file again "
                 "if it is cut off, and otherwise complete or remove the line"
             )
+
+
+def _narrowed(ids: np.ndarray) -> np.ndarray:
+    """Ids in 32 bits if they fit, which speeds up each later pass over them."""
+    fit = ids.dtype == np.int64 and ids.min(initial=0) >= 0 and ids.max(initial=0) <= INT32_MAX
+    return ids.astype(np.int32) if fit else ids
 
 
 def _may_be_padded(data: bytes) -> bool:

@@ -49,7 +49,7 @@ class Ends:
 
 def number_ends(table: Table) -> Ends:
     tails, heads = (table.cells[role] for role in ENDS)
-    if tails.dtype == heads.dtype == np.int64 and tails.size:
+    if tails.dtype.kind == heads.dtype.kind == "i" and tails.size:
         return _number_integers(tails, heads)
     text, codes = table.distinct(*ENDS)
     for code in (code for code, name in enumerate(text) if not name or "\n" in name):
@@ -84,10 +84,10 @@ def _in_order(ids: np.ndarray, codes: np.ndarray) -> Ends:
 
 
 def _number_integers(tails: np.ndarray, heads: np.ndarray) -> Ends:
-    lowest, highest = min(tails.min(), heads.min()), max(tails.max(), heads.max())
+    lowest, highest = min(tails.min(), heads.min()), int(max(tails.max(), heads.max()))
     if lowest < 0 or highest > 8 * tails.size:
         codes, ids = pd.factorize(np.concatenate([tails, heads]))
-        return _in_order(ids, codes)
+        return _in_order(ids.astype(np.int64), codes)
     # Small ids index a table, which is several times faster than hashing them.
     used = np.zeros(highest + 1, np.bool_)
     used[tails] = used[heads] = True
@@ -192,7 +192,7 @@ def build(
         weights=weights,
         kinds=None if kinds is None else np.uint32(1) << kinds[1],
         call_sites=sites,
-        names=ends.ids,
+        names=None if np.array_equal(ends.ids, np.arange(ends.ids.size)) else ends.ids,
         directed=directed,
         backend=options.backend,
     )
