@@ -41,7 +41,10 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--undirected", action="store_true", help="edges go both ways")
     options = parser.parse_args(arguments)
     directed = False if options.undirected else None
-    graph = cgo.read_graph(options.file, directed=directed) if options.file else grid(9)
+    try:
+        graph = cgo.read_graph(options.file, directed=directed) if options.file else grid(9)
+    except (OSError, ValueError, ImportError) as error:
+        parser.error(str(error))
 
     closeness, eccentricity = centrality(graph)
     print(f"{graph.n_nodes:,} nodes and {graph.n_edges:,} edges on the {graph.backend} backend")

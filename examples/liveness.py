@@ -67,7 +67,11 @@ def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, metavar="FOLDER")
     folder = parser.parse_args(arguments).folder
-    report(*(relation(folder, name) for name in ("cfg_edge", "var_used_at", "var_defined_at")))
+    try:
+        facts = [relation(folder, name) for name in ("cfg_edge", "var_used_at", "var_defined_at")]
+    except (OSError, ValueError, ImportError) as error:
+        parser.error(str(error))
+    report(*facts)
 
 
 if __name__ == "__main__":

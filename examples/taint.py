@@ -72,7 +72,10 @@ def main(arguments: list[str] | None = None) -> None:
             options.file = Path(folder, "flows.csv")
             options.file.write_text(FLOWS)
         kinds = {"call_kind": options.call_kind, "return_kind": options.return_kind}
-        graph = cgo.read_graph(options.file, source=0, target=1, kind=2, call_site=3, **kinds)
+        try:
+            graph = cgo.read_graph(options.file, source=0, target=1, kind=2, call_site=3, **kinds)
+        except (OSError, ValueError, ImportError) as error:
+            parser.error(str(error))
 
     number = {str(name): node for node, name in enumerate(graph.names.tolist())}
     groups = options.sources, options.sinks, options.sanitisers

@@ -108,7 +108,8 @@ def _weights(table: Table, options: Options) -> np.ndarray | None:
         map(_MAYBE_THOUSANDS.fullmatch, with_comma)
     )
     values = np.empty(len(text))
-    for code, cell in enumerate(text):
+    # A cell such as `1.200,5` is what makes the decimal commas fail, so it is the one to name.
+    for code, cell in sorted(enumerate(text), key=lambda item: "." not in item[1]):
         try:
             values[code] = float(cell.replace(",", ".") if decimal_comma else cell)
         except ValueError:

@@ -7,7 +7,7 @@ from .options import ENDS, Column, Options
 # In order of preference, as `_plain` spells them.
 _USUAL = {
     "source": "source src from caller origin startid startnode fromnodeid srcnid",
-    "target": "target dst to callee destination dest tgt endid endnode tonodeid dstnid",
+    "target": "target dst to callee sink destination dest tgt endid endnode tonodeid dstnid",
     "weight": "weight cost distance length",
     "kind": "kind type label relation relationship edgetype edgekind edgelabel",
 }
@@ -45,8 +45,7 @@ def _named(wanted: str, names: Row) -> list[int]:
 
 def is_known_header(cells: Row, options: Options) -> bool:
     """Whether the cells hold the names that the caller gave, or the usual ones for both ends."""
-    given = [name for name in options.columns.values() if isinstance(name, str)]
-    if given and all(_named(name, cells) for name in given):
+    if options.column_names and all(_named(name, cells) for name in options.column_names):
         return True
     return all(_usual(role, cells) for role in ENDS)
 
@@ -92,12 +91,18 @@ def choose(names: Row | None, width: int, sample: list[Row], options: Options) -
 
     # A first column without a name is the row number that pandas and R write.
     first = int(names is not None and width > 2 and not names[0])
-    for role in ENDS:
-        if role not in roles:
-            free = [i for i in (first, first + 1) if i < width and i not in roles.values()]
-            if not free:
-                raise ValueError(f"no column is left for the {role}; pick the ends with {role}=")
-            roles[role] = free[0]
+    places = dict(zip(ENDS, (first, first + 1), strict=True))
+    in_place = all(roles.get(role, place) == place for role, place in places.items())
+    for role in (role for role in ENDS if role not in roles):
+        free = [i for i in range(first, width) if i not in roles.values()]
+        if not free:
+            raise ValueError(f"no column is left for the {role}; pick the ends with {role}=")
+        if len(free) > 1 and not in_place:
+            choices = [names[i] for i in free] if names else free
+            raise ValueError(
+                f"any of the columns {choices} may be the {role}; pick it with {role}="
+            )
+        roles[role] = free[0]
 
     third = first + 2
     recognised = names is not None and any(_usual(role, names) for role in _USUAL)

@@ -5,13 +5,14 @@ from typing import NoReturn
 
 import numpy as np
 
-from .cells import Ends, Table
+from .cells import PLAIN_INTEGER, Ends, Table
 from .columns import looks_numeric
-from .layout import Layout
+from .layout import Layout, refuse_comment
 from .lines import SPACES, Row, has_numeric_ends
 from .options import ENDS, Options
 
 _MOST_UNNAMED_NUMBERS = 4  # As KONECT has: two ends, a weight and a time.
+_WHOLE_FLOAT = re.compile(r"-?\d+\.0+|-?\d(?:\.\d+)?e\+?\d+", re.IGNORECASE)
 _HEADER_OR_EDGE = (
     "may be a header or an edge; pass header=True to skip it or header=False to keep it, and "
     "start a title with '# '"
@@ -49,23 +50,31 @@ def settle(
             table.refuse(again, f"repeats the header of line {header.line}; {remedy}")
     for title in [] if options.header else layout.titles:
         leads_to_header = (
-            header and len(title.cells) == len(header.cells) and title.cells[-1] in header.cells
+            header
+            and len(title.cells) == len(header.cells)
+            and (title.cells[-1] in header.cells or resembles_edge(header))
         )
         if leads_to_header or resembles_edge(title):
             refuse(title, _TITLE_OR_EDGE)
+    if layout.delimiter == "\t" and words:
+        _refuse_bare_marks(layout)
     if not layout.header_is_sure:
         first = header or layout.edges[0]
         if resembles_edge(first) if header else not _first_is_edge(layout, ends_of(first), ends):
             refuse(first, _HEADER_OR_EDGE)
     if not options.picks_ends:
         _refuse_grid(layout.edges[0], ends)
-        if layout.delimiter == SPACES and len(words) == 2 < ends.ids.size:
+        if 0 < len(words) <= 2 < ends.ids.size:
             _refuse_remark(table, ends, list(words.values()))
+        if ends.ids.dtype == object and not words:
+            _refuse_floats(ends)
 
 
 def _first_is_edge(layout: Layout, names: list[str], ends: Ends) -> bool:
     first, *rest = (row.cells for row in layout.edges)
-    if has_numeric_ends(names):
+    among_numbers = bool(rest) and all(map(has_numeric_ends, rest))
+    counts_columns = _counts_columns(names) and not (among_numbers and has_numeric_ends(names))
+    if has_numeric_ends(names) and not (rest and counts_columns):
         return True
     recurring = [
         name
@@ -76,7 +85,7 @@ def _first_is_edge(layout: Layout, names: list[str], ends: Ends) -> bool:
     numbers_tell = layout.delimiter != SPACES or not rest
     if any(numbers_tell or not looks_numeric(name) for name in recurring):
         return True
-    if rest and all(map(has_numeric_ends, rest)):
+    if among_numbers or counts_columns:
         return False
     # A header's cell does not come again in its column, not even with other digits.
     shapes = {(i, _shape(cell)) for row in rest for i, cell in enumerate(row)}
@@ -85,6 +94,12 @@ def _first_is_edge(layout: Layout, names: list[str], ends: Ends) -> bool:
         for i, cell in enumerate(first)
         if cell
     )
+
+
+def _counts_columns(names: list[str]) -> bool:
+    """Whether two names are like `gene1,gene2`, or the `0,1` that pandas writes for want of any."""
+    stem = names[0][:-1]
+    return names == ["0", "1"] or (stem[:1].isalpha() and names == [f"{stem}1", f"{stem}2"])
 
 
 def _shape(cell: str) -> str:
@@ -101,11 +116,34 @@ def _refuse_grid(first: Row, ends: Ends) -> None:
 
 
 def _refuse_remark(table: Table, ends: Ends, words: list[int]) -> None:
-    """Refuse a line such as `(5 rows)`, if it alone holds the only two ids that are no numbers."""
+    """Refuse a line such as `(5 rows)` or `-,-`, if it alone holds the ids that are no numbers."""
     tails, heads = np.isin(ends.tails, words), np.isin(ends.heads, words)
-    if np.count_nonzero(tails | heads) == 1:
+    if np.count_nonzero(tails | heads) == 1 and np.array_equal(tails, heads):
         table.refuse(
-            tails | heads,
+            tails,
             "has words where all other lines have numbers; start a note with '# ', or keep it as "
             "an edge by picking the ends with source= and target=",
         )
+
+
+def _refuse_bare_marks(layout: Layout) -> None:
+    """An operator such as `%` or `//` may be an id, and a tab then follows it as in a comment."""
+    top = layout.header or layout.edges[0]
+    for line, comment in layout.comments.items():
+        if line > top.line and re.match(r"(?:[#%]|//)\t", comment):
+            refuse_comment(line, comment)
+
+
+def _refuse_floats(ends: Ends) -> None:
+    """Refuse integers that one column has as floats, since `7.0` and `7` would be two nodes."""
+
+    def all_match(pattern: re.Pattern[str], column: np.ndarray) -> bool:
+        return all(pattern.fullmatch(str(ends.ids[node])) for node in column)
+
+    for floats, integers in ((ends.tails, ends.heads), (ends.heads, ends.tails)):
+        if all_match(_WHOLE_FLOAT, floats) and all_match(PLAIN_INTEGER, integers):
+            raise ValueError(
+                f"one end's ids are written like {ends.ids[floats[0]]} and the other's like "
+                f"{ends.ids[integers[0]]}; write both as integers, or keep them apart by picking "
+                "the ends with source= and target="
+            )

@@ -57,7 +57,7 @@ def _require(what: str, *packages: str) -> None:
             importlib.import_module(package)
         except ImportError as error:
             raise ImportError(
-                f"reading {what} needs {package}; run pip install 'cugraphops[files]'"
+                f"reading {what} needs {package}, of the extra 'files'; run pip install {package}"
             ) from error
 
 

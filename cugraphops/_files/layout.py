@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from functools import cache
+from typing import NoReturn
 
 from . import lines
 from .columns import is_known_header, looks_numeric
@@ -32,9 +33,10 @@ def find_layout(text: str, options: Options, has_header: bool | None) -> Layout:
     known = [i for i, row in enumerate(rows[:MOST_TITLES]) if _names_columns(rows, i, options)]
     if options.header is not None:
         has_header = bool(options.header)
-    elif known:
+    elif known and (has_header is None or options.column_names):
         has_header = True
-    layout.header_is_sure = has_header is not None
+    by_format_alone = options.header is None and not has_header and 0 in known
+    layout.header_is_sure = has_header is not None and not by_format_alone
     if known and has_header:
         layout.titles, (layout.header, *layout.edges) = rows[: known[0]], rows[known[0] :]
         return layout
@@ -66,6 +68,13 @@ def _later(rows: list[Row]) -> list[Row]:
     return [row for row in rows[start:] if len(row.cells) > 1]
 
 
+def refuse_comment(line: int, content: str) -> NoReturn:
+    raise ValueError(
+        f"line {line}, {content[:60]!r}, may be a comment or an edge; put a space after the mark "
+        "that starts a comment, or the id of an edge in quotes"
+    )
+
+
 def _take_marked_comments(layout: Layout, options: Options) -> None:
     """Decide whether lines such as `#note` and `%tmp,%x` are comments or edges."""
     text, delimiter = layout.text, layout.delimiter
@@ -93,12 +102,9 @@ def _take_marked_comments(layout: Layout, options: Options) -> None:
             return False
         # Among numbers, `#7,8` is an edge switched off, but `#REF!,8` is a damaged one.
         damaged = delimiter != SPACES and looks_numeric(cells[1]) and not looks_numeric(cells[0])
-        if numeric and not (damaged and line > top):
-            return True
-        raise ValueError(
-            f"line {line}, {content[:60]!r}, may be a comment or an edge; put a space after the "
-            "mark that starts a comment, or the id of an edge in quotes"
-        )
+        if not numeric or (damaged and line > top):
+            refuse_comment(line, content)
+        return True
 
     layout.text, comments = lines.take_lines(text, lines.MARKED, is_comment)
     layout.comments |= comments

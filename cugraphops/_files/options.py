@@ -55,6 +55,10 @@ class Options:
         return {role: getattr(self, role) for role in ROLES if getattr(self, role) is not None}
 
     @property
+    def column_names(self) -> list[str]:
+        return [column for column in self.columns.values() if isinstance(column, str)]
+
+    @property
     def picks_ends(self) -> bool:
         return self.source is not None and self.target is not None
 

@@ -127,7 +127,10 @@ FILES = {
     "title over numbers": ("Roads of Rome\n1 2\n2 3\n", [(1, 2), (2, 3)]),
     "node called source": ("source,target\nsource,sink\n", [("source", "sink")]),
     "first edge on its own": ("a,b,call\nc,d,call\n", [("a", "b"), ("c", "d")]),
-    "numbered names": ("n1,n2\nn3,n4\n", [("n1", "n2"), ("n3", "n4")]),
+    "numbered names": ("n2,n3\nn4,n5\n", [("n2", "n3"), ("n4", "n5")]),
+    "source and sink": ("id,source,sink\n1,10,20\n", [(10, 20)]),
+    "one known end": ("source,friend,year\n1,2,1999\n", [(1, 2)]),
+    "operator in quotes": ('from\tto\n"%"\ta\n', [("%", "a")]),
     "names like a header's": ("node1,node2\nnode2,x\n", [("node1", "node2"), ("node2", "x")]),
     "registers like a header's": ("%src,%dst\n%dst,%x\n", [("%dst", "%x"), ("%src", "%dst")]),
     "note on the export": ("Exported,2024-01-01\nu,v,w\n1,2,3\n2,3,4\n", [(1, 2), (2, 3)]),
@@ -167,6 +170,14 @@ REFUSALS = {
     "edge above the header": ("1,2\nsource,target\n2,3\n", "line 1", "title or an edge"),
     "edges like a header": ("main,caller\ncaller,callee\na,b\n", "line 1", "header=False"),
     "title with a number": ("Call graph 2024\na b 1\nb c 2\n", "line 1", "header=True"),
+    "edge like a header below another": ("x,y\nsrc,dst\ndst,z\n", "line 1", "header=False"),
+    "numbered header": ("gene1,gene2\ngene17,TP53\nTP53,BRCA1\n", "line 1", "header=True"),
+    "pandas' header": ("0,1\nann,bob\nbob,cy\n", "line 1", "header=True"),
+    "one known end, out of place": ("id,source,friend\n1,2,3\n", "['id', 'friend']", "target="),
+    "operator or comment": ("from\tto\n%\ta\na\tb\n", "line 2", "comment or an edge"),
+    "units": ("from,to\n-,-\n1,2\n2,3\n", "line 2", "note"),
+    "one end as floats": ("1.0,2\n2.0,3\n", "1.0", "as integers"),
+    "thousands among decimal commas": ("1;2;1,5\n2;3;1.200,5\n", "line 2", "'1.200,5'"),
     "footer": ("1 2\n2 3\n(2 rows)\n", "line 3", "note"),
     "dictionaries": ("1 2 {'weight': 3}\n", "write_weighted_edgelist"),
     "comment or edge": ("a,b\n#c,a\nb,a\n", "line 2", "comment or an edge"),
@@ -206,6 +217,11 @@ def test_header_settles_the_doubt(read):
 
 def test_facts_have_no_header(read):
     assert pairs(read('"a"\t"b"\n"c"\t"d"\n', "edge.facts")) == [("a", "b"), ("c", "d")]
+    assert read("x\ty\nsrc\tdst\ndst\tz\n", "edge.facts").n_edges == 3
+    assert read("from\tto\nto\tz\n", "edge.facts").n_edges == 2
+    with refused("line 1", "header=True"):
+        read("from\tto\na\tb\n", "edge.facts")
+    assert pairs(read("u\tv\na\tb\n", "edge.facts", source="v")) == [("b", "a")]
 
 
 def test_directed_overrides_the_file(read):

@@ -151,4 +151,4 @@ def test_only_tables_need_the_extra(tmp_path):
             except ImportError as error:
                 print(str(error).split()[-1])
     """
-    assert run_python(code) == ["1", "2", *["'cugraphops[files]'"] * 2, "4"]
+    assert run_python(code) == ["1", "2", *["pandas"] * 2, "4"]

@@ -5,7 +5,7 @@ The driver copies pageable memory on one thread, at a fraction of what the link 
 
 import os
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 
 import cupy
@@ -54,7 +54,12 @@ def _staged_copy(host: np.ndarray, resident: Array, to_device: bool) -> None:
                 stream.synchronize()
                 part[:] = stage
 
-    list(_workers.map(copy_share, range(_THREADS)))
+    shares = [_workers.submit(copy_share, worker) for worker in range(_THREADS)]
+    try:
+        for share in shares:
+            share.result()
+    finally:
+        wait(shares)  # After an error or Ctrl-C too, so that nothing writes to a result later.
 
 
 def upload(array: Array) -> Array:
