@@ -4,6 +4,7 @@ import reprlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Set
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -82,7 +83,10 @@ def look_up(names: Any, index: NameIndex | None, n_nodes: int) -> np.ndarray:
         nodes = list(map(index.numbers.get, wanted))
     if unknown := [name for name, node in zip(wanted, nodes, strict=True) if node is None]:
         more = f" and {len(unknown) - 10} more" if len(unknown) > 10 else ""
-        raise KeyError(f"names {unknown[:10]}{more} are unknown; g.names has the known ones")
+        known = list(islice(range(n_nodes) if index is None else index.numbers, 3))
+        raise KeyError(
+            f"names {unknown[:10]}{more} are unknown; g.names has the known ones, such as {known}"
+        )
     return np.array(nodes, np.int64)
 
 

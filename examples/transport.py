@@ -2,6 +2,7 @@
 
 The iteration is Lu and Yang's reflected Halpern form of the method, with PDLP's restarts and
 primal weight. On a GPU, a block of iterations is recorded once and replayed as a CUDA graph.
+Without one, two images of 32 by 32 take some minutes.
 """
 
 import argparse
@@ -120,8 +121,8 @@ def main(arguments: list[str] | None = None) -> None:
     for name, default in (("first", blob(12, 0.3, 0.2)), ("second", blob(12, 0.6, 0.7))):
         about = "an image, as rows of comma-separated masses (default: a small blob)"
         parser.add_argument(name, nargs="?", type=read_image, default=default, help=about)
-    parser.add_argument("--tolerance", type=float, default=1e-4, help="of residuals and gap")
-    parser.add_argument("--limit", type=int, default=1_000_000, help="of iterations")
+    parser.add_argument("--tolerance", type=float, default=1e-4, help="of residuals and gap: 1e-4")
+    parser.add_argument("--limit", type=int, default=1_000_000, help="of iterations: a million")
     options = parser.parse_args(arguments)
     found = solve(*problem(options.first, options.second), options.tolerance, options.limit)
     print(f"Cost {found.cost:.6f} over {found.plan.size:,} variables, error {found.error:.1e}")

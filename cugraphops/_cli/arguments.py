@@ -25,7 +25,12 @@ READING_FLAGS = {key: f"--{key.replace('_', '-')}-column" for key in _COLUMNS} |
     "directed": "--directed",
     "backend": "--backend",
 }
-_OPPOSITES = {"header": "--no-header", "directed": "--undirected"}
+_OPPOSITES = {
+    "header": "--no-header",
+    "directed": "--undirected",
+    "weight": "--no-weights",
+    "kind": "--no-kinds",
+}
 _QUOTED = r"""(?<!\w)(?:'.*?'|".*?")(?!\w)"""
 _KEYWORD = rf"(?<![^\s(])({'|'.join(READING_FLAGS)})=(True|False|'\w*'|\d+)?(?![\w/])"
 
@@ -64,6 +69,8 @@ class _Parser(argparse.ArgumentParser):
         super().__init__(allow_abbrev=False, formatter_class=layout, **settings)
 
     def error(self, message: str) -> NoReturn:
+        if message.endswith("required: FILE"):
+            message += ", before any flag that takes a list"
         raise ValueError(f"{message}; see {self.prog} --help")
 
     def print_help(self, file: Any = None) -> None:
@@ -103,6 +110,9 @@ def _add_reading(parser: _Parser) -> None:
 
     for key, content in _COLUMNS.items():
         add(key, type=_column, metavar="COLUMN", help=content)
+    for key in ("weight", "kind"):
+        text = f"leave out a column of {key}s"
+        group.add_argument(_OPPOSITES[key], dest=key, action="store_const", const=False, help=text)
     add("call_kind", metavar="KIND", help="the kind of the call edges")
     add("return_kind", metavar="KIND", help="the kind of the return edges")
     add_switch("header", "the first row names the columns", "the first row is an edge")
@@ -191,12 +201,16 @@ def _parser() -> _Parser:
 def parse(words: list[str]) -> Options:
     options = _parser().parse_args(words)
     if "format" in options and options.format is None:
-        ending = options.output and options.output.suffix[1:].lower()
-        options.format = ending if ending in FORMATS else "table"
+        ending = options.output.suffix[1:].lower() if options.output else ""
+        options.format = "table" if ending in ("", "txt") else ending
+        if options.format not in FORMATS:
+            raise ValueError(
+                f"-o ends in .{ending}, which is no format; use .txt, .csv, .jsonl or .dot, or add "
+                "--format"
+            )
         if options.format == "dot" and options.command != "reach":
             raise ValueError("only reach draws DOT; give -o another ending, or add --format")
     if options.command == "reach" and options.match_calls and options.call_site is None:
-        raise ValueError(
-            "--match-calls needs call sites; add --call-site-column, --call-kind and --return-kind"
-        )
+        kinds = "" if options.call_kind else ", --call-kind and --return-kind"
+        raise ValueError(f"--match-calls needs call sites; add --call-site-column{kinds}")
     return options

@@ -2,6 +2,7 @@
 
 import platform
 import sys
+from collections.abc import Iterator
 from contextlib import nullcontext
 from importlib import metadata
 from typing import Any
@@ -10,12 +11,14 @@ import numpy as np
 
 import cugraphops as cgo
 
+from .._backends.cuda import discovery
 from .._files import read_described
 from . import names
 from .arguments import READING_FLAGS, Options
 from .formats import Report
 from .terminal import stage
 
+_PATHS_AT_A_TIME = 1 << 14
 _PACKAGES = ("cugraphops", "numpy", "scipy", "pandas", "pyarrow")
 _CUPY_PACKAGES = ("cupy", "cupy-cuda12x", "cupy-cuda13x")
 
@@ -47,9 +50,16 @@ def _reach(options: Options) -> Report:
     columns = {"source": ids[found.source], "sink": ids[found.sink], "depth": found.depth}
     if not options.paths and options.format != "dot":
         return Report(columns)
-    with stage(f"Tracing {len(found):,} paths"):
-        paths = cgo.witness_paths(graph, found.source, found.sink, **rules)
-    return Report(columns, (ids[path].tolist() for path in paths))
+    return Report(columns, _paths(graph, found, rules))
+
+
+def _paths(graph: cgo.Graph, found: cgo.Findings, rules: dict[str, Any]) -> Iterator[list[Any]]:
+    """Traced as they are printed, so that millions need neither the memory nor the wait."""
+    for done in range(0, len(found), _PATHS_AT_A_TIME):
+        some = slice(done, done + _PATHS_AT_A_TIME)
+        with stage(f"Tracing paths, {done:,} of {len(found):,} done"):
+            paths = cgo.witness_paths(graph, found.source[some], found.sink[some], **rules)
+        yield from (graph.names[path].tolist() for path in paths)
 
 
 def _bfs(options: Options) -> Report:
@@ -85,7 +95,7 @@ def _gpu() -> str:
         with cgo.use_backend("cuda"):
             card = cgo.device_info()
     except cgo.BackendUnavailableError as error:
-        return f"none: {error}"
+        return f"none: {error if discovery.has_gpu() else 'no NVIDIA GPU or driver was found'}"
     assert card is not None
     major, minor = card.compute_capability
     memory = f"{card.free_memory / 2**30:.1f} of {card.total_memory / 2**30:.1f} GiB free"

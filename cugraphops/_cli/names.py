@@ -4,6 +4,7 @@ import heapq
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
+from os.path import isfile
 from pathlib import Path
 
 import numpy as np
@@ -83,7 +84,9 @@ def nodes(words: list[str], flag: str, graph: Graph) -> list[int]:
         first, *others = unknown[:_UNKNOWN_SHOWN]
         also = "".join(f", nor {word!r}" for word in others)
         more = f", nor {extra} more" if (extra := len(unknown) - _UNKNOWN_SHOWN) > 0 else ""
-        hint = _hint(first, names)
+        hint = (
+            f" (for the ids in that file, write @{first})" if isfile(first) else _hint(first, names)
+        )
         raise ValueError(f"{flag}: the graph has no node {first!r}{hint}{also}{more}")
     return [found[word] for word in wanted]
 

@@ -39,6 +39,7 @@ def read_graph(
     first two columns are the ends, and a third is the weight if numeric, else the kind. `header`
     says whether a line names the columns, where the file leaves that in doubt. `call_kind` and
     `return_kind` name the kinds of the edges whose `call_site` labels are to be matched.
+    `weight=False` and `kind=False` leave such a column out.
 
     >>> import pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 
 import numpy as np
 import pandas as pd
@@ -31,8 +31,9 @@ class Body:
         self.width = header.width if header else max(widths) if self._ragged else 2
         last = max((i for i in options.columns.values() if not isinstance(i, str)), default=0)
         if not header and last >= self.width:
-            reaching = (len(row.cells) for row in self._rows() if len(row.cells) > last)
-            self._ragged, self.width = True, next(reaching, self.width)
+            self._ragged = True
+            for row in takewhile(lambda _: self.width <= last, self._rows()):
+                self.width = max(self.width, len(row.cells))
         self.names = header.cells + [""] * (self.width - len(header.cells)) if header else None
 
     def place(self, row: int) -> str:

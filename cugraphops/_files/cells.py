@@ -116,7 +116,7 @@ def _weights(table: Table, options: Options) -> np.ndarray | None:
             table.refuse(
                 codes == code,
                 f"has {f'the weight {cell!r}' if cell else 'no weight'}; write a number such as "
-                "1234.5, or give the column another role with kind=",
+                "1234.5, give the column another role with kind=, or drop it with weight=False",
             )
     if all(re.fullmatch(r"[-+]?[0-9]{1,18}", cell) for cell in text):
         values = np.array(list(map(int, text)), np.int64)
@@ -127,16 +127,17 @@ def _kinds(table: Table, options: Options) -> tuple[list[str], np.ndarray] | Non
     """The kinds' sorted names, and each edge's position among them."""
     text, codes = table.distinct("kind")
     asked_for = options.kind is not None or options.call_kind is not None
-    if not asked_for and (not any(text) or (len(text) > MAX_KINDS and options.picks_ends)):
+    if not asked_for and not any(text):
         return None
     if len(text) > MAX_KINDS:
-        remedy = "" if asked_for else ", or read no kinds by passing source= and target="
         raise ValueError(
             f"its column of kinds has {len(text):,} names, such as {text[0]!r}, and a graph takes "
-            f"{MAX_KINDS}; pick another with kind={remedy}"
+            f"{MAX_KINDS}; pick another with kind=, or read none with kind=False"
         )
     if "" in text:
-        table.refuse(codes == text.index(""), "has no kind; fill it in, or pick another with kind=")
+        table.refuse(
+            codes == text.index(""), "has no kind; fill it in, or read none with kind=False"
+        )
     names = sorted(text)
     return names, np.array([names.index(name) for name in text], np.uint32)[codes]
 

@@ -111,6 +111,7 @@ def choose(names: Row | None, width: int, sample: list[Row], options: Options) -
         is_column = names is not None or 2 * len(cells) >= len(sample)
         if is_column and (guess := _role_by_content(cells, options)):
             roles.setdefault(guess, third)
+    roles = {role: i for role, i in roles.items() if role not in options.left_out}
     if options.call_kind is not None and "kind" not in roles:
         raise ValueError("call_kind= needs a column of kinds; pick it with kind=")
     return roles

@@ -36,12 +36,13 @@ def read_delimited(
     doubts.settle(layout, roles, table, ends, options)
     _check_sizes(layout, konect, ends.ids.size, ends.tails.size)
     graph, used, how = cells.build(table, ends, options, "% sym" if konect == "sym" else None)
-    skipped = sorted({*layout.comments, *(row.line for row in layout.titles)})
+    skipped = {*layout.comments, *(row.line for row in layout.titles)}
+    skipped.discard(layout.header.line if layout.header else 0)
     return graph, {
         "format": "KONECT edge list" if konect else "edge list",
         "delimiter": DELIMITERS[layout.delimiter],
         "header": f"line {layout.header.line}" if layout.header else "none",
-        "skipped lines": _briefly(skipped),
+        "skipped lines": _briefly(sorted(skipped)),
         **columns.describe({role: roles[role] for role in used}, body.names),
         **how,
     }

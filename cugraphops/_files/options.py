@@ -52,7 +52,12 @@ class Options:
     @property
     def columns(self) -> dict[str, Column]:
         """The columns that the caller picked, by role."""
-        return {role: getattr(self, role) for role in ROLES if getattr(self, role) is not None}
+        roles = (role for role in ROLES if role not in self.left_out)
+        return {role: getattr(self, role) for role in roles if getattr(self, role) is not None}
+
+    @property
+    def left_out(self) -> list[str]:
+        return [role for role in ("weight", "kind") if getattr(self, role) is False]
 
     @property
     def column_names(self) -> list[str]:
@@ -63,7 +68,7 @@ class Options:
         return self.source is not None and self.target is not None
 
     def refuse_columns(self, what: str) -> None:
-        if given := [*self.columns, *["header"] * (self.header is not None)]:
+        if given := [*self.columns, *self.left_out, *["header"] * (self.header is not None)]:
             raise ValueError(f"{what} has no columns to choose from; leave out {given[0]}=")
 
     def direction(self, undirected_by: str | None) -> tuple[bool, str]:

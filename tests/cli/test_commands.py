@@ -97,3 +97,11 @@ def test_info(cli, has_gpu):
     described = facts("info g.csv --undirected --backend numpy")
     assert expected.items() <= described.items()
     assert "undirected" in described["direction"]
+
+
+def test_each_of_many_findings_gets_its_own_path(cli, backend):
+    sinks = range(1, 20_000)
+    Path("star.csv").write_text("".join(f"0,{sink}\n" for sink in sinks))
+    Path("sinks.txt").write_text("\n".join(map(str, sinks)))
+    rows = cli.rows("reach star.csv --sources 0 --sinks @sinks.txt --paths")
+    assert rows == [(0, sink, 1, [0, sink]) for sink in sinks]

@@ -87,3 +87,16 @@ def test_a_missing_gpu_is_explained(cli, has_gpu):
     if has_gpu:
         pytest.skip("needs a machine without a GPU")
     assert "GPU" in cli.refusal("components g.csv --backend cuda")
+
+
+def test_a_weight_that_cannot_be_read_can_be_left_out(cli):
+    Path("w.csv").write_text("from,to,cost\na,b,1\nb,c,\n")
+    assert "--no-weights" in cli.refusal("bfs w.csv --sources a")
+    assert cli.rows("bfs w.csv --sources a --no-weights") == [("a", 0), ("b", 1), ("c", 2)]
+
+
+def test_slips_get_their_remedy(cli):
+    Path("none.txt").write_text("\n")
+    assert "write @none.txt" in cli.refusal("bfs g.csv --sources none.txt")
+    assert "before any flag" in cli.refusal("bfs --sources a g.csv")
+    assert "add --format" in cli.refusal("bfs g.csv --sources a -o found.json")

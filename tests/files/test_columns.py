@@ -52,13 +52,15 @@ def test_a_third_column_is_the_weight_or_the_kind(read_table):
     assert weighted_edges(read_table({"src": [1], "dst": [2], "year": [1999]})) == [(1, 2, 1)]
 
 
-def test_picking_the_ends_passes_over_a_column_that_cannot_be_kinds(read_table):
+def test_a_column_that_cannot_be_read_can_be_left_out(read_table):
     table = {"u": range(33), "v": range(1, 34), "remark": [f"r{i}" for i in range(33)]}
-    with refused("33 names", "source="):
+    with refused("33 names", "kind=False"):
         read_table(table)
-    with refused("33 names", "kind="):
-        read_table(table, source=0, target=1, kind=2)
-    assert read_table(table, source=0, target=1).kind_names == ()
+    assert read_table(table, kind=False).kind_names == ()
+    table = {"from": [1, 2], "to": [2, 3], "cost": ["5", "€5"]}
+    with refused("€5", "weight=False"):
+        read_table(table)
+    assert weighted_edges(read_table(table, weight=False)) == [(1, 2, 1), (2, 3, 1)]
 
 
 def test_wide_ids_stay_exact(read_table):
@@ -122,6 +124,8 @@ def test_only_calls_and_returns_need_a_fourth_cell(read, backend):
     )
     assert read(text).kind_names == ("call", "flow", "ret")
     assert reached(read(text, call_site=3, **CALLS), 0, match_calls=True) == [0, 1, 3, 4]
+    with refused("there are 4 columns"):
+        read(text, call_site=4, **CALLS)
     with refused("line 305", "no call site"):
         read(text + "3\t6\tret\n", call_site=3, **CALLS)
 
