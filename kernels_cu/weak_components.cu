@@ -4,7 +4,7 @@
 
 constexpr int SAMPLED_EDGES = 2;
 // One thread must not walk a long chain alone. Its edge can wait until all have flattened that.
-constexpr int SAMPLE_STEPS = 32;
+constexpr int SAMPLE_STEPS = 4;
 
 struct WeakComponents {
   Graph graph;
