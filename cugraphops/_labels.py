@@ -53,10 +53,15 @@ class NameIndex:
         self.names.flags.writeable = False
         if (self.names != self.names).any():
             raise ValueError("names holds nan; give each node a name")
-        as_objects = self.names.dtype == object
-        if len(self.numbers if as_objects else np.unique(self.names)) < self.names.size:
+        if self._repeats():
             repeated = Counter(self.names.tolist()).most_common(1)[0][0]
             raise ValueError(f"names repeats {repeated!r}; give each node its own")
+
+    def _repeats(self) -> bool:
+        if self.names.dtype == object:
+            return len(self.numbers) < self.names.size
+        ordered = np.sort(self.names)  # Far faster than `unique`, which hashes.
+        return bool((ordered[1:] == ordered[:-1]).any())
 
     @cached_property
     def numbers(self) -> dict[Any, int]:
