@@ -22,6 +22,7 @@ ORDER = [
     "Optimal transport",
     "csgraph",
     '"auto" at its worst',
+    "Dask cluster",
     "Other costs",
     "NumPy backend",
     "Ten times the edges",

@@ -1,6 +1,6 @@
 """Graph traversal, bitset dataflow and sparse operators on the GPU, with a NumPy fallback."""
 
-from . import csgraph
+from . import csgraph, distributed
 from ._accelerate import accelerate
 from ._backends.base import Backend
 from ._backends.dispatch import available_backends, device_info, register_backend, use_backend
@@ -32,6 +32,7 @@ __all__ = [
     "csgraph",
     "depth_counts",
     "device_info",
+    "distributed",
     "flow_closure",
     "flow_step",
     "reachability",

@@ -23,7 +23,7 @@ from ._searches import Request, shortest_paths
 _METHODS = ("auto", "FW", "D", "BF", "J")
 
 
-def _start_nodes(indices: Any, n: int) -> np.ndarray:
+def start_nodes(indices: Any, n: int) -> np.ndarray:
     """As in SciPy, a negative number counts from the end and a fraction is cut off."""
     if indices is None:
         return np.arange(n, dtype=np.int32)
@@ -90,7 +90,7 @@ def shortest_path(
     graph = read(csgraph)
     request = Request(
         directed,
-        _start_nodes(indices, graph.n),
+        start_nodes(indices, graph.n),
         return_predecessors,
         unweighted,
         as_floyd_warshall=indices is None and 4 * graph.n_entries >= graph.n**2,
@@ -129,7 +129,7 @@ def dijkstra(
         raise TypeError(f"limit is {reprlib.repr(limit)}; pass a number, or numpy.inf for none")
     if limit < 0:
         raise ValueError(f"limit must be >= 0, not {limit}")
-    starts = _start_nodes(indices, graph.n)
+    starts = start_nodes(indices, graph.n)
     request = Request(directed, starts, return_predecessors, unweighted, float(limit), min_only)
 
     def in_scipy(matrix: Any) -> Any:
@@ -159,7 +159,7 @@ def bellman_ford(
     [0.0, 1.0, 5.0]
     """
     graph = read(csgraph)
-    request = Request(directed, _start_nodes(indices, graph.n), return_predecessors, unweighted)
+    request = Request(directed, start_nodes(indices, graph.n), return_predecessors, unweighted)
     arguments = (directed, request.indices, return_predecessors, unweighted)
 
     def in_scipy(matrix: Any) -> Any:
@@ -187,7 +187,7 @@ def johnson(
     [0.0, 1.0, 5.0]
     """
     graph = read(csgraph)
-    request = Request(directed, _start_nodes(indices, graph.n), return_predecessors, unweighted)
+    request = Request(directed, start_nodes(indices, graph.n), return_predecessors, unweighted)
     arguments = (directed, request.indices, return_predecessors, unweighted)
     sweeps = 0 if unweighted else graph.n
     return _answer(graph, request, lambda matrix: scipy_johnson(matrix, *arguments), sweeps)
@@ -208,7 +208,7 @@ def floyd_warshall(
     [[0.0, 2.0], [inf, 0.0]]
     """
     graph = read(csgraph)
-    every_node = _start_nodes(None, graph.n)
+    every_node = start_nodes(None, graph.n)
     request = Request(directed, every_node, return_predecessors, unweighted, as_floyd_warshall=True)
     arguments = (directed, return_predecessors, unweighted)
     return _answer(graph, request, lambda matrix: scipy_floyd_warshall(matrix, *arguments))

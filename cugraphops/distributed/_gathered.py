@@ -1,0 +1,93 @@
+"""The searches whose small results come back to the client."""
+
+from collections import deque
+from collections.abc import Callable, Generator
+from contextlib import closing
+from typing import Any
+
+import numpy as np
+
+from .. import _many_sources as local
+from .._checks import optional_count
+from .._findings import Findings
+from . import _job
+
+
+def _batches(
+    client: Any,
+    search: Callable[..., Any],
+    graph: Any,
+    sources: Any,
+    batch_size: Any,
+    **options: Any,
+) -> Generator[tuple[int, Any], None, None]:
+    """Each batch's first position and its result, in order. Closing it cancels the rest."""
+    from tqdm.auto import tqdm
+
+    from ._resident import name_of
+
+    graph, starts, options = _job.read_traversal(graph, sources, options)
+    size = _job.choose_batch_size(
+        client, batch_size, starts.size, _job.WORD_OF_SOURCES, starts.size
+    )
+    hidden = not options.pop("progress", False)
+    lease = _job.submit(client, graph, search, options)
+    firsts = range(0, max(starts.size, 1), size)
+    batches = [starts[first : first + size] for first in firsts]
+    # Tasks that depended on the lease would all be drawn to the worker that holds it.
+    pending = deque(
+        client.map(_job.run, batches, job_name=name_of(lease), key=search.__name__, pure=False)
+    )
+    try:
+        with tqdm(total=starts.size, unit="source", disable=hidden) as bar:
+            for first, batch in zip(firsts, batches, strict=True):
+                result = pending.popleft().result()
+                bar.update(batch.size)
+                yield first, result
+    finally:
+        client.cancel([*pending, lease])
+
+
+def reachability(
+    client: Any,
+    graph: Any,
+    sources: Any,
+    sinks: Any,
+    *,
+    batch_size: int | None = None,
+    **options: Any,
+) -> Findings:
+    """Return what `cgo.reachability` does, with `batch_size` sources to a task.
+
+    `options` are its own. The arrays of the findings are NumPy's.
+    """
+    _job.check_call(client, local.reachability, options)
+    limit = optional_count(options.get("max_findings"), "max_findings")
+    parts, total, truncated = [], 0, False
+    batches = _batches(
+        client, local.reachability, graph, sources, batch_size, sinks=sinks, **options
+    )
+    with closing(batches):
+        for first, found in batches:
+            parts.append((found.source, found.sink, found.depth, found.source_index + first))
+            total += len(found)
+            if truncated := found.truncated or (limit is not None and total > limit):
+                break
+    source, sink, depth, index = (np.concatenate(part)[:limit] for part in zip(*parts, strict=True))
+    return Findings(source, sink, depth, index, truncated)
+
+
+def depth_counts(
+    client: Any, graph: Any, sources: Any, *, batch_size: int | None = None, **options: Any
+) -> np.ndarray:
+    """Return what `cgo.depth_counts` does, as a NumPy array, with `batch_size` sources to a task.
+
+    `options` are its own.
+    """
+    _job.check_call(client, local.depth_counts, options)
+    parts = [
+        part
+        for _, part in _batches(client, local.depth_counts, graph, sources, batch_size, **options)
+    ]
+    levels = max(part.shape[1] for part in parts)
+    return np.concatenate([np.pad(part, ((0, 0), (0, levels - part.shape[1]))) for part in parts])

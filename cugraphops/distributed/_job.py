@@ -1,0 +1,80 @@
+"""One call's graph and options, checked on the client and run batch by batch on the workers."""
+
+import reprlib
+from collections.abc import Callable
+from inspect import signature
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .. import _checks as checks
+from .._arrays import to_host
+from .._backends.dispatch import use_backend
+from .._graph import Graph, as_graph
+from .._nodes import node_list
+from .._query import read_rules
+
+_BATCHES_PER_THREAD = 4  # So that the workers finish together.
+_MOST_SOURCES = 1024  # As many as a GPU searches at once.
+WORD_OF_SOURCES = 64  # Fewer sources cost the bit lanes as much.
+_NODE_OPTIONS = ("barriers", "sinks", "targets")
+
+
+class Job(NamedTuple):
+    search: Callable[..., Any]  # search(graph, sources, **options)
+    options: dict[str, Any]
+    graph_name: str
+    backwards: bool
+
+
+def run(sources: np.ndarray, job_name: str) -> Any:
+    from ._resident import fetch
+
+    job = fetch(job_name)
+    graph = fetch(job.graph_name)
+    return job.search(graph.T if job.backwards else graph, sources, **job.options)
+
+
+def submit(client: Any, graph: Graph, search: Callable[..., Any], options: dict[str, Any]) -> Any:
+    """Place a job, and its graph unless the cluster has it or its reverse. Returns the lease."""
+    from ._resident import name_of, place
+
+    leases: dict[str, Any] = graph._cache.get("leases", dict)
+    if client.id not in leases or leases[client.id].cancelled():  # As a restart leaves it.
+        leases[client.id] = place(client, graph.T if graph._reversed else graph)
+    lease = leases[client.id]
+    return place(client, Job(search, options, name_of(lease), graph._reversed), lease)
+
+
+def check_call(client: Any, like: Callable[..., Any], options: dict[str, Any], *not_: str) -> None:
+    """Refuse a wrong client, and any option that is not one of `like`'s or is among `not_`."""
+    if not hasattr(client, "register_plugin") or client.asynchronous:
+        raise TypeError(
+            f"client is {reprlib.repr(client)}; pass a synchronous dask.distributed.Client first"
+        )
+    given_apart = ("graph", "csgraph", "sources", "sinks", "indices", *not_)
+    known = [name for name in signature(like).parameters if name not in given_apart]
+    for name in (name for name in options if name not in known):
+        raise TypeError(f"{like.__name__} takes no {name}= on a cluster; its options are {known}")
+
+
+def read_traversal(
+    graph: Any, sources: Any, options: dict[str, Any]
+) -> tuple[Graph, np.ndarray, dict[str, Any]]:
+    """The arguments, checked, in forms that a worker without a GPU can load."""
+    with use_backend("numpy"):  # A matrix is only passing through.
+        graph = as_graph(graph)
+    rules = read_rules(graph, options.get("allow"), None, options.get("max_depth"))
+    checked = options | {"allow": rules.allow, "max_depth": rules.max_depth}
+    for name in _NODE_OPTIONS:
+        if options.get(name) is not None:
+            checked[name] = to_host(node_list(options[name], graph.n_nodes, name))
+    return graph, to_host(node_list(sources, graph.n_nodes, "sources")), checked
+
+
+def choose_batch_size(client: Any, asked: Any, n_sources: int, fewest: int, most: int) -> int:
+    if asked is not None:
+        return checks.whole_number(asked, "batch_size", lowest=1)
+    threads = max(1, sum(client.nthreads().values()))
+    share = -(-n_sources // (_BATCHES_PER_THREAD * threads * fewest)) * fewest
+    return max(1, min(share, most, _MOST_SOURCES))

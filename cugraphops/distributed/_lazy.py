@@ -1,0 +1,91 @@
+"""The searches whose result is a matrix, which stays on the cluster as a lazy Dask array."""
+
+from collections.abc import Callable
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from .. import _many_sources as local
+from .. import csgraph
+from .._backends.dispatch import use_backend
+from .._graph import Graph
+from ..csgraph._input import read, validate_graph
+from ..csgraph._paths import start_nodes
+from . import _job
+
+_CHUNK_BYTES = 1 << 27  # Dask's own default.
+
+
+def _rows(
+    client: Any,
+    search: Callable[..., Any],
+    graph: Graph,
+    starts: np.ndarray,
+    batch_size: Any,
+    options: dict[str, Any],
+    blank: np.ndarray,
+    fewest: int,
+) -> Any:
+    """A row of `search` for each start, as wide as `blank` and of its dtype."""
+    import dask.array
+
+    width = blank.shape[1]
+    most = _CHUNK_BYTES // max(width * blank.itemsize, 1)
+    size = _job.choose_batch_size(client, batch_size, starts.size, fewest, most)
+    batches = dask.array.from_array(starts, chunks=size)
+    lease = dask.delayed(_job.submit(client, graph, search, options))
+    chunks = (*batches.chunks, (width,))
+    return batches.map_blocks(_job.run, lease, new_axis=1, chunks=chunks, meta=blank)
+
+
+def bfs_batch(
+    client: Any, graph: Any, sources: Any, *, batch_size: int | None = None, **options: Any
+) -> Any:
+    """Return what `cgo.bfs_batch` does, as a lazy Dask array with `batch_size` rows to a chunk.
+
+    `options` are its own, but for `device` and `progress`. The chunks are NumPy arrays.
+    """
+    _job.check_call(client, local.bfs_batch, options, "device", "progress")
+    graph, starts, options = _job.read_traversal(graph, sources, options)
+    blank = local.bfs_batch(graph, [], device=False, **options)
+    return _rows(
+        client, local.bfs_batch, graph, starts, batch_size, options, blank, _job.WORD_OF_SOURCES
+    )
+
+
+def _distances(graph: Graph, starts: np.ndarray, **options: Any) -> Any:
+    return csgraph.dijkstra(graph, indices=starts, **options)
+
+
+def _weighted_graph(matrix: Any, directed: bool) -> Graph:
+    """The edges that SciPy's `dijkstra` would read."""
+    rows = validate_graph(read(matrix).for_scipy(), directed, dense_output=False)
+    used = slice(rows.indptr[-1])
+    return Graph.from_csr(rows.indptr, rows.indices[used], weights=rows.data[used], backend="numpy")
+
+
+def dijkstra(
+    client: Any, graph: Any, indices: Any = None, *, batch_size: int | None = None, **options: Any
+) -> Any:
+    """Return what `csgraph.dijkstra` does, as a lazy Dask array with `batch_size` rows to a chunk.
+
+    `options` are its own, but for `min_only`. With `return_predecessors` there are two arrays,
+    which share their searches if they are computed together.
+    """
+    _job.check_call(client, csgraph.dijkstra, options, "min_only")
+    with use_backend("numpy"):
+        csgraph.dijkstra([[0]], **options)  # Refuses a bad option now rather than on a worker.
+    if not isinstance(graph, Graph):
+        graph = _weighted_graph(graph, options.get("directed", True))
+    starts, blank = start_nodes(indices, graph.n_nodes), np.empty((0, graph.n_nodes))
+    fewest = _job.WORD_OF_SOURCES if options.get("unweighted") else 1
+    rows = _rows(client, _distances, graph, starts.ravel(), batch_size, options, blank, fewest)
+    shape = (*starts.shape, graph.n_nodes)
+    if not options.get("return_predecessors"):
+        return rows.reshape(shape)
+    # Each chunk is then a pair of arrays.
+    return tuple(
+        rows.map_blocks(itemgetter(i), meta=blank.astype(dtype)).reshape(shape)
+        for i, dtype in enumerate((np.float64, np.int32))
+    )

@@ -1,0 +1,119 @@
+"""What the workers hold, and what happens when one dies."""
+
+import gc
+import os
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import cugraphops as cgo
+from tests import oracles
+from tests.oracles import FAMILIES, assert_same
+
+CASE, SOURCES = FAMILIES["grid"], np.arange(120)
+ROWS = oracles.depth_rows(CASE, SOURCES)
+
+
+def watch(client, folder, fatal_batch=None):
+    """Have the workers log each graph that they load, and one of them die in a batch, once."""
+
+    def patch():
+        from cugraphops import _many_sources
+
+        load, search = cgo.Graph.__setstate__, _many_sources._depths
+
+        def logged_load(graph, state):
+            load(graph, state)
+            with Path(folder, "loads").open("a") as log:
+                print(os.getpid(), graph.backend, file=log)
+
+        def fatal_search(graph, sources, *rest):
+            if int(sources[0]) == fatal_batch and not Path(folder, "died").exists():
+                Path(folder, "died").touch()
+                os._exit(1)
+            time.sleep(0.01)  # So that no worker takes all the batches.
+            return search(graph, sources, *rest)
+
+        cgo.Graph.__setstate__, _many_sources._depths = logged_load, fatal_search
+
+    client.run(patch)
+
+
+@pytest.fixture
+def own_workers(client):
+    """A client whose workers the test may change."""
+    yield client
+    client.restart()
+
+
+def held(client):
+    def names(dask_worker):
+        return [name for name in dask_worker.plugins if name.startswith("cugraphops")]
+
+    return sorted(map(len, client.run(names).values()))
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        gc.collect()
+        time.sleep(0.05)
+
+
+def test_each_worker_loads_a_graph_once_on_its_own_backend(own_workers, tmp_path, has_gpu):
+    client, graph = own_workers, CASE.graph()
+    watch(client, tmp_path)
+    first, _ = client.nthreads()
+    client.run(lambda: os.environ.update(CUGRAPHOPS_BACKEND="numpy"), workers=[first])
+    assert_same(cgo.distributed.bfs_batch(client, graph, SOURCES, batch_size=4).compute(), ROWS)
+    client.amm.run_once()  # Dask drops spare copies of its own data here.
+    for each_way in (graph, graph.T):
+        cgo.distributed.reachability(client, each_way, SOURCES, [0], batch_size=4)
+    backends = sorted(line.split()[1] for line in (tmp_path / "loads").read_text().splitlines())
+    assert backends == ["cuda" if has_gpu else "numpy", "numpy"]
+
+
+@pytest.mark.parametrize("lazy", [False, True])
+def test_a_worker_dies_in_mid_run(own_workers, tmp_path, lazy):
+    client, graph = own_workers, CASE.graph()
+    watch(client, tmp_path, fatal_batch=60)
+    if lazy:
+        assert_same(cgo.distributed.bfs_batch(client, graph, SOURCES, batch_size=4).compute(), ROWS)
+    else:
+        found = cgo.distributed.reachability(client, graph, SOURCES, [7, 300], batch_size=4)
+        assert list(found) == [row[1:] for row in oracles.findings(ROWS, SOURCES, [7, 300])]
+    assert (tmp_path / "died").exists()
+    client.wait_for_workers(2, timeout=60)
+    wait_until(lambda: held(client) == [1, 1])  # The new worker has the graph too.
+
+
+def test_a_graph_outlives_a_restart(client):
+    graph, expected = CASE.graph(), oracles.level_sizes(ROWS)
+    assert_same(cgo.distributed.depth_counts(client, graph, SOURCES), expected)
+    client.restart()
+    assert_same(cgo.distributed.depth_counts(client, graph, SOURCES), expected)
+
+
+def test_workers_let_go_with_the_last_thing_that_needs_the_graph(client):
+    wait_until(lambda: held(client) == [0, 0])
+    deepest = cgo.distributed.bfs_batch(client, CASE.graph(), SOURCES, batch_size=9).max(axis=1)
+    gc.collect()
+    deepest = deepest.persist()
+    gc.collect()
+    assert_same(deepest.compute(), ROWS.max(axis=1))
+    assert held(client) == [2, 2]  # The graph, and the call's options.
+    del deepest
+    wait_until(lambda: held(client) == [0, 0])
+
+
+def test_workers_let_go_when_the_client_does(client, cluster):
+    from distributed import Client
+
+    graph = CASE.graph()
+    with Client(cluster, set_as_default=False) as other:
+        cgo.distributed.depth_counts(other, graph, 0)
+        assert 0 not in held(client)
+    wait_until(lambda: held(client) == [0, 0])
