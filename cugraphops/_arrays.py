@@ -95,6 +95,12 @@ def require_memory(backend: Backend, needed: int, what: str, remedy: str) -> Non
         raise out_of_memory(what, needed, free, remedy)
 
 
+def require_host_memory(backend: Backend, needed: int, what: str, remedy: str) -> None:
+    """A GPU refuses an allocation by itself, but Linux grants it, and kills the process later."""
+    if not backend.on_gpu:
+        require_memory(backend, needed, what, remedy)
+
+
 def overlap(first: Array, second: Array) -> bool:
     """Whether two arrays share memory, decided without touching the GPU."""
     if isinstance(first, np.ndarray) or isinstance(second, np.ndarray):

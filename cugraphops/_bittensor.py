@@ -12,7 +12,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from . import _bits
 from . import _checks as checks
-from ._arrays import as_array, deliver, require_memory, result_home, to_backend
+from ._arrays import as_array, deliver, require_host_memory, require_memory, result_home, to_backend
 from ._backends.base import Backend
 from ._backends.dispatch import select
 from ._nodes import NodeMask, node_list
@@ -157,6 +157,10 @@ class BitTensor(NodeMask):
     def _lanes(self) -> int:
         return math.prod(self._shape[1:])
 
+    def _require_copy(self, backend: Backend) -> None:
+        what = f"another tensor of shape {self._shape}"
+        require_host_memory(backend, self._rows.nbytes, what, "work on fewer lanes at a time")
+
     def _rows_on(self, backend: Backend) -> Array:
         if backend is self._backend:
             return self._rows
@@ -195,6 +199,9 @@ class BitTensor(NodeMask):
         [[0, 1], [1, 0]]
         """
         with self._backend.activate():
+            if not self._backend.on_gpu:
+                count, remedy = self.count(), "take rows with t[nodes]"
+                require_memory(self._backend, 32 * count, f"listing {count:,} bits", remedy)
             found = _bits.positions(self._rows, self._lanes, self._backend.xp)
             nodes, lanes = map(self._backend.download, found)
         if len(self._shape) == 3:
@@ -207,7 +214,10 @@ class BitTensor(NodeMask):
         n, backend = self._shape[0], self._backend
         with backend.activate():
             chosen = np.arange(*nodes.indices(n)) if isinstance(nodes, slice) else nodes
-            rows = self._rows[to_backend(node_list(chosen, n, "nodes"), backend)]
+            listed = node_list(chosen, n, "nodes")
+            what = f"unpacking {listed.size:,} rows"
+            require_host_memory(backend, listed.size * self._lanes, what, "take fewer")
+            rows = self._rows[to_backend(listed, backend)]
             dense = BitTensor._wrap(rows, (len(rows), *self._shape[1:]), backend).to_dense()
         return dense[0] if isinstance(nodes, int | np.integer) else dense
 
@@ -236,6 +246,7 @@ class BitTensor(NodeMask):
         [9]
         """
         with self._backend.activate():
+            self._require_copy(self._backend)
             words = _bits.to_words(self._rows, self._lanes, self._backend.xp)
             return deliver(words, self._backend, device)
 
@@ -245,6 +256,7 @@ class BitTensor(NodeMask):
         if other._shape != self._shape:
             raise ValueError(f"the shapes are {self._shape} and {other._shape}; make them equal")
         with self._backend.activate():
+            self._require_copy(self._backend)
             rows = combine(self._rows, other._rows_on(self._backend))
         return BitTensor._wrap(rows, self._shape, self._backend)
 
@@ -260,6 +272,7 @@ class BitTensor(NodeMask):
     def __invert__(self) -> BitTensor:
         xp = self._backend.xp
         with self._backend.activate():
+            self._require_copy(self._backend)
             full_row = _bits.pack(xp.ones((1, self._lanes), np.bool_), self._rows.shape[1], xp)
             return BitTensor._wrap(self._rows ^ full_row, self._shape, self._backend)
 

@@ -9,7 +9,15 @@ import numpy as np
 from scipy import sparse
 
 from . import _checks as checks
-from ._arrays import as_array, namespace, on_gpu, require_memory, snapshot, to_backend
+from ._arrays import (
+    as_array,
+    namespace,
+    on_gpu,
+    require_host_memory,
+    require_memory,
+    snapshot,
+    to_backend,
+)
 from ._backends.base import Backend
 from ._records import INT32_MAX, Array, Csr
 
@@ -188,6 +196,8 @@ def _from_sparse(matrix: Any, backend: Backend, weighted: bool) -> Csr:
     elif matrix.format == "dia":
         matrix = _with_stored_zeros(matrix)
     if matrix.format not in ("csr", "csc"):
+        what, needed = f"a matrix of shape {matrix.shape}", 16 * matrix.shape[0] + 24 * matrix.nnz
+        require_host_memory(backend, needed, what, "number the rows from 0 without large gaps")
         matrix = matrix.tocsr()
     n_rows, n_columns = matrix.shape if matrix.format == "csr" else matrix.shape[::-1]
     indptr = checks.vector(matrix.indptr, "matrix.indptr", n_rows + 1, "row and one more")

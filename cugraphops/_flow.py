@@ -57,6 +57,7 @@ def flow_step(
         if out is not None and out._backend is backend:
             result = out
         else:
+            tensor._require_copy(backend)
             result = BitTensor._wrap(
                 backend.xp.empty(rows.shape, rows.dtype), tensor.shape, backend
             )
@@ -93,6 +94,7 @@ def flow_closure(
     with backend.activate():
         rules = read_rules(graph, allow, None, max_depth)
         rows, killed = _operands(graph, tensor, kill)
+        tensor._require_copy(backend)
         _stats.count_call(backend.name)
         closed = backend.flow_closure(graph._edges(), rows, killed, rules)
         result = BitTensor._wrap(closed, tensor.shape, backend)

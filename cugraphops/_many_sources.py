@@ -6,7 +6,14 @@ from typing import Any
 import numpy as np
 
 from . import _stats
-from ._arrays import deliver, namespace, require_memory, result_home, to_backend
+from ._arrays import (
+    deliver,
+    namespace,
+    require_host_memory,
+    require_memory,
+    result_home,
+    to_backend,
+)
 from ._calls.realisable import realisable
 from ._checks import as_dtype, optional_count
 from ._errors import out_of_memory
@@ -20,6 +27,7 @@ from ._records import Array, Rules
 _PER_NODE = 1  # Its bits in the rows and the worklists.
 _PER_DEPTH = 8  # A target's depth, and that depth's bits while they are collected.
 _PER_FINDING = 64  # A depth, and the arrays that turn it into a finding.
+_JOINED = 20  # A finding's place in the result.
 
 
 def _batches(graph: Graph, n_sources: int, output_bytes: int, progress: bool) -> Iterator[slice]:
@@ -144,7 +152,10 @@ def depth_counts(
             for batch in _batches(graph, starts.size, 0, progress)
         ]
         levels = max((part.shape[1] for _, part in parts), default=0)
-        counts = result_home(backend, device).xp.zeros((starts.size, levels), np.int64)
+        home, shape = result_home(backend, device), (starts.size, levels)
+        remedy = "pass max_depth, or fewer sources"
+        require_host_memory(home, 8 * starts.size * levels, f"a result of {shape}", remedy)
+        counts = home.xp.zeros(shape, np.int64)
         for batch, part in parts:
             counts[batch, : part.shape[1]] = part
         return counts
@@ -191,8 +202,8 @@ def reachability(
         if matched := realisable(graph, rules, match_calls):
             graph, rules = matched.graph, Rules(max_depth=rules.max_depth)
             searched = matched.both_copies(targets)
-        home = result_home(backend, device).xp
-        parts = [[home.empty(0, dtype) for dtype in (np.int32, np.int32, np.int32, np.int64)]]
+        home = result_home(backend, device)
+        parts = [[home.xp.empty(0, dtype) for dtype in (np.int32, np.int32, np.int32, np.int64)]]
         total = 0
         for batch in _batches(graph, starts.size, _PER_FINDING * searched.size, progress):
             depths = _depths(graph, starts[batch], searched, rules)
@@ -205,5 +216,9 @@ def reachability(
             parts.append([deliver(array, backend, device) for array in found])
             if limit is not None and total > limit:
                 break
-        source, sink, depth, index = (home.concatenate(part) for part in zip(*parts, strict=True))
+            remedy = "pass max_findings, or fewer sources or sinks"
+            require_host_memory(home, _JOINED * total, f"joining {total:,} findings", remedy)
+        source, sink, depth, index = (
+            home.xp.concatenate(part) for part in zip(*parts, strict=True)
+        )
         return Findings(source, sink, depth, index, truncated=total > source.size)

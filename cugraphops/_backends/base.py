@@ -1,17 +1,13 @@
 """The contract between the public API and a backend, with NumPy as its default."""
 
-import sys
-from contextlib import AbstractContextManager, nullcontext
-from pathlib import Path
+from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from .._records import Array, Csr, Edges, Product, Rules
-from .reference import csgraph, lanes, products, search
-
-_MEMINFO = Path("/proc/meminfo")
+from .reference import csgraph, lanes, memory, products, search
 
 
 class Backend:
@@ -45,16 +41,14 @@ class Backend:
 
     def activate(self) -> AbstractContextManager[Any]:
         """A context that surrounds all work on this backend's arrays."""
-        return nullcontext()
+        return memory.explained()
 
     def synchronize(self) -> None:
         """Wait for the work enqueued so far."""
 
     def free_bytes(self) -> int:
-        """The memory left for new arrays. Only Linux reports the host's."""
-        if sys.platform != "linux":
-            return sys.maxsize
-        return int(_MEMINFO.read_text().partition("MemAvailable:")[2].split()[0]) * 1024
+        """The memory left for new arrays."""
+        return memory.free_bytes()
 
     def holds(self, value: Any) -> bool:
         """Whether `value` is an array that this backend can work on where it lies."""

@@ -15,10 +15,11 @@ from scipy.sparse.csgraph import shortest_path as scipy_shortest_path
 
 from .._arrays import as_array, on_gpu, to_host
 from .._backends.base import Backend
+from .._backends.dispatch import select
 from . import _choice
 from ._input import Input, has_negative, read, validate_graph
 from ._negative_cycles import reaches_negative_cycle
-from ._searches import Request, shortest_paths
+from ._searches import Request, require_room, shortest_paths
 
 _METHODS = ("auto", "FW", "D", "BF", "J")
 
@@ -53,10 +54,14 @@ def _answer(graph: Input, request: Request, in_scipy: Callable[[Any], Any], swee
             raise _choice.LeftToScipy  # For its error, so that all backends agree.
         return shortest_paths(graph, request, backend)
 
+    def on_host() -> Any:
+        require_room(request, graph.n, select("numpy"))
+        return in_scipy(graph.for_scipy())
+
     task = _choice.HOPS if request.unweighted else _choice.DISTANCES
     steps = graph.n**3 if request.as_floyd_warshall else sweeps * (graph.n + graph.n_entries)
     work = _choice.Work(task, len(request.starts), request.limit < np.inf, steps)
-    return _choice.answer(graph, work, on_backend, lambda: in_scipy(graph.for_scipy()))
+    return _choice.answer(graph, work, on_backend, on_host)
 
 
 def shortest_path(

@@ -83,13 +83,18 @@ def _batch_size(rows: Csr, searches: int, backend: Backend) -> int:
     return max(1, min(most, wanted))
 
 
+def require_room(request: Request, n: int, home: Backend) -> None:
+    shape, cell = (len(request.starts), n), 12 if request.return_predecessors else 8
+    require_memory(home, cell * shape[0] * n, f"a result of {shape}", "pass fewer indices")
+
+
 def shortest_paths(graph: Input, request: Request, backend: Backend) -> Any:
     n, searches = graph.n, len(request.starts)
     shape = (n,) if request.min_only else (*request.indices.shape, n)
     dtypes: list[type] = [np.float64]
     dtypes += [np.int32] * ((2 if request.min_only else 1) if request.return_predecessors else 0)
-    home, size = result_home(backend, graph.resident), sum(np.dtype(d).itemsize for d in dtypes)
-    require_memory(home, size * searches * n, f"a result of {shape}", "pass fewer indices")
+    home = result_home(backend, graph.resident)
+    require_room(request, n, home)
     rows = _read(graph, request, backend)
     edges = with_reverse(rows, backend) if request.directed else Edges(rows, lambda: rows)
     results = [home.xp.empty((searches, n), dtype) for dtype in dtypes]

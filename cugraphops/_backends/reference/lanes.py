@@ -5,13 +5,14 @@ A level is a list of the nodes that have just gained bits, so it costs only what
 
 from collections.abc import Iterator
 from functools import reduce
+from itertools import count
 
 import numpy as np
 
 from ..._records import Csr, Rules
-from .search import expand, representatives
+from .search import expand, pieces, representatives
 
-_STEP_WORDS = 1 << 22  # Bounds the temporary arrays of a step.
+_WORDS_AT_ONCE = 1 << 16  # Keeps the temporary arrays of a wide level small, and in the cache.
 _SPREAD_WORDS = 4  # NumPy gathers this many words of a row almost as fast as one.
 
 Level = tuple[np.ndarray, np.ndarray]  # The nodes that gained bits, and the bits that they gained.
@@ -31,19 +32,45 @@ def _levels(
     rules: Rules,
 ) -> Iterator[Level]:
     """Spread a row of `bits` from each of `nodes`, adding to `seen`, and yield each level."""
-    scratch = np.empty(graph.n_rows, np.intp)
-    for _ in range(rules.depth_limit() + 1):
-        bits = bits & ~seen.take(nodes, 0)
+    scratch, gained = np.empty(graph.n_rows, np.intp), np.zeros(seen.shape, seen.dtype)
+
+    def claim(nodes: np.ndarray, bits: np.ndarray) -> Level:
+        bits &= ~seen.take(nodes, 0)
         fresh = np.flatnonzero(reduce(np.bitwise_or, bits.T) != 0)
-        if not fresh.size:
-            return
         nodes, bits = _merge(nodes.take(fresh), bits.take(fresh, 0), scratch)
-        _whole_rows(seen).put(nodes, _whole_rows(seen.take(nodes, 0) | bits))
+        _add(seen, nodes, bits)
+        return nodes, bits
+
+    def advance(nodes: np.ndarray, bits: np.ndarray) -> Level:
+        tails, heads = expand(graph, nodes, rules)
+        return claim(heads, bits.take(tails, 0))
+
+    nodes, bits = claim(nodes, bits)
+    for depth in count():
+        if not nodes.size:
+            return
         yield nodes, bits
+        if depth == rules.max_depth:
+            return
         if kill is not None:
             bits = bits & ~kill.take(nodes, 0)
-        tails, nodes = expand(graph, nodes, rules)
-        bits = bits.take(tails, 0)
+        parts = pieces(graph, nodes, _WORDS_AT_ONCE // seen.shape[1])
+        if len(parts) == 1:
+            nodes, bits = advance(nodes, bits)
+            continue
+        touched = np.zeros(graph.n_rows, np.bool_)
+        for part in parts:
+            heads, arrived = advance(nodes[part], bits[part])
+            _add(gained, heads, arrived)
+            touched[heads] = True
+        nodes = np.flatnonzero(touched)
+        bits = gained.take(nodes, 0)
+        _whole_rows(gained).put(nodes, np.zeros((), _whole_rows(gained).dtype))
+
+
+def _add(rows: np.ndarray, nodes: np.ndarray, bits: np.ndarray) -> None:
+    """OR `bits` into the rows of distinct nodes."""
+    _whole_rows(rows).put(nodes, _whole_rows(rows.take(nodes, 0) | bits))
 
 
 def _merge(nodes: np.ndarray, bits: np.ndarray, scratch: np.ndarray) -> Level:
@@ -95,14 +122,16 @@ def _widened(rows: np.ndarray) -> np.ndarray:
 def flow_step(
     graph: Csr, rows: np.ndarray, kill: np.ndarray | None, rules: Rules, out: np.ndarray
 ) -> None:
-    leaving = _widened(rows if kill is None else rows & ~kill)
-    active = np.flatnonzero(leaving.any(axis=1))
-    positions, heads = expand(graph, active, rules)
+    rows, out = _widened(rows), _widened(out)
+    active = np.flatnonzero(rows.any(axis=1))
     out.fill(0)
-    edges_at_once = max(1, _STEP_WORDS // leaving.shape[1])
-    for first in range(0, heads.size, edges_at_once):
-        part = slice(first, first + edges_at_once)
-        np.bitwise_or.at(_widened(out), heads[part], leaving[active[positions[part]]])
+    for piece in pieces(graph, active, max(1, _WORDS_AT_ONCE // rows.shape[1])):
+        positions, heads = expand(graph, active[piece], rules)
+        tails = active[piece].take(positions)
+        leaving = rows.take(tails, 0)
+        if kill is not None:
+            leaving &= ~_widened(kill).take(tails, 0)
+        np.bitwise_or.at(out, heads, leaving)
 
 
 def flow_closure(graph: Csr, rows: np.ndarray, kill: np.ndarray | None, rules: Rules) -> np.ndarray:

@@ -1,11 +1,14 @@
 """Breadth-first search from one set of sources."""
 
+from itertools import pairwise
+
 import numpy as np
 from scipy import sparse
 
 from ..._records import Csr, Rules
 
-_EDGES_AT_ONCE = 1 << 16  # Keeps the temporary arrays of a wide level in the cache.
+_EDGES_AT_ONCE = 1 << 16  # Keeps the temporary arrays of a wide level small, and in the cache.
+_SORTED_FROM = 4096
 
 
 def expand(graph: Csr, nodes: np.ndarray, rules: Rules) -> tuple[np.ndarray, np.ndarray]:
@@ -23,6 +26,16 @@ def expand(graph: Csr, nodes: np.ndarray, rules: Rules) -> tuple[np.ndarray, np.
     return tails, graph.indices.take(edges).astype(np.intp)
 
 
+def pieces(graph: Csr, nodes: np.ndarray, edges: int = _EDGES_AT_ONCE) -> list[slice]:
+    """Cut `nodes` into runs of about so many edges. There is at least one."""
+    longest = graph.cache.get("longest row", lambda: int(np.diff(graph.indptr).max(initial=0)))
+    if nodes.size * longest <= edges:  # Spares a thin level the sums.
+        return [slice(None)]
+    through = (graph.indptr[1:].take(nodes) - graph.indptr.take(nodes)).cumsum()
+    cuts = through.searchsorted(np.arange(edges, through[-1], edges), "right")
+    return [slice(*ends) for ends in pairwise(sorted({0, *cuts.tolist(), nodes.size}))]
+
+
 def representatives(items: np.ndarray, scratch: np.ndarray) -> np.ndarray:
     """For each item, the position of one chosen equal item. It overwrites `scratch[items]`."""
     scratch[items] = np.arange(items.size)
@@ -32,7 +45,6 @@ def representatives(items: np.ndarray, scratch: np.ndarray) -> np.ndarray:
 def search(graph: Csr, sources: np.ndarray, rules: Rules) -> np.ndarray:
     depth = np.full(graph.n_rows, -1, np.int32)
     unreached = np.ones(graph.n_rows, np.bool_)  # A quarter of `depth`'s size, for random reads.
-    nodes_at_once = max(1, _EDGES_AT_ONCE * graph.n_rows // max(1, graph.indices.size))
 
     def claim(nodes: np.ndarray, level: int) -> np.ndarray:
         fresh = nodes.compress(unreached.take(nodes))
@@ -44,20 +56,22 @@ def search(graph: Csr, sources: np.ndarray, rules: Rules) -> np.ndarray:
     for level in range(1, rules.depth_limit() + 1):
         if not frontier.size:
             break
-        if frontier.size > nodes_at_once:
+        if frontier.size > _SORTED_FROM:
             frontier.sort()  # So that the rows are read in order.
-        parts = (frontier[i : i + nodes_at_once] for i in range(0, frontier.size, nodes_at_once))
+        parts = (frontier[piece] for piece in pieces(graph, frontier))
         frontier = np.concatenate([claim(expand(graph, part, rules)[1], level) for part in parts])
     return depth
 
 
 def predecessors(graph: Csr, depth: np.ndarray, rules: Rules) -> np.ndarray:
     reached = np.flatnonzero(depth >= 0).astype(np.uint32)
-    positions, heads = expand(graph, reached, rules)
-    tails = reached[positions]
-    onward = depth[heads] == depth[tails] + 1
     smallest = np.full(graph.n_rows, -1, np.int32)
-    np.minimum.at(smallest.view(np.uint32), heads[onward], tails[onward])  # Unsigned, -1 is last.
+    unsigned = smallest.view(np.uint32)  # In which -1 is the largest.
+    for piece in pieces(graph, reached):
+        positions, heads = expand(graph, reached[piece], rules)
+        tails = reached[piece].take(positions)
+        onward = depth.take(heads) == depth.take(tails) + 1
+        np.minimum.at(unsigned, heads[onward], tails[onward])
     return smallest
 
 

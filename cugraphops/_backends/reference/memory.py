@@ -1,0 +1,83 @@
+"""How much more host memory this process may take. Only Linux says."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from math import prod
+from pathlib import Path
+from typing import NamedTuple
+
+from ..._errors import out_of_memory
+
+
+class _GroupFiles(NamedTuple):
+    limit: str
+    used: str
+    reclaimable: tuple[str, ...]  # The lines of memory.stat that count cached files.
+
+
+_PROC, _GROUPS = Path("/proc"), Path("/sys/fs/cgroup")
+_GROUP_FILES = {  # By controller: version 1 names it, and version 2 does not.
+    "memory": _GroupFiles(
+        "memory.limit_in_bytes",
+        "memory.usage_in_bytes",
+        ("total_active_file", "total_inactive_file"),
+    ),
+    "": _GroupFiles("memory.max", "memory.current", ("active_file", "inactive_file")),
+}
+
+
+def _number(text: str, label: str) -> int:
+    return int(f"\n{text}".partition(f"\n{label}")[2].split(maxsplit=1)[0])
+
+
+def _under_process_limits() -> Iterator[int]:
+    """What `ulimit -v` and `ulimit -d` leave."""
+    import resource
+
+    for kind, label in ((resource.RLIMIT_AS, "VmSize:"), (resource.RLIMIT_DATA, "VmData:")):
+        if (limit := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY:
+            yield limit - 1024 * _number((_PROC / "self/status").read_text(), label)
+
+
+@cache
+def _own_groups() -> list[tuple[Path, _GroupFiles]]:
+    """The control groups, such as a container's or a batch job's, that may limit this process."""
+    memberships, groups = _PROC / "self/cgroup", []
+    for line in memberships.read_text().splitlines() if memberships.exists() else []:
+        _, controller, member = line.split(":", 2)
+        if files := _GROUP_FILES.get(controller):
+            path = Path(member.lstrip("/"))
+            groups += [(_GROUPS / controller / folder, files) for folder in (path, *path.parents)]
+    return [(group, files) for group, files in groups if (group / files.limit).exists()]
+
+
+def _under_group_limits(available: int) -> Iterator[int]:
+    for group, files in _own_groups():
+        limit = (group / files.limit).read_text().strip()
+        if (
+            limit != "max"
+            and (left := int(limit) - int((group / files.used).read_text())) < available
+        ):
+            usage = (group / "memory.stat").read_text()
+            yield left + sum(_number(usage, label) for label in files.reclaimable)
+
+
+def free_bytes() -> int:
+    if sys.platform != "linux":
+        return sys.maxsize
+    available = 1024 * _number((_PROC / "meminfo").read_text(), "MemAvailable:")
+    return max(0, min([available, *_under_process_limits(), *_under_group_limits(available)]))
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Words NumPy's MemoryError as ours."""
+    try:
+        yield
+    except MemoryError as error:
+        if not hasattr(error, "shape") or not hasattr(error, "dtype"):
+            raise
+        needed, remedy = prod(error.shape) * error.dtype.itemsize, "free some, or split the work"
+        raise out_of_memory("an array", needed, free_bytes(), remedy) from error
