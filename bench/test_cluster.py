@@ -1,5 +1,9 @@
 """What Dask adds to a batch, and what a second worker gains. The workers use the CPU."""
 
+import os
+from unittest import mock
+
+import dask
 import numpy as np
 import pytest
 from dask.distributed import Client
@@ -22,13 +26,20 @@ CALLS = {
 }
 
 
+@pytest.fixture(autouse=True)
+def _cpu_workers():
+    """As docs/distributed.md advises. Dask changes the environment, so that is restored."""
+    untrimmed = {"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None}
+    with mock.patch.dict(os.environ, CUGRAPHOPS_BACKEND="numpy"), dask.config.set(untrimmed):
+        yield
+
+
 @pytest.mark.parametrize("name", CALLS)
-def test_cluster(name, scale, new_row, monkeypatch):
-    monkeypatch.setenv("CUGRAPHOPS_BACKEND", "numpy")
-    work, (alone, spread) = workloads.kron(14), CALLS[name]
+def test_cluster(name, scale, new_row):
+    work, (alone, spread) = workloads.kron(15), CALLS[name]
     graph = cgo.Graph.from_csr(to_host(work.indptr), to_host(work.heads))
-    batches = np.random.default_rng(0).integers(work.n, size=(64 if scale > 14 else 4, BATCH))
-    row = new_row("Dask cluster", f"{name}, kron14, {len(batches)} batches")
+    batches = np.random.default_rng(0).integers(work.n, size=(32 if scale > 14 else 2, BATCH))
+    row = new_row("Dask cluster", f"{name}, kron15, {len(batches)} batches")
 
     def in_this_process():
         return np.concatenate([alone(graph, sources) for sources in batches])
@@ -37,11 +48,12 @@ def test_cluster(name, scale, new_row, monkeypatch):
         return spread(client, graph, batches.ravel())
 
     expected = in_this_process()
-    row["No Dask"] = timing.median(in_this_process, 3)
     local = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
     with Client(n_workers=1, **local) as client:
         assert np.array_equal(on_cluster(), expected)
-        row["One worker"] = timing.median(on_cluster, 3)
+        # In turns, since the difference is smaller than a machine's drift.
+        turns = [[timing.once(call)[0] for call in (in_this_process, on_cluster)] for _ in range(7)]
+        row["No Dask"], row["One worker"] = np.median(turns, axis=0).tolist()
         client.cluster.scale(2)
         client.wait_for_workers(2)
         assert np.array_equal(on_cluster(), expected)

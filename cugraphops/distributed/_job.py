@@ -15,7 +15,7 @@ from .._nodes import node_list
 from .._query import read_rules
 
 _BATCHES_PER_THREAD = 4  # So that the workers finish together.
-_MOST_SOURCES = 1024  # As many as a GPU searches at once.
+_MOST_SOURCES = 4096  # Enough that, on a GPU too, a batch outweighs what Dask adds to it.
 WORD_OF_SOURCES = 64  # Fewer sources cost the bit lanes as much.
 _NODE_OPTIONS = ("barriers", "sinks", "targets")
 

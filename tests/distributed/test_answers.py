@@ -1,5 +1,7 @@
 """A cluster gives the answers of SciPy and of one machine."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -125,3 +127,11 @@ def test_bad_arguments_are_refused_by_the_call(client):
         spread.dijkstra(client, graph, limit=-1)
     with refused("out of range"):
         spread.dijkstra(client, MATRIX, 300)
+
+
+def test_the_manuals_script(tmp_path):
+    pytest.importorskip("distributed")
+    page = (Path(__file__).parents[2] / "docs" / "distributed.md").read_text("utf-8")
+    (script := tmp_path / "script.py").write_text(page.split("```python")[1].split("```")[0])
+    done = oracles.python(script)
+    assert done.stdout == "50 (2000, 10000) 102000\n", done.stderr
