@@ -101,7 +101,7 @@ class Body:
             cells = parse(data, roles.keys() - numbers)
             if all(cells[role].dtype.kind in kinds for role, kinds in numbers.items()):
                 return cells | {role: _narrowed(cells[role]) for role in ENDS}
-        empty_row = rf'\n(?:[^\S\n]|{re.escape(delimiter)}|"")++(?=\n|\Z)'
+        empty_row = rf'\n(?:[^\S\n]|{re.escape(delimiter)}|"\s*+")++(?=\n|\Z)'
         return parse(re.sub(empty_row, "\n", piece).encode(), roles)
 
     def _check_every_row(self) -> None:

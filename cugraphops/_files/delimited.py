@@ -13,6 +13,7 @@ from .options import Description, Options
 _SNAP_SIZES = re.compile(r"#\s*Nodes:\s*(?P<nodes>\d+)[\s,;]+Edges:\s*(?P<edges>\d+)", re.I)
 _KONECT_FORMAT = re.compile(r"%\s*(sym|asym|bip)\b")
 _KONECT_SIZES = re.compile(r"%\s*(?P<edges>\d+)(?:\s+(?P<nodes>\d+)\s+\d+)?\s*$")
+_NO_EDGES = "it holds no edges; write a line for each, with its two ends"
 
 
 def read_delimited(
@@ -28,11 +29,13 @@ def read_delimited(
     if not layout.edges:
         _check_sizes(layout, konect, 0, 0)
         if not layout.header:
-            raise ValueError("it holds no edges; write a line for each, with its two ends")
+            raise ValueError(_NO_EDGES)
     body = Body(layout, options)
     roles = columns.choose(body.names, body.width, [row.cells for row in layout.edges], options)
     table = cells.Table(body.read(roles), body.place)
     ends = cells.number_ends(table)
+    if layout.edges and not ends.tails.size:  # Its rows are all white space and quotes.
+        raise ValueError(_NO_EDGES)
     doubts.settle(layout, roles, table, ends, options)
     _check_sizes(layout, konect, ends.ids.size, ends.tails.size)
     graph, used, how = cells.build(table, ends, options, "% sym" if konect == "sym" else None)

@@ -41,7 +41,7 @@ STYLES = {
     "no last newline": lambda rows: table(rows)[:-1],
     "trailing delimiters": lambda rows: table(rows[:1]) + table(rows[1:], end=",,\n"),
     "empty lines": lambda rows: "\n" + table(rows, end="\n \n\n"),
-    "empty rows": lambda rows: ",,\n" + table(rows, end='\n,,\n"","",""\n'),
+    "empty rows": lambda rows: ",,\n" + table(rows, end='\n,,\n"",""," "\n"\n"\n'),
     "comments": lambda rows: '# 1,2 "\n' + table(rows, end="\n% a,b\n  // c,d\n#note\n"),
     "titles": lambda rows: "Flows from here to there,,\nDraft\n\n" + table(rows),
     "title over spaces": lambda rows: "Flows from here to there in 2024\n" + table(rows, " "),
@@ -150,6 +150,7 @@ def test_files_of_other_shapes(read, case):
 
 REFUSALS = {
     "empty": ("\n# nothing\n", "no edges"),
+    "blank in quotes": ('\x0c""\n', "no edges"),
     "empty target": ("# c\nsrc,dst\n1,2\n\n,\n3,\n", "line 6 has no target"),
     "empty source": ("1\t2\t5\n\t3\t5\n2\t3\t5\n", "line 2 has no source"),
     "empty end among tabs": ("1\t2\t5\t6\n2\t\t5\t6\n3\t4\t5\t6\n", "line 2 has no target"),
