@@ -14,6 +14,7 @@ from ._arrays import (
     result_home,
     to_backend,
 )
+from ._backends.base import Backend
 from ._calls.realisable import realisable
 from ._checks import as_dtype, optional_count
 from ._errors import out_of_memory
@@ -145,20 +146,27 @@ def depth_counts(
         rules = read_rules(graph, allow, barriers, max_depth)
         starts = to_backend(node_list(sources, graph.n_nodes, "sources"), backend)
         parts = [
-            (
-                batch,
-                deliver(backend.count_many(graph._edges(), starts[batch], rules), backend, device),
-            )
+            deliver(backend.count_many(graph._edges(), starts[batch], rules), backend, device)
             for batch in _batches(graph, starts.size, 0, progress)
         ]
-        levels = max((part.shape[1] for _, part in parts), default=0)
-        home, shape = result_home(backend, device), (starts.size, levels)
-        remedy = "pass max_depth, or fewer sources"
-        require_host_memory(home, 8 * starts.size * levels, f"a result of {shape}", remedy)
-        counts = home.xp.zeros(shape, np.int64)
-        for batch, part in parts:
-            counts[batch, : part.shape[1]] = part
-        return counts
+        return stack_counts(parts, result_home(backend, device))
+
+
+def stack_counts(parts: list[Array], home: Backend) -> Array:
+    """The batches' counts in one array, as wide as the deepest."""
+    shape = sum(part.shape[0] for part in parts), max((part.shape[1] for part in parts), default=0)
+    remedy = "pass max_depth, or fewer sources"
+    require_host_memory(home, 8 * shape[0] * shape[1], f"a result of {shape}", remedy)
+    counts, first = home.xp.zeros(shape, np.int64), 0
+    for part in parts:
+        counts[first : first + part.shape[0], : part.shape[1]] = part
+        first += part.shape[0]
+    return counts
+
+
+def require_room_for_findings(home: Backend, count: int) -> None:
+    remedy = "pass max_findings, or fewer sources or sinks"
+    require_host_memory(home, _JOINED * count, f"joining {count:,} findings", remedy)
 
 
 def reachability(
@@ -216,8 +224,7 @@ def reachability(
             parts.append([deliver(array, backend, device) for array in found])
             if limit is not None and total > limit:
                 break
-            remedy = "pass max_findings, or fewer sources or sinks"
-            require_host_memory(home, _JOINED * total, f"joining {total:,} findings", remedy)
+            require_room_for_findings(home, total)
         source, sink, depth, index = (
             home.xp.concatenate(part) for part in zip(*parts, strict=True)
         )

@@ -10,7 +10,7 @@ from ._nodes import node_list
 from ._query import read_rules, results_on_gpu
 from ._records import Array, Rules
 
-_PER_NODE = 8  # Bytes: a depth, a mark, and a share of the frontier.
+_PER_NODE = 20  # Bytes: a depth, a mark, and a place in a wide frontier.
 
 
 def _start(graph: Graph, nodes: Any, name: str) -> Array:

@@ -70,15 +70,19 @@ class Realisable:
         return Speller(self._n, Hops(*map(self._backend.download, self._hops)))
 
 
-def realisable(graph: Graph, rules: Rules, match_calls: bool) -> Realisable | None:
-    """The graph keeps the latest, because a search for findings is followed by one for paths."""
-    if not checks.flag(match_calls, "match_calls"):
-        return None
-    if graph._stored.call_sites is None:
+def read_match_calls(graph: Graph, match_calls: bool) -> bool:
+    if checks.flag(match_calls, "match_calls") and graph._stored.call_sites is None:
         raise ValueError(
             "match_calls is True, but the graph has no call sites; build it with call_sites=, or "
             "read it with call_site=, call_kind= and return_kind="
         )
+    return bool(match_calls)
+
+
+def realisable(graph: Graph, rules: Rules, match_calls: bool) -> Realisable | None:
+    """The graph keeps the latest, because a search for findings is followed by one for paths."""
+    if not read_match_calls(graph, match_calls):
+        return None
     latest: list[Realisable | None] = graph._cache.get(("calls", graph._reversed), lambda: [None])
     kept = latest[0]
     if kept is None or not kept.follows(rules):

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .. import _many_sources as local
+from .._backends.dispatch import select
 from .._checks import optional_count
 from .._findings import Findings
 from . import _job
@@ -41,7 +42,8 @@ def _batches(
     try:
         with tqdm(total=starts.size, unit="source", disable=hidden) as bar:
             for first, batch in zip(firsts, batches, strict=True):
-                result = pending.popleft().result()
+                result = pending[0].result()
+                pending.popleft()  # Only now: a failed task holds the graph until it is cancelled.
                 bar.update(batch.size)
                 yield first, result
     finally:
@@ -73,6 +75,7 @@ def reachability(
             total += len(found)
             if truncated := found.truncated or (limit is not None and total > limit):
                 break
+            local.require_room_for_findings(select("numpy"), total)
     source, sink, depth, index = (np.concatenate(part)[:limit] for part in zip(*parts, strict=True))
     return Findings(source, sink, depth, index, truncated)
 
@@ -85,9 +88,5 @@ def depth_counts(
     `options` are its own.
     """
     _job.check_call(client, local.depth_counts, options)
-    parts = [
-        part
-        for _, part in _batches(client, local.depth_counts, graph, sources, batch_size, **options)
-    ]
-    levels = max(part.shape[1] for part in parts)
-    return np.concatenate([np.pad(part, ((0, 0), (0, levels - part.shape[1]))) for part in parts])
+    batches = _batches(client, local.depth_counts, graph, sources, batch_size, **options)
+    return local.stack_counts([part for _, part in batches], select("numpy"))

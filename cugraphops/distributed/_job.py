@@ -10,6 +10,7 @@ import numpy as np
 from .. import _checks as checks
 from .._arrays import to_host
 from .._backends.dispatch import use_backend
+from .._calls.realisable import read_match_calls
 from .._graph import Graph, as_graph
 from .._nodes import node_list
 from .._query import read_rules
@@ -52,10 +53,14 @@ def check_call(client: Any, like: Callable[..., Any], options: dict[str, Any], *
         raise TypeError(
             f"client is {reprlib.repr(client)}; pass a synchronous dask.distributed.Client first"
         )
+    if client.status in ("closing", "closed"):
+        raise ValueError("client is closed; make the call inside its `with` block, or open another")
     given_apart = ("graph", "csgraph", "sources", "sinks", "indices", *not_)
     known = [name for name in signature(like).parameters if name not in given_apart]
-    for name in (name for name in options if name not in known):
-        raise TypeError(f"{like.__name__} takes no {name}= on a cluster; its options are {known}")
+    if unknown := [name for name in options if name not in known]:
+        raise TypeError(
+            f"{like.__name__} takes no {unknown[0]}= on a cluster; its options are {known}"
+        )
 
 
 def read_traversal(
@@ -66,8 +71,9 @@ def read_traversal(
         graph = as_graph(graph)
     rules = read_rules(graph, options.get("allow"), None, options.get("max_depth"))
     checked = options | {"allow": rules.allow, "max_depth": rules.max_depth}
+    read_match_calls(graph, options.get("match_calls", False))
     for name in _NODE_OPTIONS:
-        if options.get(name) is not None:
+        if name in options and (name == "sinks" or options[name] is not None):
             checked[name] = to_host(node_list(options[name], graph.n_nodes, name))
     return graph, to_host(node_list(sources, graph.n_nodes, "sources")), checked
 

@@ -6,6 +6,7 @@ counts decide when the plugin goes, even if the client crashes.
 """
 
 import pickle
+from contextlib import suppress
 from typing import Any
 from uuid import uuid4
 
@@ -39,9 +40,12 @@ class _Evictor(SchedulerPlugin):
 
     def transition(self, key: Any, start: str, finish: str, *_: Any, **__: Any) -> None:
         if finish == "forgotten" and isinstance(key, str) and key.startswith(_LEASE):
-            scheduler, name = self._scheduler, key.removeprefix(_LEASE)
-            if name in scheduler.worker_plugins:
-                scheduler.loop.add_callback(scheduler.unregister_worker_plugin, None, name)
+            self._scheduler.loop.add_callback(self._evict, key.removeprefix(_LEASE))
+
+    async def _evict(self, name: str) -> None:
+        if name in self._scheduler.worker_plugins:
+            with suppress(OSError):  # A worker that has gone holds nothing.
+                await self._scheduler.unregister_worker_plugin(None, name)
 
 
 def _identity(name: str, *needs: Any) -> str:

@@ -119,6 +119,8 @@ def test_bad_arguments_are_refused_by_the_call(client):
         spread.bfs_batch(client, graph, 0, dtype=np.uint8)
     with refused("no device=", "'targets'"):
         spread.bfs_batch(client, graph, 0, device=True)
+    with refused("sinks is None"):
+        spread.reachability(client, graph, 0, None)
     with refused("call_sites"):
         spread.reachability(client, graph, 0, 1, match_calls=True)
     with refused("no min_only="):

@@ -109,6 +109,23 @@ def test_workers_let_go_with_the_last_thing_that_needs_the_graph(client):
     wait_until(lambda: held(client) == [0, 0])
 
 
+def test_a_failed_batch_leaves_nothing_behind(own_workers):
+    client = own_workers
+
+    def patch():
+        from cugraphops import _many_sources
+
+        def run_out(*arguments):
+            raise MemoryError("on a worker")
+
+        _many_sources._depths = run_out
+
+    client.run(patch)
+    with pytest.raises(MemoryError, match="on a worker"):
+        cgo.distributed.reachability(client, CASE.graph(), SOURCES, [0], batch_size=30)
+    wait_until(lambda: held(client) == [0, 0])
+
+
 def test_workers_let_go_when_the_client_does(client, cluster):
     from distributed import Client
 
@@ -116,4 +133,6 @@ def test_workers_let_go_when_the_client_does(client, cluster):
     with Client(cluster, set_as_default=False) as other:
         cgo.distributed.depth_counts(other, graph, 0)
         assert 0 not in held(client)
+    with oracles.refused("client is closed"):
+        cgo.distributed.depth_counts(other, graph, 0)
     wait_until(lambda: held(client) == [0, 0])
