@@ -107,17 +107,20 @@ def _weights(table: Table, options: Options) -> np.ndarray | None:
     decimal_comma = not any("." in cell for cell in text) and not all(
         map(_MAYBE_THOUSANDS.fullmatch, with_comma)
     )
-    values = np.empty(len(text))
-    # A cell such as `1.200,5` is what makes the decimal commas fail, so it is the one to name.
-    for code, cell in sorted(enumerate(text), key=lambda item: "." not in item[1]):
+    values, unread = np.empty(len(text)), []
+    for code, cell in enumerate(text):
         try:
             values[code] = float(cell.replace(",", ".") if decimal_comma else cell)
         except ValueError:
-            table.refuse(
-                codes == code,
-                f"has {f'the weight {cell!r}' if cell else 'no weight'}; write a number such as "
-                "1234.5, give the column another role with kind=, or drop it with weight=False",
-            )
+            unread.append(code)
+    if unread:
+        # A cell such as `1.200,5` is what makes the decimal commas fail, so it is the one to name.
+        code = min(unread, key=lambda code: "." not in text[code])
+        table.refuse(
+            codes == code,
+            f"has {f'the weight {text[code]!r}' if text[code] else 'no weight'}; write a number "
+            "such as 1234.5, give the column another role with kind=, or drop it with weight=False",
+        )
     if all(re.fullmatch(r"[-+]?[0-9]{1,18}", cell) for cell in text):
         values = np.array(list(map(int, text)), np.int64)
     return values[codes]

@@ -33,6 +33,15 @@ class Request(NamedTuple):
         """A row of start nodes for each search."""
         return self.indices.reshape((1, -1) if self.min_only else (-1, 1))
 
+    @property
+    def dtypes(self) -> list[type]:
+        """Of the distances, then of any predecessors and sources."""
+        node_arrays = (2 if self.min_only else 1) if self.return_predecessors else 0
+        return [np.float64, *[np.int32] * node_arrays]
+
+    def shape(self, n: int) -> tuple[int, ...]:
+        return (n,) if self.min_only else (*self.indices.shape, n)
+
 
 def with_sentinel(nodes: Array, backend: Backend) -> Array:
     return backend.xp.where(nodes < 0, np.int32(NO_NODE), nodes)
@@ -84,20 +93,17 @@ def _batch_size(rows: Csr, searches: int, backend: Backend) -> int:
 
 
 def require_room(request: Request, n: int, home: Backend) -> None:
-    shape, cell = (len(request.starts), n), 12 if request.return_predecessors else 8
-    require_memory(home, cell * shape[0] * n, f"a result of {shape}", "pass fewer indices")
+    needed = len(request.starts) * n * sum(np.dtype(dtype).itemsize for dtype in request.dtypes)
+    require_memory(home, needed, f"a result of {request.shape(n)}", "pass fewer indices")
 
 
 def shortest_paths(graph: Input, request: Request, backend: Backend) -> Any:
     n, searches = graph.n, len(request.starts)
-    shape = (n,) if request.min_only else (*request.indices.shape, n)
-    dtypes: list[type] = [np.float64]
-    dtypes += [np.int32] * ((2 if request.min_only else 1) if request.return_predecessors else 0)
     home = result_home(backend, graph.resident)
     require_room(request, n, home)
     rows = _read(graph, request, backend)
     edges = with_reverse(rows, backend) if request.directed else Edges(rows, lambda: rows)
-    results = [home.xp.empty((searches, n), dtype) for dtype in dtypes]
+    results = [home.xp.empty((searches, n), dtype) for dtype in request.dtypes]
 
     def fill(batch: slice) -> None:
         starts = to_backend(request.starts[batch], backend)
@@ -119,5 +125,5 @@ def shortest_paths(graph: Input, request: Request, backend: Backend) -> Any:
         step = _batch_size(rows, searches, backend)
         for first in range(0, searches, step):
             fill(slice(first, first + step))
-    shaped = tuple(result.reshape(shape) for result in results)
+    shaped = tuple(result.reshape(request.shape(n)) for result in results)
     return shaped if request.return_predecessors else shaped[0]

@@ -28,9 +28,7 @@ def _batches(
     from ._resident import name_of
 
     graph, starts, options = _job.read_traversal(graph, sources, options)
-    size = _job.choose_batch_size(
-        client, batch_size, starts.size, _job.WORD_OF_SOURCES, starts.size
-    )
+    size = _job.choose_batch_size(client, batch_size, starts.size, _job.WORD_OF_SOURCES)
     hidden = not options.pop("progress", False)
     lease = _job.submit(client, graph, search, options)
     firsts = range(0, max(starts.size, 1), size)

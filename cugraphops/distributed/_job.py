@@ -78,7 +78,9 @@ def read_traversal(
     return graph, to_host(node_list(sources, graph.n_nodes, "sources")), checked
 
 
-def choose_batch_size(client: Any, asked: Any, n_sources: int, fewest: int, most: int) -> int:
+def choose_batch_size(
+    client: Any, asked: Any, n_sources: int, fewest: int, most: int = _MOST_SOURCES
+) -> int:
     if asked is not None:
         return checks.whole_number(asked, "batch_size", lowest=1)
     threads = max(1, sum(client.nthreads().values()))
