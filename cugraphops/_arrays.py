@@ -8,11 +8,10 @@ import numpy as np
 
 from ._backends.base import Backend
 from ._backends.dispatch import select
-from ._errors import out_of_memory
+from ._errors import require_bytes
 from ._records import Array
 
 _DLPACK_GPU = (2, 13)  # kDLCUDA and kDLCUDAManaged.
-_WORTH_CHECKING = 1 << 28  # Asking for the free memory would slow small calls down.
 
 
 def is_cupy(value: Any) -> bool:
@@ -91,12 +90,11 @@ def result_home(backend: Backend, device: bool) -> Backend:
 
 
 def require_memory(backend: Backend, needed: int, what: str, remedy: str) -> None:
-    if needed > _WORTH_CHECKING and needed > (free := backend.free_bytes()):
-        raise out_of_memory(what, needed, free, remedy)
+    require_bytes(needed, backend.free_bytes, what, remedy)
 
 
 def require_host_memory(backend: Backend, needed: int, what: str, remedy: str) -> None:
-    """A GPU refuses an allocation by itself, but Linux grants it, and kills the process later."""
+    """For one array, which a GPU refuses by itself. Linux would grant it, and kill us later."""
     if not backend.on_gpu:
         require_memory(backend, needed, what, remedy)
 

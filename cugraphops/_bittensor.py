@@ -164,7 +164,9 @@ class BitTensor(NodeMask):
     def _rows_on(self, backend: Backend) -> Array:
         if backend is self._backend:
             return self._rows
-        return backend.upload(self._backend.download(self._rows))
+        with self._backend.activate():
+            rows = self._backend.download(self._rows)
+        return backend.upload(rows)
 
     def _mask(self) -> Array:
         with self._backend.activate():

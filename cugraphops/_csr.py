@@ -1,72 +1,28 @@
-"""Building validated `Csr` records from matrices, compressed rows and edge lists."""
-
-import reprlib
-import sys
-from dataclasses import replace
-from typing import Any
+"""Making `Csr` records from valid entries and from one another, on any backend."""
 
 import numpy as np
-from scipy import sparse
 
-from . import _checks as checks
-from ._arrays import (
-    as_array,
-    namespace,
-    on_gpu,
-    require_host_memory,
-    require_memory,
-    snapshot,
-    to_backend,
-)
+from ._arrays import require_memory
 from ._backends.base import Backend
-from ._records import INT32_MAX, Array, Csr
+from ._records import Array, Csr, offset_type
 
 EDGE_VALUES = ("weights", "kinds", "call_sites")
 
-
-def is_cupy_sparse(matrix: Any) -> bool:
-    module = sys.modules.get("cupyx.scipy.sparse")
-    return module is not None and module.issparse(matrix)
+_SORTED_AT_ONCE = 1 << 27  # Entries. Sorting takes several times the memory of its result.
 
 
-def matrix_on_gpu(matrix: Any) -> bool:
-    return is_cupy_sparse(matrix) or on_gpu(matrix)
+def bytes_of(*arrays: object) -> int:
+    return sum(getattr(array, "nbytes", 0) for array in arrays)
 
 
-def _offset_type(n_entries: int) -> type:
-    return np.int32 if n_entries <= INT32_MAX else np.int64
-
-
-def _checked_copy(array: Array, name: str, highest: int, dtype: type, backend: Backend) -> Array:
-    """Upload before checking, because a GPU checks faster than the host can read."""
-    if array.dtype.kind not in "iu":
-        array = checks.integers(array, name, 0, highest)
-    return checks.integers(snapshot(array, backend), name, 0, highest).astype(dtype, copy=False)
-
-
-def from_rows(indptr: Any, indices: Any, n_columns: int | None, backend: Backend) -> Csr:
-    """Validate and copy compressed rows, which are square if `n_columns` is None."""
-    indptr, indices = checks.vector(indptr, "indptr"), checks.vector(indices, "indices")
-    if not indptr.size:
-        raise ValueError("indptr is empty; pass one offset per row and one more, starting with 0")
-    n_rows = checks.dimension(indptr.size - 1, "the number of rows in indptr")
-    n_columns = n_rows if n_columns is None else n_columns
-    indptr = _checked_copy(indptr, "indptr", indices.size, _offset_type(indices.size), backend)
-    first, last = int(indptr[0]), int(indptr[-1])
-    if (first, last) != (0, indices.size):
-        raise ValueError(
-            f"indptr runs from {first} to {last}; make it run from 0 to len(indices), "
-            f"{indices.size}"
-        )
-    lengths = indptr[1:] - indptr[:-1]
-    if n_rows and int(lengths.min()) < 0:
-        row = int(lengths.argmin())
-        raise ValueError(
-            f"indptr falls from {int(indptr[row])} to {int(indptr[row + 1])} at row {row}; "
-            "offsets must never decrease"
-        )
-    indices = _checked_copy(indices, "indices", n_columns - 1, np.int32, backend)
-    return Csr(indptr, indices, n_columns)
+def require_room_to_group(n_rows: int, n_entries: int, held: int, backend: Backend) -> None:
+    """`held` is the bytes of all that the caller allocates, but for the result's indices."""
+    require_memory(
+        backend,
+        held + 16 * n_rows + 4 * n_entries + 24 * min(n_entries, _SORTED_AT_ONCE),
+        f"grouping {n_entries:,} entries into {n_rows:,} rows",
+        "number the nodes from 0 without large gaps, or use a backend with more memory",
+    )
 
 
 def from_grouped(
@@ -74,48 +30,81 @@ def from_grouped(
 ) -> Csr:
     """Compress valid int32 entries whose rows are ascending."""
     indptr = backend.xp.searchsorted(rows, backend.xp.arange(shape[0] + 1, dtype=np.int32))
-    return Csr(indptr.astype(_offset_type(rows.size)), columns, shape[1], **values)
+    return Csr(indptr.astype(offset_type(rows.size)), columns, shape[1], **values)
+
+
+def _group_in_pieces(
+    rows: Array, n_rows: int, fields: list[Array], backend: Backend
+) -> tuple[Array, list[Array]]:
+    """A counting sort, in which each piece is sorted and then appended to its rows."""
+    xp = backend.xp
+    pieces = [
+        slice(first, first + _SORTED_AT_ONCE) for first in range(0, rows.size, _SORTED_AT_ONCE)
+    ]
+    indptr = xp.zeros(n_rows + 1, np.int64)
+    for piece in pieces:
+        xp.add.at(indptr[1:], rows[piece], 1)
+    indptr = indptr.cumsum()
+    cursors, results = indptr[:-1].copy(), [xp.empty_like(field) for field in fields]
+    for piece in pieces:
+        starts, order = backend.group(rows[piece], n_rows)
+        places = (cursors - starts[:-1])[rows[piece][order]]
+        places += xp.arange(order.size)
+        for result, field in zip(results, fields, strict=True):
+            result[places] = field[piece][order]
+        cursors += xp.diff(starts)
+        del order, places
+    return indptr, results
 
 
 def from_entries(
     rows: Array, columns: Array, shape: tuple[int, int], backend: Backend, **values: Array | None
 ) -> Csr:
     """Group valid int32 entries by row, keeping their order within a row."""
-    require_memory(
-        backend,
-        16 * shape[0] + 24 * rows.size,
-        f"grouping {rows.size:,} entries into {shape[0]:,} rows",
-        "number the nodes from 0 without large gaps, or use a backend with more memory",
-    )
-    order = backend.xp.argsort(rows, kind="stable")
-    ordered = {name: None if array is None else array[order] for name, array in values.items()}
-    return from_grouped(rows[order], columns[order], shape, backend, **ordered)
+    given = {name: array for name, array in values.items() if array is not None}
+    require_room_to_group(shape[0], rows.size, bytes_of(*given.values()), backend)
+    fields = [columns, *given.values()]
+    if rows.size > _SORTED_AT_ONCE:
+        indptr, fields = _group_in_pieces(rows, shape[0], fields, backend)
+    else:
+        indptr, order = backend.group(rows, shape[0])
+        fields = [field[order] for field in fields]
+    indptr = indptr.astype(offset_type(rows.size), copy=False)
+    return Csr(indptr, fields[0], shape[1], **dict(zip(given, fields[1:], strict=True)))
 
 
 def entry_rows(csr: Csr, backend: Backend) -> Array:
-    """The row of each entry."""
+    """The row of each entry. CuPy's `repeat` would take five times the memory."""
     xp = backend.xp
-    return xp.repeat(xp.arange(csr.n_rows, dtype=np.int32), xp.diff(csr.indptr))
+    rows_begun = xp.zeros(csr.indices.size + 1, np.int32)
+    xp.add.at(rows_begun, csr.indptr[1:], np.int32(1))
+    return xp.cumsum(rows_begun[:-1], dtype=np.int32)
 
 
 def transposed(matrix: Csr, backend: Backend) -> Csr:
     """The transpose with its weights, in the same order on every run."""
     shape = (matrix.n_columns, matrix.n_rows)
+    require_room_to_group(
+        shape[0], matrix.indices.size, bytes_of(matrix.indices, matrix.weights), backend
+    )
     rows = entry_rows(matrix, backend)
     return from_entries(matrix.indices, rows, shape, backend, weights=matrix.weights)
 
 
 def both_ways(graph: Csr, backend: Backend) -> Csr:
     """Add the reverse of each edge that is not a self loop."""
-    xp = backend.xp
+    xp, values = backend.xp, {name: getattr(graph, name) for name in EDGE_VALUES}
+    held = 4 * bytes_of(graph.indices, *values.values())
+    require_room_to_group(graph.n_rows, 2 * graph.indices.size, held, backend)
     tails, heads = entry_rows(graph, backend), graph.indices
     links = xp.flatnonzero(tails != heads)
-    values = {}
-    for name in EDGE_VALUES:
-        if (array := getattr(graph, name)) is not None:
-            mirrored = -array[links] if name == "call_sites" else array[links]
-            values[name] = xp.concatenate([array, mirrored])
+    for name, array in values.items():
+        if array is not None:
+            values[name] = xp.concatenate(
+                [array, (-array if name == "call_sites" else array)[links]]
+            )
     rows, columns = xp.concatenate([tails, heads[links]]), xp.concatenate([heads, tails[links]])
+    del tails, links
     return from_entries(rows, columns, (graph.n_rows, graph.n_rows), backend, **values)
 
 
@@ -132,6 +121,8 @@ def merged(csr: Csr, backend: Backend, *, summed: bool) -> Csr:
     if _is_canonical(csr, backend):
         return csr
     xp, weights = backend.xp, csr.weights
+    what = f"sorting the rows of {csr.indices.size:,} entries"
+    require_memory(backend, 40 * csr.indices.size, what, "pass sorted rows without repeats")
     pairs = entry_rows(csr, backend).astype(np.int64) * csr.n_columns + csr.indices
     if weights is None or summed:
         order = xp.argsort(pairs, kind="stable")
@@ -142,68 +133,11 @@ def merged(csr: Csr, backend: Backend, *, summed: bool) -> Csr:
     firsts = xp.flatnonzero(is_first)
     if weights is not None and summed and firsts.size < order.size:
         # A product with 1 adds up each run in a fixed order, which a scatter would not.
-        bounds = xp.append(firsts, order.size).astype(_offset_type(order.size))
+        bounds = xp.append(firsts, order.size).astype(offset_type(order.size))
         runs = Csr(bounds, xp.zeros(order.size, np.int32), 1, weights[order])
         weights = xp.empty(firsts.size)
         backend.csr_product(runs, "native")(xp.ones(1), weights)
     elif weights is not None:
         weights = weights[order[firsts]]
-    indptr = xp.searchsorted(firsts, csr.indptr.astype(np.int64)).astype(_offset_type(firsts.size))
+    indptr = xp.searchsorted(firsts, csr.indptr.astype(np.int64)).astype(offset_type(firsts.size))
     return Csr(indptr, csr.indices[order[firsts]], csr.n_columns, weights)
-
-
-def from_matrix(matrix: Any, backend: Backend, *, square: bool, weighted: bool = True) -> Csr:
-    """Validate and copy a SciPy or CuPy sparse matrix, or a dense array."""
-    is_sparse = sparse.issparse(matrix) or is_cupy_sparse(matrix)
-    if not is_sparse:
-        dense = as_array(matrix, "matrix")
-        if not dense.ndim or dense.dtype.kind in "OSTU":
-            raise TypeError(
-                f"the matrix or graph is {reprlib.repr(matrix)}; pass a sparse or dense matrix of "
-                "numbers, or give an edge list to Graph.from_edges"
-            )
-        matrix = checks.numbers(dense, "matrix")
-    shape = matrix.shape
-    if len(shape) != 2 or (square and shape[0] != shape[1]):
-        wanted = "square matrix, or use Graph.from_edges" if square else "two-dimensional matrix"
-        raise ValueError(f"matrix has shape {shape}; pass a {wanted}")
-    checks.dimension(max(shape), f"a side of matrix, of shape {shape},")
-    if is_sparse:
-        return _from_sparse(matrix, backend, weighted)
-    rows, columns = namespace(matrix).nonzero(matrix)
-    weights = to_backend(matrix[rows, columns], backend) if weighted else None
-    rows, columns = (to_backend(ends.astype(np.int32), backend) for ends in (rows, columns))
-    return from_entries(rows, columns, shape, backend, weights=weights)
-
-
-def _with_stored_zeros(diagonals: Any) -> Any:
-    """A DIA matrix as CSR. Its conversion drops zeros, so positions go through in their place."""
-    xp, values = namespace(diagonals.data), diagonals.data
-    positions = xp.arange(1.0, values.size + 1).reshape(values.shape)
-    matrix = type(diagonals)((positions, diagonals.offsets), shape=diagonals.shape).tocsr()
-    matrix.data = values.ravel()[matrix.data.astype(np.int64) - 1]
-    return matrix
-
-
-def _from_sparse(matrix: Any, backend: Backend, weighted: bool) -> Csr:
-    # The libraries' conversions trust a matrix's indices, so those are checked first.
-    if matrix.format == "coo":
-        checks.integers(matrix.row, "matrix.row", 0, matrix.shape[0] - 1)
-        checks.integers(matrix.col, "matrix.col", 0, matrix.shape[1] - 1)
-    elif matrix.format == "bsr":
-        matrix = matrix.copy()
-        matrix.check_format(full_check=True)
-    elif matrix.format == "dia":
-        matrix = _with_stored_zeros(matrix)
-    if matrix.format not in ("csr", "csc"):
-        what, needed = f"a matrix of shape {matrix.shape}", 16 * matrix.shape[0] + 24 * matrix.nnz
-        require_host_memory(backend, needed, what, "number the rows from 0 without large gaps")
-        matrix = matrix.tocsr()
-    n_rows, n_columns = matrix.shape if matrix.format == "csr" else matrix.shape[::-1]
-    indptr = checks.vector(matrix.indptr, "matrix.indptr", n_rows + 1, "row and one more")
-    stored = slice(int(indptr[-1]))  # The arrays may have spare room at their ends.
-    csr = from_rows(indptr, matrix.indices[stored], n_columns, backend)
-    weights = checks.vector(matrix.data[stored], "matrix.data", csr.indices.size, "index")
-    if weighted:
-        csr = replace(csr, weights=snapshot(checks.numbers(weights, "matrix"), backend))
-    return csr if matrix.format == "csr" else transposed(csr, backend)

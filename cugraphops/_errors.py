@@ -1,5 +1,9 @@
 """Errors that more than one layer raises."""
 
+from collections.abc import Callable
+
+_WORTH_CHECKING = 1 << 28  # Bytes. Asking for the free memory would slow small calls down.
+
 
 class BackendUnavailableError(RuntimeError):
     """A backend that was asked for cannot run here. The message says why, and what to install.
@@ -13,3 +17,8 @@ class BackendUnavailableError(RuntimeError):
 
 def out_of_memory(what: str, needed: int, free: int, remedy: str) -> MemoryError:
     return MemoryError(f"{what} needs {needed:,} bytes and {free:,} are free; {remedy}")
+
+
+def require_bytes(needed: int, free_bytes: Callable[[], int], what: str, remedy: str) -> None:
+    if needed > _WORTH_CHECKING and needed > (free := free_bytes()):
+        raise out_of_memory(what, needed, free, remedy)

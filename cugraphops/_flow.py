@@ -3,7 +3,6 @@
 from typing import Any
 
 from . import _stats
-from ._arrays import require_host_memory
 from ._bittensor import BitTensor
 from ._graph import Graph, as_graph
 from ._query import read_rules
@@ -95,10 +94,6 @@ def flow_closure(
     with backend.activate():
         rules = read_rules(graph, allow, None, max_depth)
         rows, killed = _operands(graph, tensor, kill)
-        # The result, and the frontiers of the 32 bytes of each row that are spread at a time.
-        needed = rows.nbytes + graph.n_nodes * (40 + 5 * min(4 * rows.shape[1], 32))
-        what = f"the closure of shape {tensor.shape}"
-        require_host_memory(backend, needed, what, "work on fewer lanes at a time")
         _stats.count_call(backend.name)
         closed = backend.flow_closure(graph._edges(), rows, killed, rules)
         result = BitTensor._wrap(closed, tensor.shape, backend)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from . import _checks as checks
-from . import _csr
+from . import _csr, _matrices
 from ._arrays import on_gpu, to_backend
 from ._backends.base import Backend
 from ._backends.dispatch import select
@@ -60,7 +60,8 @@ class Graph:
         chosen = select(backend)
         resident = any(map(on_gpu, (indptr, indices, weights, kinds, call_sites)))
         with chosen.activate():
-            csr = _csr.from_rows(indptr, indices, None, chosen)
+            value_bytes = _csr.bytes_of(weights, kinds, call_sites)
+            csr = _matrices.from_rows(indptr, indices, None, chosen, value_bytes)
             values, kind_names = edge_values(weights, kinds, call_sites, csr.indices.size, chosen)
             index = None if names is None else NameIndex(names, csr.n_rows)
             graph = cls.__new__(cls)
@@ -95,7 +96,12 @@ class Graph:
         resident = any(map(on_gpu, (src, dst, weights, kinds, call_sites)))
         with chosen.activate():
             tails, heads, n, index = number_ends(src, dst, n_nodes, names)
-            tails, heads = (to_backend(ends, chosen).astype(np.int32) for ends in (tails, heads))
+            copied = [e for e in (tails, heads) if e.dtype != np.int32 or not chosen.holds(e)]
+            held = 4 * tails.size * len(copied) + 2 * _csr.bytes_of(weights, kinds, call_sites)
+            _csr.require_room_to_group(n, tails.size, held, chosen)
+            tails, heads = (
+                to_backend(ends, chosen).astype(np.int32, copy=False) for ends in (tails, heads)
+            )
             values, kind_names = edge_values(weights, kinds, call_sites, tails.size, chosen)
             csr = _csr.from_entries(tails, heads, (n, n), chosen, **values)
             graph = cls.__new__(cls)
@@ -104,8 +110,8 @@ class Graph:
 
     def _read(self, matrix: Any, directed: bool, backend: Backend, weighted: bool) -> None:
         with backend.activate():
-            csr = _csr.from_matrix(matrix, backend, square=True, weighted=weighted)
-            self._keep(csr, directed, backend, _csr.matrix_on_gpu(matrix), (), None)
+            csr = _matrices.from_matrix(matrix, backend, square=True, weighted=weighted)
+            self._keep(csr, directed, backend, _matrices.matrix_on_gpu(matrix), (), None)
 
     def _keep(
         self,
@@ -201,7 +207,8 @@ class Graph:
     def _download(self) -> dict[str, Any]:
         fields = ("indptr", "indices", *_csr.EDGE_VALUES)
         arrays = {field: getattr(self._stored, field) for field in fields}
-        return {k: None if a is None else self._backend.download(a) for k, a in arrays.items()}
+        with self._backend.activate():
+            return {k: None if a is None else self._backend.download(a) for k, a in arrays.items()}
 
     def __getstate__(self) -> dict[str, Any]:
         return {

@@ -37,6 +37,8 @@ def _batches(graph: Graph, n_sources: int, output_bytes: int, progress: bool) ->
     _stats.count_call(backend.name)
     each = _PER_NODE * graph.n_nodes + output_bytes + 1
     smallest = 32 * _PER_NODE * graph.n_nodes + output_bytes  # Rows are whole words.
+    if backend.on_gpu and n_sources:
+        graph._edges().incoming()  # A batch gets only what the reversed edges leave.
     free = backend.free_bytes()
     if n_sources and smallest > free:
         raise out_of_memory("the smallest batch", smallest, free, "free some, or use fewer targets")

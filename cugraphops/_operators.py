@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from . import _checks as checks
-from . import _csr
+from . import _csr, _matrices
 from ._arrays import deliver, require_memory
 from ._backends.dispatch import select
 from ._linear import Operator, checked_dtype
@@ -43,7 +43,7 @@ class CsrOperator(Operator):
     ) -> None:
         chosen = select(backend)
         with chosen.activate():
-            stored = _csr.from_matrix(_summable(matrix), chosen, square=False)
+            stored = _matrices.from_matrix(_summable(matrix), chosen, square=False)
             values: Array = stored.weights
             if dtype is None:
                 dtype = values.dtype if values.dtype.kind in "fc" else np.float64
@@ -52,7 +52,7 @@ class CsrOperator(Operator):
                 raise TypeError(f"dtype {dtype} would drop the imaginary part; use {values.dtype}")
             super().__init__((stored.n_rows, stored.n_columns), dtype, precision, chosen)
             self._stored = replace(stored, weights=values.astype(dtype, copy=False))
-            self._resident = _csr.matrix_on_gpu(matrix)
+            self._resident = _matrices.matrix_on_gpu(matrix)
             chosen.synchronize()
 
     def _stored_transpose(self) -> Csr:
@@ -71,8 +71,11 @@ class CsrOperator(Operator):
 
     def _matrix(self) -> sparse.csr_array:
         stored = self._stored
-        arrays = map(self._backend.download, (stored.weights, stored.indices, stored.indptr))
-        return sparse.csr_array(tuple(arrays), shape=(stored.n_rows, stored.n_columns), copy=True)
+        with self._backend.activate():
+            arrays = tuple(
+                map(self._backend.download, (stored.weights, stored.indices, stored.indptr))
+            )
+        return sparse.csr_array(arrays, shape=(stored.n_rows, stored.n_columns), copy=True)
 
     def diagonal(self) -> Array:
         """Return the main diagonal: a CuPy array if the matrix was on the GPU, else NumPy.

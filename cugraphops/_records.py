@@ -7,11 +7,14 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
+import numpy as np
+
 Array: TypeAlias = Any  # A NumPy or CuPy array; CuPy's type cannot be named without importing it.
 Product: TypeAlias = Callable[[Array, Array], None]  # product(x, out) writes A @ x into out.
 T = TypeVar("T")
 
 INT32_MAX = 2**31 - 1
+_MOST_32_BIT_ENTRIES = INT32_MAX
 
 
 class Cache:
@@ -71,6 +74,10 @@ class Rules(NamedTuple):
 
     def depth_limit(self) -> int:
         return INT32_MAX if self.max_depth is None else min(self.max_depth, INT32_MAX)
+
+
+def offset_type(n_entries: int) -> type:
+    return np.int32 if n_entries <= _MOST_32_BIT_ENTRIES else np.int64
 
 
 def row_words(lanes: int) -> int:

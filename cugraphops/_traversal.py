@@ -3,20 +3,16 @@
 from typing import Any
 
 from . import _stats
-from ._arrays import deliver, require_host_memory, to_host
+from ._arrays import deliver, to_host
 from ._calls.realisable import realisable
 from ._graph import Graph, as_graph
 from ._nodes import node_list
 from ._query import read_rules, results_on_gpu
 from ._records import Array, Rules
 
-_PER_NODE = 20  # Bytes: a depth, a mark, and a place in a wide frontier.
-
 
 def _start(graph: Graph, nodes: Any, name: str) -> Array:
-    n = graph.n_nodes
-    start = node_list(nodes, n, name)
-    require_host_memory(graph._backend, _PER_NODE * n, f"a search of {n:,} nodes", "free some")
+    start = node_list(nodes, graph.n_nodes, name)
     _stats.count_call(graph.backend)
     return start if graph._backend.on_gpu else to_host(start)
 

@@ -3,14 +3,14 @@
 #include "graph.cuh"
 #include "phases.cuh"
 
-constexpr int LOCAL_RANGES = 2048;
+constexpr int LOCAL_RANGES = LOCAL_BYTES / sizeof(Range);
 
 // A block's two queues: it reads one while it fills the other.
 struct LocalQueues {
   Range ranges[2][LOCAL_RANGES];
   unsigned counts[3];  // They rotate as the tallies of Phases do, for the same reason.
-  unsigned edges;
   unsigned global_start;
+  Count edges;
 };
 
 // Appends to a block's queue. What does not fit goes straight to the grid's queue, if there is one.
@@ -21,7 +21,7 @@ struct Frontier {
   Range* global;
   unsigned* global_count;
   int piece_shift;  // A hub's row is queued as pieces of 2^piece_shift edges.
-  unsigned edges = 0;
+  Count edges = 0;
 
   // The whole warp calls it, each thread with rows that may be empty. They share one reservation,
   // because atomics on the grid's count queue up behind one another.
@@ -41,8 +41,8 @@ struct Frontier {
   }
 
   // Moves the block's queue to the grid's with one atomic. The whole block calls it.
-  __device__ void flush(LocalQueues& block, unsigned* global_edges) {
-    unsigned warp_edges = warp_sum(edges);
+  __device__ void flush(LocalQueues& block, Count* global_edges) {
+    Count warp_edges = warp_sum(edges);
     if (warp_rank() == 0 && warp_edges) atomicAdd(&block.edges, warp_edges);
     __syncthreads();
     unsigned count = min(*local_count, local_capacity);

@@ -2,7 +2,16 @@
 #pragma once
 #include "warp.cuh"
 
-using Offset = int;  // A position among the edges.
+// A position among the edges, and a number of them. 32 bits halve the queues, so they are used
+// wherever they suffice.
+#if OFFSET_BYTES == 4
+using Offset = int;
+using Count = unsigned;
+#else
+using Offset = i64;
+using Count = u64;
+#endif
+
 constexpr int NO_NODE = -1;
 constexpr Offset NO_EDGE = -1;
 
@@ -10,14 +19,14 @@ struct alignas(2 * sizeof(Offset)) Range {
   Offset begin;
   Offset end;
 
-  __device__ int size() const { return end - begin; }
-  __device__ Range first(int count) const { return {begin, begin + min(size(), count)}; }
-  __device__ Range after(int count) const { return {begin + min(size(), count), end}; }
+  __device__ Offset size() const { return end - begin; }
+  __device__ Range first(Offset count) const { return {begin, begin + min(size(), count)}; }
+  __device__ Range after(Offset count) const { return {begin + min(size(), count), end}; }
 
   // The range cut into pieces of 2^shift edges.
-  __device__ int pieces(int shift) const { return (unsigned(size()) + (1u << shift) - 1) >> shift; }
+  __device__ int pieces(int shift) const { return (Count(size()) + (1u << shift) - 1) >> shift; }
   __device__ Range piece(int number, int shift) const {
-    return after(number << shift).first(1 << shift);
+    return after(Offset(number) << shift).first(1 << shift);
   }
 };
 
@@ -29,6 +38,20 @@ struct Graph {
   int nodes;
 
   __device__ Range row(int node) const { return {__ldg(indptr + node), __ldg(indptr + node + 1)}; }
+
+  // The node that an edge leaves: the last whose row starts at or before it.
+  __device__ int tail_of(Offset edge) const {
+    int tail = 0;
+    for (int beyond = nodes; beyond - tail > 1;) {
+      int middle = tail + (beyond - tail) / 2;
+      if (__ldg(indptr + middle) <= edge) {
+        tail = middle;
+      } else {
+        beyond = middle;
+      }
+    }
+    return tail;
+  }
 
   // The far ends of N edges: NO_NODE for NO_EDGE and for an edge that does not pass. All the
   // loads are issued before any is used.
@@ -82,7 +105,7 @@ struct Tails {
   }
 };
 
-// Each thread brings a range, and the warp shares their edges evenly. The whole warp calls
+// Each thread brings a piece of a row, and the warp shares their edges evenly. The whole warp calls
 // `visit(heads, owners, edges)` with BATCH edges a thread: their far ends, or NO_NODE, the threads
 // that brought them, and their positions.
 template <int BATCH, class Visit>

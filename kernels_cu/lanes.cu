@@ -15,7 +15,7 @@ __device__ void collect(const Lanes& lanes, int level, const unsigned* start, Ar
       i64 cell = lanes.at(node, word);
       Bits bits = column_at(start ? start : lanes.frontier(level), cell);
       column_at(lanes.frontier(level + 1), cell) = {};
-      int exits = bits.any() ? lanes.exits(node) : 0;
+      Offset exits = bits.any() ? lanes.exits(node) : 0;
       if (start) {
         column_at(lanes.seen, cell) = bits;
         bits = arrivals.settle(node, word, bits, exits);
@@ -57,10 +57,11 @@ __device__ Piece take(const Lanes& lanes, int level, Cell cell, Tally& tally) {
   unsigned& word = lanes.frontier(level)[lanes.at(cell.node, cell.word)];
   Piece whole{lanes.outgoing.row(cell.node), cell.word, word};
   word = 0;
-  if (whole.edges.size() <= lanes.piece_length) return whole;
-  unsigned slot = atomicAdd(&tally.pieces, (whole.edges.size() - 1) / lanes.piece_length + 1);
-  for (Range rest = whole.edges; rest.size(); rest = rest.after(lanes.piece_length)) {
-    lanes.pieces[slot++] = {rest.first(lanes.piece_length), whole.word, whole.bits};
+  int pieces = whole.edges.pieces(lanes.piece_shift);
+  if (pieces <= 1) return whole;
+  unsigned slot = atomicAdd(&tally.pieces, pieces);
+  for (int i = 0; i < pieces; ++i) {
+    lanes.pieces[slot + i] = {whole.edges.piece(i, lanes.piece_shift), whole.word, whole.bits};
   }
   return {};
 }
@@ -90,7 +91,7 @@ __device__ void pull_rows(const Lanes& lanes, int level, const unsigned* live, A
       i64 cell = lanes.at(node, word);
       Bits seen = column_at(lanes.seen, cell);
       Range row = lanes.incoming.row(node);
-      int exits = lanes.exits(node);
+      Offset exits = lanes.exits(node);
       Bits wanted = column_at(live, word % LIVE_WORDS).without(seen);
       Bits fresh = pull(lanes, level, row.first(lanes.tails.length), word, wanted);
       if (wanted.without(fresh).any()) arrivals.pulled += row.size();

@@ -47,7 +47,7 @@ struct Lanes {
   int level;
   int stop;
   int list_capacity;
-  int piece_length;
+  int piece_shift;
   int push_cost;  // Of pushing a word along an edge, in pulled columns.
 
   __device__ int columns() const { return words / VECTOR; }
@@ -62,8 +62,8 @@ struct Lanes {
     return lists + i64(level % 2 * gridDim.x + block) * list_capacity;
   }
 
-  __device__ int exits(int node) const {
-    int degree = outgoing.row(node).size();
+  __device__ Offset exits(int node) const {
+    Offset degree = outgoing.row(node).size();
     return barriers && barriers[node] ? 0 : degree;
   }
 };
@@ -108,9 +108,7 @@ class Arrivals {
   }
 
   __device__ static void add_to_block(u64 value, u64* total) {
-    for (int distance = WARP / 2; distance > 0; distance /= 2) {
-      value += __shfl_xor_sync(WHOLE_WARP, value, distance);
-    }
+    value = warp_sum(value);
     if (warp_rank() == 0 && value) atomicAdd(total, value);
   }
 
@@ -125,7 +123,7 @@ class Arrivals {
     if (slot < lanes.list_capacity) lanes.list(level, blockIdx.x)[slot] = cell;
   }
 
-  __device__ void add_edges(Bits frontier, int exits) {
+  __device__ void add_edges(Bits frontier, Offset exits) {
     edges += u64(frontier.filled_words()) * exits;
   }
 
@@ -136,7 +134,7 @@ class Arrivals {
   }
 
   // Takes in new bits for a column that no other thread touches. Returns those that go on.
-  __device__ Bits settle(int node, int word, Bits fresh, int exits) {
+  __device__ Bits settle(int node, int word, Bits fresh, Offset exits) {
     if (!fresh.any()) return fresh;
     record(node, word, [&](unsigned* plane) { column_at(plane, 0) = column_at(plane, 0) | fresh; });
     if (lanes.record.counts) {
@@ -152,7 +150,7 @@ class Arrivals {
   __device__ void offer(int node, int word, unsigned bits) {
     i64 cell = lanes.at(node, word);
     unsigned before = atomicOr(lanes.seen + cell, bits);
-    int exits = lanes.exits(node);
+    Offset exits = lanes.exits(node);
     unsigned killed = lanes.kill ? lanes.kill[cell] : 0;
     unsigned fresh = bits & ~before;
     if (!fresh) return;

@@ -5,6 +5,7 @@
 #include "warp.cuh"
 
 constexpr int BLOCK = 1024;
+constexpr int LOCAL_BYTES = 16384;  // Of each of a block's two queues in shared memory.
 
 // What a launch tells the host, through pinned memory.
 struct Report {

@@ -41,7 +41,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 1)
 
   bool queued = level == 0;
   bool finished = false;
-  unsigned edges_left = search.edges;
+  Count edges_left = search.edges;
   int thin_levels = 0;
   unsigned modes = 0;
   while (level < search.stop && !finished) {
@@ -57,7 +57,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 1)
         u64(frontier.edges) * search.pull_ratio > edges_left) {
       pull.prepare(level);
       phases.finish();
-      unsigned before = 0;
+      Count before = 0;
       for (bool worthwhile = true; worthwhile && level < search.stop; ++level) {
         pull.advance(level, shared, phases.tally());
         Tally pulled = phases.finish();

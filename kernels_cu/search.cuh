@@ -5,9 +5,9 @@
 constexpr unsigned UNREACHED = 0xffffffffu;  // -1 to the caller; unsigned, it loses every minimum.
 
 struct Tally {
+  Count edges;         // Out of a push's frontier; into the nodes that a pull left unreached.
+  Count found;         // Reached by a pull.
   unsigned ranges;     // Queued by a push.
-  unsigned edges;      // Out of a push's frontier; into the nodes that a pull left unreached.
-  unsigned found;      // Reached by a pull.
   unsigned unspilled;  // The complement of the first level that a block's queue could not hold.
 };
 
@@ -24,8 +24,8 @@ struct Search {
   Range* queues;      // Two, of `queue_length` each.
   unsigned* bitmaps;  // Four, of a bit per node each.
   Report* report;
+  i64 edges;
   unsigned queue_length;
-  unsigned edges;
   int level;  // 0 starts a search, and any other level resumes one from `depth`.
   int stop;
   int local_capacity;
@@ -46,5 +46,7 @@ struct Search {
 
 union Shared {
   LocalQueues queues;
-  unsigned found[BLOCK];  // A pull's bitmap words; they lie over the ranges, not the counters.
+  // A pull's bitmap words and totals lie over the ranges, not the counters.
+  unsigned found[BLOCK];
+  Count by_warp[BLOCK / WARP];
 };

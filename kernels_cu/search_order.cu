@@ -40,9 +40,11 @@ struct SearchOrder {
   int stop;
   int piece_shift;
 
-  // Above the source's claim, 0, and above those of all earlier levels.
-  __device__ static u64 number(unsigned piece, Offset edge) {
-    return u64(piece + 1) << 32 | unsigned(edge);
+  // The number of an edge that `expand` gave out, from its owner's piece. It lies above the
+  // source's claim, 0, and above those of all earlier levels.
+  __device__ static u64 number(Range my_edges, unsigned my_piece, int owner, Offset edge) {
+    unsigned within = unsigned(edge) - from_thread(unsigned(my_edges.begin), owner);
+    return u64(from_thread(my_piece, owner) + 1) << 32 | within;
   }
 
   __device__ void place(int node, int parent, Range row, Totals before) const {
@@ -56,7 +58,7 @@ struct SearchOrder {
   // The whole warp calls it, each thread with a piece's edges and its place in the list.
   __device__ void claim(Range edges_of_piece, unsigned piece) const {
     expand<1>(graph, edges_of_piece, [&](auto& heads, auto& owners, auto& edges) {
-      u64 mine = number(from_thread(piece, *owners), *edges);
+      u64 mine = number(edges_of_piece, piece, *owners, *edges);
       if (*heads != NO_NODE) atomicMin(claims + *heads, mine);
     });
   }
@@ -79,7 +81,7 @@ template <class Visit>
 __device__ void for_my_winners(const SearchOrder& job, Progress at, Visit visit) {
   for_my_pieces(job, at, [&](RowPart part, unsigned piece) {
     expand<1>(job.graph, part.edges, [&](auto& heads, auto& owners, auto& edges) {
-      u64 mine = job.number(from_thread(piece, *owners), *edges);
+      u64 mine = job.number(part.edges, piece, *owners, *edges);
       bool won = *heads != NO_NODE && __ldcg(job.claims + *heads) == mine;
       visit(won ? *heads : NO_NODE, from_thread(part.node, *owners),
             won ? job.graph.row(*heads) : Range{});

@@ -31,7 +31,7 @@ class Pull {
   // The whole warp calls it, each thread with a row that may be empty.
   __device__ bool touches_frontier(Range row) const {
     bool hit = false;
-    for (int position = 0; position < min(row.size(), ALONE) && !hit; position += BATCH) {
+    for (int position = 0; position < row.first(ALONE).size() && !hit; position += BATCH) {
       hit = probe(row, position, 1);
     }
     unsigned waiting = __ballot_sync(WHOLE_WARP, !hit && row.size() > ALONE);
@@ -85,7 +85,7 @@ class Pull {
   __device__ void advance(unsigned level, Shared& shared, Tally& tally) {
     unsigned* found = shared.found + threadIdx.x - warp_rank();
     unsigned n_found = 0;
-    unsigned edges_left = 0;
+    Count edges_left = 0;
     for (int first = grid_warp(); first < words; first += WARP * grid_warps()) {
       int word = first + warp_rank() * grid_warps();
       unsigned open = word < words ? unreached()[word] : 0;
@@ -120,13 +120,13 @@ class Pull {
 
  private:
   // One atomic per block, since thousands on one address would outlast a short level.
-  __device__ static void add_up(unsigned value, unsigned* total, Shared& shared) {
+  __device__ static void add_up(Count value, Count* total, Shared& shared) {
     value = warp_sum(value);
     __syncthreads();
-    if (warp_rank() == 0) shared.found[threadIdx.x / WARP] = value;
+    if (warp_rank() == 0) shared.by_warp[threadIdx.x / WARP] = value;
     __syncthreads();
     if (threadIdx.x < WARP) {
-      value = warp_sum(threadIdx.x < BLOCK / WARP ? shared.found[threadIdx.x] : 0);
+      value = warp_sum(threadIdx.x < BLOCK / WARP ? shared.by_warp[threadIdx.x] : 0);
       if (threadIdx.x == 0 && value) atomicAdd(total, value);
     }
   }

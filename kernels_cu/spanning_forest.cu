@@ -10,7 +10,7 @@ struct SpanningForest {
   Sets sets;
   const double* weights;
   u64* lightest;  // Per root: the sort key of its least weight out.
-  u64* picks;     // Per root: the first edge of that weight, then that edge's tail.
+  u64* picks;     // Per root: the first edge of that weight.
   Offset* taken;  // Per node: the edge by which it ceased to be a root, or NO_EDGE.
   int* joined;    // Set if the round joined anything.
 };
@@ -30,7 +30,7 @@ extern "C" __global__ void start_round(const SpanningForest job) {
 }
 
 extern "C" __global__ void find_lightest(const SpanningForest job) {
-  for_crossing_edges(job.graph, job.tails, job.sets, [&](int, int ours, int theirs, Offset edge) {
+  for_crossing_edges(job.graph, job.tails, job.sets, [&](int ours, int theirs, Offset edge) {
     u64 key = sort_key(job.weights[edge]);
     lower(job.lightest + ours, key);
     lower(job.lightest + theirs, key);
@@ -38,13 +38,11 @@ extern "C" __global__ void find_lightest(const SpanningForest job) {
 }
 
 extern "C" __global__ void pick_edges(const SpanningForest job) {
-  for_crossing_edges(job.graph, job.tails, job.sets,
-                     [&](int tail, int ours, int theirs, Offset edge) {
-                       u64 key = sort_key(job.weights[edge]);
-                       u64 pick = u64(edge) << 32 | unsigned(tail);
-                       if (key == __ldg(job.lightest + ours)) lower(job.picks + ours, pick);
-                       if (key == __ldg(job.lightest + theirs)) lower(job.picks + theirs, pick);
-                     });
+  for_crossing_edges(job.graph, job.tails, job.sets, [&](int ours, int theirs, Offset edge) {
+    u64 key = sort_key(job.weights[edge]);
+    if (key == __ldg(job.lightest + ours)) lower(job.picks + ours, u64(edge));
+    if (key == __ldg(job.lightest + theirs)) lower(job.picks + theirs, u64(edge));
+  });
 }
 
 // The picks hold no cycle, so a join fails only where both trees picked the same edge.
@@ -52,9 +50,8 @@ extern "C" __global__ void join_picks(const SpanningForest job) {
   if (grid_rank() >= job.graph.nodes) return;
   u64 pick = job.picks[grid_rank()];
   if (pick == NO_PICK) return;
-  Offset edge = pick >> 32;
-  int former_root = job.sets.join(int(pick), job.graph.indices[edge]);
+  int former_root = job.sets.join(job.graph.tail_of(pick), job.graph.indices[pick]);
   if (former_root == NO_NODE) return;
-  job.taken[former_root] = edge;
+  job.taken[former_root] = pick;
   if (!*job.joined) *job.joined = 1;
 }

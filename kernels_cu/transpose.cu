@@ -5,30 +5,22 @@
 
 struct Transpose {
   Graph graph;
-  Offset edges;
-  Offset* cursors;  // Per node: its in-degree when counting, its next free slot when placing.
+  i64 edges;
+  Count* cursors;  // Per node: its in-degree when counting, its next free slot when placing.
   int* indices;
   unsigned* kinds;  // Null if the graph has none.
 };
 
 extern "C" __global__ void count_in_edges(const Transpose job) {
   i64 edge = grid_rank();
-  if (edge < job.edges) atomicAdd(job.cursors + job.graph.indices[edge], 1);
+  if (edge < job.edges) atomicAdd(job.cursors + job.graph.indices[edge], Count(1));
 }
 
 extern "C" __global__ void place_in_edges(const Transpose job) {
   i64 edge = grid_rank();
   if (edge >= job.edges) return;
-  int tail = 0;  // The last row that starts at or before the edge.
-  for (int beyond = job.graph.nodes; beyond - tail > 1;) {
-    int middle = tail + (beyond - tail) / 2;
-    if (job.graph.indptr[middle] <= edge) {
-      tail = middle;
-    } else {
-      beyond = middle;
-    }
-  }
-  Offset slot = atomicAdd(job.cursors + job.graph.indices[edge], 1);
+  int tail = job.graph.tail_of(edge);
+  Offset slot = atomicAdd(job.cursors + job.graph.indices[edge], Count(1));
   job.indices[slot] = tail;
   if (job.kinds) job.kinds[slot] = job.graph.kinds[edge];
 }

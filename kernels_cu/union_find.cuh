@@ -54,7 +54,7 @@ struct Sets {
   __device__ void flatten(int node) const { atomicMin(parents + node, root(node)); }
 };
 
-// Calls `visit(tail, tail_parent, head_parent, edge)` for each edge whose ends have different
+// Calls `visit(tail_parent, head_parent, edge)` for each edge whose ends have different
 // parents. The grid has a thread for each of the graph's nodes and tails.
 template <class Visit>
 __device__ void for_crossing_edges(const Graph& graph, const Tails& tails, Sets sets, Visit visit) {
@@ -68,9 +68,8 @@ __device__ void for_crossing_edges(const Graph& graph, const Tails& tails, Sets 
       theirs[i] = heads[i] == NO_NODE ? NO_NODE : sets.parents[heads[i]];
 #pragma unroll
     for (int i = 0; i < BATCH; ++i) {
-      int tail = from_thread(part.node, owners[i]);
       int ours = from_thread(parent, owners[i]);
-      if (theirs[i] != NO_NODE && theirs[i] != ours) visit(tail, ours, theirs[i], edges[i]);
+      if (theirs[i] != NO_NODE && theirs[i] != ours) visit(ours, theirs[i], edges[i]);
     }
   });
 }

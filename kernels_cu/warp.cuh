@@ -28,6 +28,13 @@ __device__ T from_thread(T value, int rank) {
   return __shfl_sync(WHOLE_WARP, value, rank);
 }
 
+__device__ inline u64 warp_sum(u64 value) {
+  for (int distance = WARP / 2; distance > 0; distance /= 2) {
+    value += __shfl_xor_sync(WHOLE_WARP, value, distance);
+  }
+  return value;
+}
+
 __device__ inline unsigned warp_max(unsigned value) {
   for (int distance = WARP / 2; distance > 0; distance /= 2) {
     value = max(value, __shfl_xor_sync(WHOLE_WARP, value, distance));

@@ -31,7 +31,7 @@ extern "C" __global__ void join_samples(const WeakComponents job) {
 
 extern "C" __global__ void join_edges(const WeakComponents job) {
   for_crossing_edges(job.graph, job.tails, job.sets,
-                     [&](int, int ours, int theirs, Offset) { job.sets.join(ours, theirs); });
+                     [&](int ours, int theirs, Offset) { job.sets.join(ours, theirs); });
 }
 
 extern "C" __global__ void flatten_sets(const WeakComponents job) {

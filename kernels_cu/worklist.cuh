@@ -3,13 +3,13 @@
 #include "graph.cuh"
 #include "phases.cuh"
 
-constexpr int LOCAL_ENTRIES = 1024;
-
 struct alignas(16) Entry {
   Range edges;  // At most a piece of the node's row.
   unsigned cell;
   unsigned tag;  // Of the key that the cell had then. Another tag now marks the entry as outdated.
 };
+
+constexpr int LOCAL_ENTRIES = LOCAL_BYTES / sizeof(Entry);
 
 struct Tally {
   u64 entries;       // In the grid's queue, or more than it holds if some were lost.
@@ -22,8 +22,8 @@ struct Tally {
 struct LocalQueues {
   Entry entries[2][LOCAL_ENTRIES];
   unsigned counts[3];  // They rotate as the tallies of Phases do, for the same reason.
-  unsigned edges;
   unsigned nearest;
+  Count edges;
   u64 global_start;
 
   __device__ void clear() { edges = nearest = counts[0] = counts[1] = counts[2] = 0; }
@@ -38,7 +38,7 @@ struct Worklist {
   unsigned local_capacity;
   int piece_shift;
   int step = 0;
-  unsigned edges = 0;
+  Count edges = 0;
 
   __device__ Entry* local() const { return block.entries[step % 2]; }
   __device__ unsigned& local_count() const { return block.counts[step % 3]; }
@@ -80,7 +80,7 @@ struct Worklist {
 
   // Moves the block's queue and totals to the grid's. The whole block calls it.
   __device__ void flush() {
-    unsigned warp_edges = warp_sum(edges);
+    Count warp_edges = warp_sum(edges);
     if (warp_rank() == 0 && warp_edges) atomicAdd(&block.edges, warp_edges);
     __syncthreads();
     unsigned count = min(local_count(), local_capacity);
@@ -96,9 +96,9 @@ struct Worklist {
   }
 
  private:
-  template <class Count>
-  __device__ static Count reserve(Count* taken, unsigned count) {
-    return from_thread(warp_rank() == 0 ? atomicAdd(taken, Count(count)) : 0, 0);
+  template <class Slot>
+  __device__ static Slot reserve(Slot* taken, unsigned count) {
+    return from_thread(warp_rank() == 0 ? atomicAdd(taken, Slot(count)) : 0, 0);
   }
 
   __device__ void store(u64 slot, Entry entry) const {

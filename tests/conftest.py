@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import cugraphops as cgo
+from cugraphops import _csr, _records
 
 settings.register_profile(
     "cugraphops",
@@ -15,6 +16,7 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("cugraphops")
+cgo.register_backend("subclass", cgo.Backend)
 
 
 def pytest_addoption(parser):
@@ -59,6 +61,13 @@ def backend(request):
         yield request.param
 
 
+@pytest.fixture(params=["subclass", pytest.param("cuda", marks=pytest.mark.gpu)])
+def worker(request):
+    """The same, for a backend that does the work of `csgraph` itself."""
+    with cgo.use_backend(request.param):
+        yield request.param
+
+
 @pytest.fixture
 def limit_pool(request):
     """A function that leaves the pool so many more bytes."""
@@ -74,3 +83,18 @@ def limit_pool(request):
 
     yield limit
     pool.set_limit(0)
+
+
+@pytest.fixture
+def as_if_huge():
+    """A switch that gives new graphs the 64-bit offsets and the sort in pieces of huge ones."""
+    monkeypatch = pytest.MonkeyPatch()
+
+    def switch(on=True):
+        monkeypatch.undo()
+        if on:
+            monkeypatch.setattr(_records, "_MOST_32_BIT_ENTRIES", -1)
+            monkeypatch.setattr(_csr, "_SORTED_AT_ONCE", 1000)
+
+    yield switch
+    monkeypatch.undo()

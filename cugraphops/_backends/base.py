@@ -71,6 +71,10 @@ class Backend:
         shape = (matrix.n_rows, matrix.n_columns)
         return sparse.csr_array((matrix.weights, matrix.indices, matrix.indptr), shape=shape)
 
+    def group(self, rows: Array, n_rows: int) -> tuple[Array, Array]:
+        """An `indptr` for entries in these int32 rows, and the stable order that sorts them."""
+        return search.group(rows, n_rows)
+
     def transpose(self, graph: Csr) -> Csr:
         """The reversed edges and their kinds, in any order within a row."""
         return search.transpose(graph)

@@ -29,6 +29,17 @@ _lock = threading.RLock()
 _chosen: ContextVar[str | None] = ContextVar("cugraphops_backend", default=None)
 
 
+def _after_fork() -> None:
+    """A child must choose anew, since it cannot use its parent's GPU."""
+    discovery.note_fork()
+    for name in ("auto", "cuda"):
+        _loaded.pop(name, None)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
+
+
 def _known_names() -> list[str]:
     return list(dict.fromkeys([*_factories, *sorted(entry_points(group=_ENTRY_POINTS).names)]))
 

@@ -12,7 +12,7 @@ from scipy import sparse
 # Private, but nothing else says how the installed SciPy reads each format.
 from scipy.sparse.csgraph._validation import validate_graph
 
-from .. import _csr
+from .. import _csr, _matrices
 from .._arrays import as_array, deliver, is_cupy, namespace, on_gpu, result_home, to_host
 from .._backends.base import Backend
 from .._backends.dispatch import select
@@ -82,7 +82,9 @@ class Input(ABC):
         """A sparse matrix, array or pydata array, after the input."""
         fields = ("indptr", "indices", "weights")
         moved = replace(matrix, **{f: self.deliver(getattr(matrix, f), backend) for f in fields})
-        library = sys.modules["cupyx.scipy.sparse"] if _csr.is_cupy_sparse(self.given) else sparse
+        library = (
+            sys.modules["cupyx.scipy.sparse"] if _matrices.is_cupy_sparse(self.given) else sparse
+        )
         result = result_home(backend, self.resident).sparse_array(moved)
         if isinstance(self.given, (library.spmatrix, also_legacy)):
             return library.csr_matrix(result)
@@ -136,8 +138,8 @@ class MatrixInput(Input):
     """A matrix, for one call."""
 
     def __init__(self, given: Any) -> None:
-        self.given, self.resident = given, _csr.matrix_on_gpu(given)
-        is_sparse = sparse.issparse(given) or _csr.is_cupy_sparse(given) or _is_pydata(given)
+        self.given, self.resident = given, _matrices.matrix_on_gpu(given)
+        is_sparse = sparse.issparse(given) or _matrices.is_cupy_sparse(given) or _is_pydata(given)
         matrix = self._matrix = given if is_sparse else _c_ordered(given)
         if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1]:
             raise ValueError(
@@ -152,16 +154,16 @@ class MatrixInput(Input):
             self.n_entries = matrix.count() if np.ma.isMA(matrix) else int(np.count_nonzero(matrix))
 
     def for_scipy(self) -> Any:
-        matrix = self._matrix.get() if _csr.is_cupy_sparse(self._matrix) else self._matrix
+        matrix = self._matrix.get() if _matrices.is_cupy_sparse(self._matrix) else self._matrix
         if sparse.issparse(matrix) and not _is_plainly_sound(matrix):
             # SciPy would read out of bounds. This names the fault, if there is one.
-            _csr.from_matrix(matrix, select("numpy"), square=True, weighted=False)
+            _matrices.from_matrix(matrix, select("numpy"), square=True, weighted=False)
         return matrix
 
     def _compressed(self, directed: bool, dtype: Any = np.float64) -> Any:
         """What a backend can take as it is, or else SciPy's conversion."""
         matrix = self._matrix
-        if _csr.is_cupy_sparse(matrix):
+        if _matrices.is_cupy_sparse(matrix):
             matrix = matrix.tocsr() if matrix.format == "dia" else matrix  # Drops stored zeros.
         elif not (
             sparse.issparse(matrix)
@@ -173,7 +175,7 @@ class MatrixInput(Input):
 
     def rows(self, backend: Backend, directed: bool, weighted: bool, summed: bool = True) -> Csr:
         matrix = self._last_read = self._compressed(directed)
-        rows = _csr.from_matrix(matrix, backend, square=True, weighted=weighted)
+        rows = _matrices.from_matrix(matrix, backend, square=True, weighted=weighted)
         if matrix.dtype == np.float64:
             return rows
         if rows.weights is not None:
@@ -182,7 +184,9 @@ class MatrixInput(Input):
 
     def links(self, backend: Backend) -> Edges:
         matrix = self._compressed(False, self._matrix.dtype)
-        return with_reverse(_csr.from_matrix(matrix, backend, square=True, weighted=False), backend)
+        return with_reverse(
+            _matrices.from_matrix(matrix, backend, square=True, weighted=False), backend
+        )
 
     def is_negative(self, rows: Csr) -> bool:
         return has_negative(self._last_read.data.real if rows.weights is None else rows.weights)

@@ -4,18 +4,8 @@ import pytest
 
 import cugraphops as cgo
 
-cgo.register_backend("subclass", cgo.Backend)
-WORKERS = ["subclass", pytest.param("cuda", marks=pytest.mark.gpu)]
 
-
-@pytest.fixture(params=["numpy", *WORKERS])
+@pytest.fixture(params=["numpy", "subclass", pytest.param("cuda", marks=pytest.mark.gpu)])
 def backend(request):
-    with cgo.use_backend(request.param):
-        yield request.param
-
-
-@pytest.fixture(params=WORKERS)
-def worker(request):
-    """A backend that does the work itself."""
     with cgo.use_backend(request.param):
         yield request.param

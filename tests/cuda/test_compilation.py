@@ -5,6 +5,7 @@ import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import distribution
+from itertools import chain, product
 
 import pytest
 
@@ -14,22 +15,20 @@ from cugraphops._backends.cuda.tuning import Mode
 ARCHITECTURES = [75, 86, 90, 120]
 PERSISTENT = [
     f"BLOCK == {signatures.PERSISTENT_BLOCK}",
+    f"LOCAL_BYTES == {signatures.LOCAL_BYTES}",
     f"sizeof(Tally) <= {signatures.TALLY_BYTES}",
     *(f"{mode.name} == {mode.value}" for mode in Mode),
 ]
+ITEM = f"{signatures.ITEM_OFFSETS} * OFFSET_BYTES"
 ASSUMED = {
-    "search.cu": [*PERSISTENT, f"LOCAL_RANGES == {signatures.LOCAL_QUEUE}", "sizeof(Range) == 8"],
+    "search.cu": [*PERSISTENT, f"sizeof(Range) == {signatures.RANGE_OFFSETS} * OFFSET_BYTES"],
     "lanes.cu": [
         *PERSISTENT,
         f"MAX_COUNTED_LANES == {signatures.MAX_COUNTED_LANES}",
-        "sizeof(Cell) == 8 && sizeof(Piece) == 16",
+        f"sizeof(Cell) == 8 && sizeof(Piece) == {ITEM}",
     ],
-    "search_order.cu": [PERSISTENT[0], "sizeof(RowPart) == 16 && sizeof(Totals) == 12"],
-    "relax.cu": [
-        *PERSISTENT,
-        f"LOCAL_ENTRIES == {signatures.LOCAL_ENTRIES}",
-        "sizeof(Entry) == 16 && sizeof(Window) == 16",
-    ],
+    "search_order.cu": [PERSISTENT[0], f"sizeof(RowPart) == {ITEM} && sizeof(Totals) == 12"],
+    "relax.cu": [*PERSISTENT, f"sizeof(Entry) == {ITEM} && sizeof(Window) == 16"],
     "csr_product.cu": [f"BLOCK == {signatures.BLOCK}", "sizeof(Slice) == 8"],
     "transport.cu": [f"BLOCK == {signatures.BLOCK} && TILE_COLUMNS == BLOCK"],
 }
@@ -83,8 +82,9 @@ def test_kernels_compile_with_the_declared_arguments(file, architecture):
         return {name: re.findall(r"\.param .*?(?:\[(\d+)\])?,?$", p, re.M) for name, p in entries}
 
     expected = {name: [str(ctypes.sizeof(module.argument))] for name in module.kernels}
+    variants = [tuple(chain(*macros)) for macros in product(*(c.values() for c in module.choices))]
     with ThreadPoolExecutor(2) as pool:
-        assert list(pool.map(parameters, module.variants)) == [expected] * len(module.variants)
+        assert list(pool.map(parameters, variants)) == [expected] * len(variants)
 
 
 def test_every_kernel_file_is_declared():

@@ -1,41 +1,17 @@
 """Each kernel mode, forced on small graphs by a backend with other thresholds."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from scipy.sparse import csgraph as theirs
 
 import cugraphops as cgo
-from cugraphops._backends.cuda.tuning import Mode, Tuning
+from cugraphops._backends.cuda.tuning import Mode
 from tests import oracles
 from tests.csgraph import answers
+from tests.cuda.tunings import TUNINGS
 from tests.oracles import FAMILIES, RULES, assert_same, each
 
 pytestmark = pytest.mark.gpu
-
-NEVER = 2**30
-PUSH = Tuning(max_blocks=3, pull_ratio=0, narrow_steps=1, push_cost=1)
-TUNINGS = {
-    "push": PUSH,
-    "pull": Tuning(
-        max_blocks=2, pull_ratio=NEVER, pull_share=NEVER, push_share=NEVER, push_cost=NEVER
-    ),
-    "alternating": Tuning(
-        max_blocks=2,
-        pull_ratio=NEVER,
-        pull_share=NEVER,
-        push_share=1,
-        push_cost=4,
-        window_share=NEVER,
-        window_edges=100,
-    ),
-    "narrow": replace(PUSH, max_blocks=5, narrow_steps=32),
-    "spill": replace(PUSH, narrow_steps=32, local_queue=8, list_share=64),
-    "hubs": replace(PUSH, piece_shift=1, tail_length=2, row_piece=6, push_cost=2, chain_depth=0),
-    "relaunch": Tuning(max_blocks=2, search_levels=3, lane_levels=1),
-    "portable": Tuning(max_blocks=2, portable=True),
-}
 
 
 def broom(handle, bristles):
@@ -59,9 +35,10 @@ def forced(request):
     return request.param, backend
 
 
-@pytest.fixture
-def mode(forced):
+@pytest.fixture(params=["32-bit", "64-bit"])
+def mode(request, forced, as_if_huge):
     name, backend = forced
+    as_if_huge(request.param == "64-bit")
     backend.device.modes_used = 0
     with cgo.use_backend(name):
         yield name

@@ -8,7 +8,18 @@ import numpy as np
 
 from ..._records import Array, Csr, Edges, Product, Rules
 from ..base import Backend
-from . import lanes, products, relax, search, signatures, strong, structure, transfers, union_find
+from . import (
+    discovery,
+    lanes,
+    products,
+    relax,
+    search,
+    signatures,
+    strong,
+    structure,
+    transfers,
+    union_find,
+)
 from .device import Activation, Device
 from .tuning import Tuning
 
@@ -25,6 +36,7 @@ class CudaBackend(Backend):
         self._by_device: dict[int, Backend] = {self.device.number: self}
 
     def bind(self) -> Backend:
+        discovery.require_unforked()
         number = cupy.cuda.runtime.getDevice()
         if number not in self._by_device:
             other = type(self)(self.device.tuning)
@@ -58,6 +70,9 @@ class CudaBackend(Backend):
 
         shape = (matrix.n_rows, matrix.n_columns)
         return sparse.csr_array((matrix.weights, matrix.indices, matrix.indptr), shape=shape)
+
+    def group(self, rows: Array, n_rows: int) -> tuple[Array, Array]:
+        return structure.group(rows, n_rows)
 
     def transpose(self, graph: Csr) -> Csr:
         return structure.transpose(self.device, graph)

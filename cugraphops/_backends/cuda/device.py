@@ -9,15 +9,18 @@ import cupy
 import numpy as np
 
 from ... import _stats
-from ..._errors import out_of_memory
+from ..._errors import out_of_memory, require_bytes
 from ..._records import Array, Cache
 from .. import budget
-from . import signatures, sources
+from . import discovery, signatures, sources
 from .tuning import Mode, Tuning
 
 Launch = Callable[[int, Structure], None]  # launch(blocks, argument), on the current stream.
 
 _FILES = {name: file for file, module in signatures.MODULES.items() for name in module.kernels}
+
+_FREE_SOME = "free some, split the work, or use backend='numpy'"
+_OUT_OF_MEMORY = 2  # As the runtime and the driver both number it.
 
 
 def address(array: Array | None) -> int | None:
@@ -43,6 +46,26 @@ class Device:
         pool = cupy.get_default_memory_pool()
         free = cupy.cuda.runtime.memGetInfo()[0] + pool.free_bytes()
         return min(free, pool.get_limit() - pool.used_bytes()) if pool.get_limit() else free
+
+    def require(self, needed: int, what: str, remedy: str = _FREE_SOME) -> None:
+        """Refuse work before it allocates the first of several arrays."""
+        require_bytes(needed, self.free_bytes, what, remedy)
+
+    def explain(self, error: BaseException) -> None:
+        """Raise our MemoryError for any of the ways in which CuPy reports one."""
+        if isinstance(error, cupy.cuda.memory.OutOfMemoryError):
+            needed = int(error.__reduce__()[1][0])  # CuPy offers the size in no other way.
+            raise out_of_memory(
+                "an array on the GPU", needed, self.free_bytes(), _FREE_SOME
+            ) from error
+        if isinstance(error, MemoryError) and "bad_alloc" in str(error):
+            what = "a sort on the GPU"
+        elif getattr(error, "status", None) == _OUT_OF_MEMORY:
+            what = "CUDA, for a kernel or for pinned memory,"
+        else:
+            return
+        free = self.free_bytes()
+        raise MemoryError(f"{what} ran out with {free:,} bytes free; {_FREE_SOME}") from error
 
     def kernel(self, name: str, variant: tuple[str, ...] = ()) -> Launch:
         return self._compiled.get((name, variant), lambda: self._launcher(name, variant))
@@ -103,17 +126,15 @@ class Activation:
         self._device = device
 
     def __enter__(self) -> None:
+        discovery.require_unforked()
         self._previous = cupy.cuda.runtime.getDevice()
         if self._previous != self._device.number:
             cupy.cuda.runtime.setDevice(self._device.number)
 
     def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
         try:
-            if error is not None and isinstance(error, cupy.cuda.memory.OutOfMemoryError):
-                needed = int(error.__reduce__()[1][0])  # CuPy offers the size in no other way.
-                remedy = "free some, split the work, or use backend='numpy'"
-                free = self._device.free_bytes()
-                raise out_of_memory("an array on the GPU", needed, free, remedy) from error
+            if error is not None:
+                self._device.explain(error)
         finally:
             if self._previous != self._device.number:
                 cupy.cuda.runtime.setDevice(self._previous)

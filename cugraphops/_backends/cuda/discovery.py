@@ -10,12 +10,25 @@ from ..._errors import BackendUnavailableError
 from .sources import source_text
 
 _DRIVER = "nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1"
-_STUB_LIBRARY, _NO_DEVICE = 34, 100  # cuInit's answers on a machine without a GPU.
+_NOT_INITIALIZED, _STUB_LIBRARY, _NO_DEVICE = 3, 34, 100  # Among cuInit's answers.
 _OLDEST_CARD = (7, 5)
 _INSTALL = (
     "install cugraphops with the extra [cuda12] or [cuda13], whichever matches the CUDA version "
     "that nvidia-smi prints"
 )
+_NEEDED = "backend 'cuda' and results on the device need an NVIDIA GPU"
+_FORKED = (
+    "CUDA does not work in a process that was forked after CUDA had started; start it with "
+    "multiprocessing.get_context('spawn'), or use backend='numpy' in it"
+)
+_REFUSALS = {
+    None: f"{_NEEDED}, and no driver was found; stay on the CPU, or install NVIDIA's driver "
+    f"and then {_INSTALL}",
+    _NO_DEVICE: f"{_NEEDED}, and none is visible; check CUDA_VISIBLE_DEVICES, or stay on the CPU",
+    _NOT_INITIALIZED: _FORKED,  # Another library started it.
+}
+
+_started = _forked = False
 
 
 @dataclass(frozen=True)
@@ -29,21 +42,37 @@ class DeviceInfo:
     free_memory: int
 
 
-def has_gpu() -> bool:
-    """Ask the driver, which answers whether or not CuPy is installed."""
+def _start_driver() -> int | None:
+    """cuInit's answer, or None without a driver. It answers whether or not CuPy is installed."""
+    global _started
     try:
-        return ctypes.CDLL(_DRIVER).cuInit(0) not in (_STUB_LIBRARY, _NO_DEVICE)
+        status = ctypes.CDLL(_DRIVER).cuInit(0)
     except OSError:
-        return False
+        return None
+    _started |= status == 0
+    return None if status == _STUB_LIBRARY else status
+
+
+def has_gpu() -> bool:
+    return _forked or _start_driver() not in (None, _NO_DEVICE)
+
+
+def note_fork() -> None:
+    """Called in a forked child, in which a driver that the parent started does not work."""
+    global _forked
+    _forked = _started
+
+
+def require_unforked() -> None:
+    if _forked:
+        raise BackendUnavailableError(_FORKED)
 
 
 def require_cuda() -> None:
     """Raise BackendUnavailableError, with the cause and the remedy, unless kernels can run."""
-    if not has_gpu():
-        raise BackendUnavailableError(
-            "backend 'cuda' and results on the device need an NVIDIA GPU, and none was found; "
-            "check the driver and CUDA_VISIBLE_DEVICES, or stay on the CPU"
-        )
+    require_unforked()
+    if (status := _start_driver()) in _REFUSALS:
+        raise BackendUnavailableError(_REFUSALS[status])
     try:
         import cupy
 

@@ -3,7 +3,7 @@
 import cupy
 import numpy as np
 
-from ..._records import Array, Csr
+from ..._records import INT32_MAX, Array, Csr
 from .structure import cut_rows
 from .tuning import Tuning
 
@@ -36,6 +36,10 @@ def layout(matrix: Csr, tuning: Tuning) -> dict[str, Array]:
     longest = _piece_length(matrix, tuning.row_piece)
     starts, rows = matrix.indptr, cupy.arange(matrix.n_rows, dtype=np.int32)
     tail_rows, tail_starts = cut_rows(matrix.indptr, longest)
+    if rows.size + tail_rows.size > INT32_MAX:
+        raise ValueError(
+            f"the matrix's {rows.size:,} rows make more than {INT32_MAX:,} pieces; split it by rows"
+        )
     if tail_rows.size:
         starts = cupy.sort(cupy.concatenate([starts, tail_starts]))
         rows = cupy.sort(cupy.concatenate([rows, tail_rows]))

@@ -8,7 +8,7 @@ import numpy as np
 from ..._records import INT32_MAX, Array, Edges, Rules, row_words
 from . import signatures
 from .device import Device, address, blocks_for
-from .structure import graph_view, tails_view
+from .structure import graph_view, offsets, tails_view
 
 _MAX_STEP_BLOCKS = 1 << 22  # Keeps a grid's threads within 32 bits.
 
@@ -75,18 +75,24 @@ def _spread(
     tuning, graph, incoming = device.tuning, edges.outgoing, edges.incoming()
     n, words = start.shape
     columns = words // _vector(words)
-    piece_length = 1 << tuning.piece_shift
     blocks = device.persistent_blocks
     list_capacity = min(
         max(start.size // (tuning.list_share * blocks), tuning.local_queue), 1 << 24
     )
     push_edges = min((n + graph.indices.size) * columns // tuning.push_cost, INT32_MAX)
+    list_bytes, n_pieces = (
+        2 * blocks * 8 * list_capacity,
+        (2 * push_edges >> tuning.piece_shift) + 1,
+    )
+    piece_bytes = signatures.ITEM_OFFSETS * graph.indptr.itemsize * n_pieces
+    needed = 3 * start.nbytes + list_bytes + piece_bytes
+    device.require(needed, f"spreading {32 * words:,} lanes", "work on fewer lanes at a time")
     seen = cupy.empty_like(start)
     frontiers = cupy.cuda.alloc(2 * start.nbytes)
     tallies = cupy.cuda.alloc(3 * signatures.TALLY_BYTES)
-    lists = cupy.cuda.alloc(2 * blocks * 8 * list_capacity)
+    lists = cupy.cuda.alloc(list_bytes)
     list_sizes = cupy.cuda.alloc(2 * blocks * 4)
-    pieces = cupy.cuda.alloc(16 * (2 * push_edges // piece_length + 1))
+    pieces = cupy.cuda.alloc(piece_bytes)
     job = signatures.Lanes(
         outgoing=graph_view(graph, rules.allow),
         incoming=graph_view(incoming, rules.allow),
@@ -103,10 +109,11 @@ def _spread(
         push_edges=push_edges,
         words=words,
         list_capacity=list_capacity,
-        piece_length=piece_length,
+        piece_shift=tuning.piece_shift,
         push_cost=tuning.push_cost,
     )
-    launch, limit = device.kernel("spread", signatures.VECTORS[_vector(words)]), rules.depth_limit()
+    launch = device.kernel("spread", offsets(graph) + signatures.VECTORS[_vector(words)])
+    limit = rules.depth_limit()
     while True:
         job.stop = recorder.prepare(
             job.record, job.level, min(job.level + tuning.lane_levels, limit)
@@ -170,4 +177,4 @@ def flow_step(
     )
     for name, count in (("flow_rows", len(rows)), ("flow_tails", job.tails.count)):
         blocks = min(blocks_for(count * columns), _MAX_STEP_BLOCKS)
-        device.kernel(name, signatures.VECTORS[vector])(blocks, job)
+        device.kernel(name, offsets(incoming) + signatures.VECTORS[vector])(blocks, job)

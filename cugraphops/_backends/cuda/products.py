@@ -1,7 +1,7 @@
 """Launchers for the operators. After preparation, a product of vectors only enqueues kernels."""
 
 import threading
-from typing import Any
+from typing import Any, cast
 
 import cupy
 import numpy as np
@@ -10,7 +10,7 @@ from ..._records import Array, Csr
 from . import signatures
 from .device import Device, address, blocks_for
 from .jagged import layout
-from .structure import require_32_bit_offsets
+from .structure import offsets
 
 _WARP = 32
 _BLOCKS_PER_MULTIPROCESSOR = 32  # Enough waves of multiply_block to even out their lengths.
@@ -21,7 +21,7 @@ class _Product:
 
     def __init__(self, job: Any, dtype: np.dtype, precision: str, n_partials: int) -> None:
         self._job = job
-        self._variant = signatures.ARITHMETIC[dtype.name, precision]
+        self._variant: tuple[str, ...] = signatures.ARITHMETIC[dtype.name, precision]
         self._partial_bytes = n_partials * dtype.itemsize * (2 if precision == "df64" else 1)
         self._vector_partials = cupy.cuda.alloc(self._partial_bytes)
         self._staging: dict[str, Array] = {}
@@ -54,13 +54,15 @@ class _Product:
 
 class CsrProduct(_Product):
     def __init__(self, device: Device, matrix: Csr, precision: str) -> None:
-        require_32_bit_offsets(matrix)
+        width, values = offsets(matrix), cast(Array, matrix.weights)
+        device.require(matrix.indices.nbytes + values.nbytes, "laying the matrix out for products")
         self._arrays = arrays = layout(matrix, device.tuning)
         self._n_pieces, self._n_long_rows = arrays["lengths"].size, arrays["long_rows"].size
         pointers = {name: address(array) for name, array in arrays.items()}
         view = signatures.Matrix(**pointers, n_pieces=self._n_pieces, n_long_rows=self._n_long_rows)
         n_partials = int(arrays["long_starts"][-1])
-        super().__init__(signatures.CsrProduct(view), arrays["values"].dtype, precision, n_partials)
+        super().__init__(signatures.CsrProduct(view), values.dtype, precision, n_partials)
+        self._variant += width
         self._max_blocks = _BLOCKS_PER_MULTIPROCESSOR * device.multiprocessors
         self._vector = device.kernel("multiply_vector", self._variant)
         self._block = device.kernel("multiply_block", self._variant)

@@ -6,7 +6,7 @@ import numpy as np
 from ..._records import Array, Csr
 from . import signatures, transfers
 from .device import Device, address
-from .structure import graph_view
+from .structure import graph_view, offsets
 
 _SAMPLE = 4096
 
@@ -24,7 +24,8 @@ def _relax(
     tuning, searches = device.tuning, keys.size // graph.n_rows
     # A scan queues each cell at most once, and a hub once more for each piece.
     queue_length = keys.size + searches * (graph.indices.size >> tuning.piece_shift)
-    scratch = cupy.cuda.alloc(3 * signatures.TALLY_BYTES + 2 * 16 * queue_length)
+    entry_bytes = signatures.ITEM_OFFSETS * graph.indptr.itemsize
+    scratch = cupy.cuda.alloc(3 * signatures.TALLY_BYTES + 2 * entry_bytes * queue_length)
     window = cupy.zeros(2, np.float64)
     window[1:].fill(widths[0])
     few_edges = max(keys.size // tuning.window_share, tuning.window_edges)
@@ -42,11 +43,11 @@ def _relax(
         many_edges=tuning.window_slack * few_edges,
         cells=keys.size,
         queue_length=queue_length,
-        local_capacity=min(tuning.local_queue, signatures.LOCAL_ENTRIES),
+        local_capacity=min(tuning.local_queue, signatures.LOCAL_BYTES // entry_bytes),
         piece_shift=tuning.piece_shift,
         narrow_steps=tuning.narrow_steps,
     )
-    launch, finished = device.kernel("relax", signatures.RULES[rule]), False
+    launch, finished = device.kernel("relax", offsets(graph) + signatures.RULES[rule]), False
     while not finished:
         job.stop = job.level + tuning.search_levels
         job.level, finished = device.run_levels(launch, job)

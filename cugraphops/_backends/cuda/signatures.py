@@ -3,17 +3,19 @@
 CuPy checks no argument, so the tests compare these layouts with the compiler's.
 """
 
+from collections.abc import Mapping
 from ctypes import Structure, c_double, c_int, c_int64, c_uint, c_void_p
 from typing import Any, NamedTuple
 
 # Sizes that the launchers share with the kernels, checked by the tests in the same way.
 PERSISTENT_BLOCK = 1024
 BLOCK = 256
-LOCAL_QUEUE = 2048
-LOCAL_ENTRIES = 1024
+LOCAL_BYTES = 16384
 MAX_PLANES = 32
 MAX_COUNTED_LANES = 1024
 TALLY_BYTES = 256  # Room for any engine's Tally.
+RANGE_OFFSETS = 2  # The size of a Range, in offsets,
+ITEM_OFFSETS = 4  # and of a Range with what travels beside it: an Entry, a Piece or a RowPart.
 
 
 def _struct(name: str, **fields: Any) -> type[Any]:
@@ -42,13 +44,14 @@ Search = _struct(
     **_pointers("barriers sources"),
     **_ints("n_sources source"),
     **_pointers("depth reached tallies queues bitmaps report"),
-    **_each(c_uint, "queue_length edges"),
+    edges=c_int64,
+    queue_length=c_uint,
     **_ints("level stop local_capacity piece_shift narrow_steps pull_ratio pull_edges push_nodes"),
 )
 Predecessors = _struct(
     "Predecessors", incoming=Graph, tails=Tails, **_pointers("barriers depth smallest")
 )
-Transpose = _struct("Transpose", graph=Graph, edges=c_int, **_pointers("cursors indices kinds"))
+Transpose = _struct("Transpose", graph=Graph, edges=c_int64, **_pointers("cursors indices kinds"))
 FlowStep = _struct(
     "FlowStep", incoming=Graph, tails=Tails, **_pointers("rows kill out"), columns=c_int
 )
@@ -62,7 +65,7 @@ Lanes = _struct(
     record=Record,
     **_pointers("barriers kill start seen frontiers tallies lists list_sizes pieces report"),
     push_edges=c_int64,
-    **_ints("words level stop list_capacity piece_length push_cost"),
+    **_ints("words level stop list_capacity piece_shift push_cost"),
 )
 SearchOrder = _struct(
     "SearchOrder",
@@ -109,6 +112,7 @@ Transport = _struct(
 )
 
 # A variant is the macros that a file is compiled with.
+OFFSETS = {size: (f"OFFSET_BYTES={size}",) for size in (4, 8)}
 VECTORS = {words: (f"VECTOR={words}",) for words in (1, 4)}
 RULES = {rule: (f"RULE={rule}",) for rule in ("Distances", "Trees", "Labels")}
 ARITHMETIC = {
@@ -123,7 +127,7 @@ ARITHMETIC = {
 class Module(NamedTuple):
     kernels: tuple[str, ...]
     argument: type[Any]
-    variants: tuple[tuple[str, ...], ...] = ((),)
+    choices: tuple[Mapping[Any, tuple[str, ...]], ...] = (OFFSETS,)  # A variant makes one of each.
     cooperative: bool = False
 
 
@@ -131,11 +135,11 @@ MODULES = {
     "search.cu": Module(("search",), Search, cooperative=True),
     "predecessors.cu": Module(("predecessors",), Predecessors),
     "transpose.cu": Module(("count_in_edges", "place_in_edges"), Transpose),
-    "lanes.cu": Module(("spread",), Lanes, (*VECTORS.values(),), cooperative=True),
-    "depths.cu": Module(("unpack_depths",), Depths),
-    "flow_step.cu": Module(("flow_rows", "flow_tails"), FlowStep, (*VECTORS.values(),)),
+    "lanes.cu": Module(("spread",), Lanes, (OFFSETS, VECTORS), cooperative=True),
+    "depths.cu": Module(("unpack_depths",), Depths, ()),
+    "flow_step.cu": Module(("flow_rows", "flow_tails"), FlowStep, (OFFSETS, VECTORS)),
     "search_order.cu": Module(("search_order",), SearchOrder, cooperative=True),
-    "relax.cu": Module(("relax",), Relax, (*RULES.values(),), cooperative=True),
+    "relax.cu": Module(("relax",), Relax, (OFFSETS, RULES), cooperative=True),
     "weak_components.cu": Module(
         ("start_sets", "join_samples", "join_edges", "flatten_sets"), WeakComponents
     ),
@@ -148,9 +152,7 @@ MODULES = {
     "csr_product.cu": Module(
         ("interleave", "multiply_vector", "multiply_block", "finish_long_rows"),
         CsrProduct,
-        (*ARITHMETIC.values(),),
+        (OFFSETS, ARITHMETIC),
     ),
-    "transport.cu": Module(
-        ("sum_tiles", "finish_sums", "spread_prices"), Transport, (*ARITHMETIC.values(),)
-    ),
+    "transport.cu": Module(("sum_tiles", "finish_sums", "spread_prices"), Transport, (ARITHMETIC,)),
 }

@@ -6,7 +6,7 @@ from typing import Any
 import cupy
 import numpy as np
 
-from ..._records import Array, Edges, Rules
+from ..._records import Array, Csr, Edges, Rules
 from .. import budget
 from . import relax, search, signatures
 from .device import Device, address
@@ -14,11 +14,11 @@ from .structure import graph_view, launch_each, tails_view
 from .tree_cuts import tree_parts
 
 
-def _runs(device: Device, job: Any) -> Array:
+def _runs(device: Device, graph: Csr, job: Any) -> Array:
     """Number the runs of consecutive nodes that no cycle leaves."""
     rising, falling = (cupy.zeros(job.graph.nodes, np.int32) for _ in range(2))
     job.rising, job.falling = address(rising), address(falling)
-    launch_each(device, job, "mark_spans")
+    launch_each(device, graph, job, "mark_spans")
     spans = cupy.minimum(cupy.cumsum(rising, dtype=np.int32), cupy.cumsum(falling, dtype=np.int32))
     is_last = spans == 0
     return cupy.cumsum(is_last, dtype=np.int32) - is_last
@@ -37,13 +37,13 @@ def _components_within(device: Device, edges: Edges, job: Any, parts: Array) -> 
     job.parts, job.after_pivot, job.before_pivot = map(address, (parts, after, before))
     job.groups, job.forward, job.backward = map(address, (groups, forward, backward))
     job.smallest, job.unfinished = address(smallest), address(unfinished)
-    launch_each(device, job, "start_groups")
+    launch_each(device, graph, job, "start_groups")
     while int(unfinished):
         unfinished.fill(0)
         relax.spread_labels(device, graph, forward, groups)
         relax.spread_labels(device, reverse, backward, groups)
-        launch_each(device, job, "split_groups")
-    launch_each(device, job, "find_smallest")
+        launch_each(device, graph, job, "split_groups")
+    launch_each(device, graph, job, "find_smallest")
     return smallest[groups.view(np.int32)[::2]]
 
 
@@ -54,7 +54,7 @@ def strong_components(device: Device, edges: Edges) -> Array:
     job = signatures.StrongComponents(graph_view(graph, None), tails_view(device, graph))
     try:
         with budget.at_most(device.tuning.chain_depth * isqrt(graph.n_rows)):
-            return _components_within(device, edges, job, _runs(device, job))
+            return _components_within(device, edges, job, _runs(device, graph, job))
     except budget.TooDeep:
         pass
     return _components_within(device, edges, job, tree_parts(device, graph))

@@ -5,34 +5,44 @@ from typing import Any
 import cupy
 import numpy as np
 
-from ..._records import INT32_MAX, Array, Csr
+from ..._records import Array, Csr
 from . import signatures
 from .device import Device, address, blocks_for
+
+_MAX_ENTRIES = 1 << 35  # Their pieces are still counted in 32 bits.
 
 
 def synchronize() -> None:
     cupy.cuda.get_current_stream().synchronize()
 
 
-def require_32_bit_offsets(csr: Csr) -> None:
-    if csr.indices.size > INT32_MAX:
+def offsets(csr: Csr) -> tuple[str, ...]:
+    """The variant of a kernel that reads these rows."""
+    if csr.indices.size > _MAX_ENTRIES:
         raise ValueError(
-            f"the graph or matrix has {csr.indices.size} entries, beyond the {INT32_MAX} that "
-            "backend 'cuda' takes; use backend='numpy'"
+            f"the graph or matrix has {csr.indices.size:,} entries, beyond the {_MAX_ENTRIES:,} "
+            "that backend 'cuda' takes; use backend='numpy'"
         )
+    return signatures.OFFSETS[csr.indptr.itemsize]
 
 
 def graph_view(csr: Csr, allow: int | None) -> Any:
-    require_32_bit_offsets(csr)
     kinds = None if allow is None else address(csr.kinds)
     return signatures.Graph(
         csr.indptr.data.ptr, csr.indices.data.ptr, kinds, allow or 0, csr.n_rows
     )
 
 
+def group(rows: Array, n_rows: int) -> tuple[Array, Array]:
+    order = cupy.argsort(rows, kind="stable")
+    return cupy.searchsorted(rows[order], cupy.arange(n_rows + 1, dtype=np.int32)), order
+
+
 def transpose(device: Device, graph: Csr) -> Csr:
+    variant, arrays = offsets(graph), (graph.indptr, graph.indptr, graph.indices, graph.kinds)
+    device.require(sum(a.nbytes for a in arrays if a is not None), "reversing the graph's edges")
     # A row's cursor is stored one place on, where it finishes as the next row's start.
-    indptr = cupy.zeros(graph.n_columns + 2, np.int32)
+    indptr = cupy.zeros(graph.n_columns + 2, graph.indptr.dtype)
     indices = cupy.empty_like(graph.indices)
     kinds = None if graph.kinds is None else cupy.empty_like(graph.kinds)
     job = signatures.Transpose(
@@ -42,10 +52,10 @@ def transpose(device: Device, graph: Csr) -> Csr:
         indices=address(indices),
         kinds=address(kinds),
     )
-    device.kernel("count_in_edges")(blocks_for(indices.size), job)
-    indptr = cupy.cumsum(indptr, dtype=np.int32)
+    device.kernel("count_in_edges", variant)(blocks_for(indices.size), job)
+    indptr = cupy.cumsum(indptr, dtype=indptr.dtype)
     job.cursors = address(indptr[1:])
-    device.kernel("place_in_edges")(blocks_for(indices.size), job)
+    device.kernel("place_in_edges", variant)(blocks_for(indices.size), job)
     return Csr(indptr[:-1], indices, graph.n_rows, kinds=kinds)
 
 
@@ -64,7 +74,7 @@ def tails_view(device: Device, graph: Csr) -> Any:
     return signatures.Tails(address(nodes), address(begins), nodes.size, length)
 
 
-def launch_each(device: Device, job: Any, *kernels: str) -> None:
+def launch_each(device: Device, graph: Csr, job: Any, *kernels: str) -> None:
     """Run kernels in turn, with a thread for each of the job's nodes and tails."""
     for name in kernels:
-        device.kernel(name)(blocks_for(job.graph.nodes + job.tails.count), job)
+        device.kernel(name, offsets(graph))(blocks_for(job.graph.nodes + job.tails.count), job)

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from enum import IntFlag
 
-from .signatures import LOCAL_QUEUE
-
 
 class Mode(IntFlag):
     """What a persistent kernel reports that it did, as in phases.cuh."""
@@ -21,7 +19,7 @@ class Mode(IntFlag):
 class Tuning:
     portable: bool = False  # Take the oldest cards' paths.
     max_blocks: int = 1 << 30  # A persistent kernel has a block per multiprocessor, up to this.
-    local_queue: int = LOCAL_QUEUE  # Entries that a block queues in shared memory.
+    local_queue: int = 2048  # The most that a block queues in shared memory, if that many fit.
     piece_shift: int = 7  # A push cuts a hub into pieces of 2**this edges.
     tail_length: int = 32  # A pull of rows cuts a hub into pieces of this many edges.
     row_piece: int = 64  # A product cuts long rows into pieces of about this length, up to 127.

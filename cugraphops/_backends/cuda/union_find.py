@@ -14,16 +14,15 @@ def weak_components(device: Device, graph: Csr) -> Array:
     job = signatures.WeakComponents(
         graph_view(graph, None), tails_view(device, graph), signatures.Sets(address(parents))
     )
-    launch_each(
-        device, job, "start_sets", "join_samples", "flatten_sets", "join_edges", "flatten_sets"
-    )
+    launch_each(device, graph, job, "start_sets", "join_samples", "flatten_sets")
+    launch_each(device, graph, job, "join_edges", "flatten_sets")
     return parents
 
 
 def spanning_forest(device: Device, graph: Csr, weights: Array) -> Array:
     parents = cupy.arange(graph.n_rows, dtype=np.int32)
     lightest, picks = cupy.empty(graph.n_rows, np.uint64), cupy.empty(graph.n_rows, np.uint64)
-    taken, joined = cupy.full(graph.n_rows, -1, np.int32), cupy.ones((), np.int32)
+    taken, joined = cupy.full(graph.n_rows, -1, graph.indptr.dtype), cupy.ones((), np.int32)
     job = signatures.SpanningForest(
         graph=graph_view(graph, None),
         tails=tails_view(device, graph),
@@ -36,5 +35,5 @@ def spanning_forest(device: Device, graph: Csr, weights: Array) -> Array:
     )
     while int(joined):
         joined.fill(0)
-        launch_each(device, job, "start_round", "find_lightest", "pick_edges", "join_picks")
+        launch_each(device, graph, job, "start_round", "find_lightest", "pick_edges", "join_picks")
     return cupy.sort(taken[taken >= 0])

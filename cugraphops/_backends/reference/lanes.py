@@ -9,7 +9,9 @@ from itertools import count
 
 import numpy as np
 
+from ..._errors import require_bytes
 from ..._records import Csr, Rules
+from .memory import free_bytes
 from .search import expand, pieces, representatives
 
 _WORDS_AT_ONCE = 1 << 16  # Keeps the temporary arrays of a wide level small, and in the cache.
@@ -135,6 +137,10 @@ def flow_step(
 
 
 def flow_closure(graph: Csr, rows: np.ndarray, kill: np.ndarray | None, rules: Rules) -> np.ndarray:
+    # The result, and the frontiers of the words that are spread at a time.
+    needed = rows.nbytes + graph.n_rows * (40 + 5 * min(4 * rows.shape[1], 8 * _SPREAD_WORDS))
+    what = f"spreading {32 * rows.shape[1]:,} lanes"
+    require_bytes(needed, free_bytes, what, "work on fewer lanes at a time")
     result = _widened(np.empty_like(rows))
     for first in range(0, result.shape[1], _SPREAD_WORDS):
         words = slice(first, first + _SPREAD_WORDS)

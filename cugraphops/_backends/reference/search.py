@@ -5,10 +5,13 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from ..._records import Csr, Rules
+from ..._errors import require_bytes
+from ..._records import Csr, Rules, offset_type
+from .memory import free_bytes
 
 _EDGES_AT_ONCE = 1 << 16  # Keeps the temporary arrays of a wide level small, and in the cache.
 _SORTED_FROM = 4096
+_BYTES_PER_NODE = 20  # A depth, a mark, and a place in a wide frontier.
 
 
 def expand(graph: Csr, nodes: np.ndarray, rules: Rules) -> tuple[np.ndarray, np.ndarray]:
@@ -43,6 +46,7 @@ def representatives(items: np.ndarray, scratch: np.ndarray) -> np.ndarray:
 
 
 def search(graph: Csr, sources: np.ndarray, rules: Rules) -> np.ndarray:
+    require_bytes(_BYTES_PER_NODE * graph.n_rows, free_bytes, "a search of this graph", "free some")
     depth = np.full(graph.n_rows, -1, np.int32)
     unreached = np.ones(graph.n_rows, np.bool_)  # A quarter of `depth`'s size, for random reads.
 
@@ -85,3 +89,11 @@ def transpose(graph: Csr) -> Csr:
         graph.n_rows,
         kinds=None if graph.kinds is None else flipped.data,
     )
+
+
+def group(rows: np.ndarray, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """SciPy's counting sort, of a matrix in which each entry has a column to itself."""
+    columns: np.ndarray = np.arange(rows.size + 1, dtype=offset_type(rows.size))
+    marks = sparse.csc_array((np.ones(rows.size, np.bool_), rows, columns), (n_rows, rows.size))
+    grouped = marks.tocsr()
+    return grouped.indptr, grouped.indices

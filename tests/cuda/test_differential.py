@@ -1,0 +1,39 @@
+"""CUDA against NumPy, on 5,000 random graphs, options, thresholds and widths of offsets."""
+
+import numpy as np
+import pytest
+
+import cugraphops as cgo
+from tests import calls
+from tests.cuda.tunings import TUNINGS
+
+pytestmark = pytest.mark.gpu
+
+SEEDS = np.arange(5000).reshape(20, -1)
+
+
+@pytest.fixture(scope="module")
+def backends():
+    from cugraphops._backends.cuda.backend import CudaBackend
+
+    names = {f"cuda, {name}": CudaBackend(tuning) for name, tuning in TUNINGS.items()}
+    for name, backend in names.items():
+        cgo.register_backend(name, lambda backend=backend: backend)
+    return ["cuda"] * 4 + list(names)
+
+
+@pytest.mark.parametrize("seeds", SEEDS.tolist(), ids=lambda seeds: f"from {seeds[0]}")
+def test_both_give_the_same_answers(seeds, backends, as_if_huge):
+    for seed in seeds:
+        job, random = calls.Job(seed), np.random.default_rng([seed, 1])
+        names, backend = random.choice(list(calls.CALLS), 2), str(random.choice(backends))
+        as_if_huge(False)
+        wanted = [calls.expected(name, job) for name in names]
+        as_if_huge(random.random() < 0.3)
+        graph = job.graph(backend)
+        for name, expected in zip(names, wanted, strict=True):
+            try:
+                calls.assert_equal(calls.answer(name, graph, job), expected)
+            except Exception as error:
+                error.add_note(f"In {name}, on {backend!r}, with seed {seed}.")
+                raise

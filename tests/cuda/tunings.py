@@ -1,0 +1,28 @@
+"""Thresholds that force each of the kernels' modes on small graphs."""
+
+from dataclasses import replace
+
+from cugraphops._backends.cuda.tuning import Tuning
+
+NEVER = 2**30
+PUSH = Tuning(max_blocks=3, pull_ratio=0, narrow_steps=1, push_cost=1)
+TUNINGS = {
+    "push": PUSH,
+    "pull": Tuning(
+        max_blocks=2, pull_ratio=NEVER, pull_share=NEVER, push_share=NEVER, push_cost=NEVER
+    ),
+    "alternating": Tuning(
+        max_blocks=2,
+        pull_ratio=NEVER,
+        pull_share=NEVER,
+        push_share=1,
+        push_cost=4,
+        window_share=NEVER,
+        window_edges=100,
+    ),
+    "narrow": replace(PUSH, max_blocks=5, narrow_steps=32),
+    "spill": replace(PUSH, narrow_steps=32, local_queue=8, list_share=64),
+    "hubs": replace(PUSH, piece_shift=1, tail_length=2, row_piece=6, push_cost=2, chain_depth=0),
+    "relaunch": Tuning(max_blocks=2, search_levels=3, lane_levels=1),
+    "portable": Tuning(max_blocks=2, portable=True),
+}
