@@ -60,7 +60,14 @@ def load(request):
     return lambda name: next(group[name] for group in groups if name in group)()
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
+def unloaded(request):
+    """Drops the workloads that earlier tests have left, for a module that needs the whole card."""
+    catalogue.cache_clear()
+    workloads.release_memory()
+
+
+@pytest.fixture(scope="session")
 def scale(request):
     return SCALES[request.config.option.size]
 
@@ -93,6 +100,10 @@ class Row:
 
         self.benchmark.pedantic(finished, rounds=rounds, warmup_rounds=1)
         return 1e3 * self.benchmark.stats.stats.median
+
+    def once(self, call):
+        """In place of `headline`: the time and the result of a single call."""
+        return self.benchmark.pedantic(lambda: timing.once(call))
 
 
 @pytest.fixture

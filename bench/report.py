@@ -25,6 +25,8 @@ ORDER = [
     "Dask cluster",
     "Other costs",
     "NumPy backend",
+    "The largest sizes",
+    "Within 4 GiB",
     "Ten times the edges",
 ]
 

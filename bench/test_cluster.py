@@ -1,6 +1,7 @@
-"""What Dask adds to a batch, and what a second worker gains. The workers use the CPU."""
+"""What Dask adds to a batch, and what a second CPU worker gains."""
 
 import os
+from functools import partial
 from unittest import mock
 
 import dask
@@ -14,6 +15,7 @@ from . import timing, workloads
 from .workloads import to_host
 
 BATCH = 256
+LOCAL = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
 CALLS = {
     "`reachability`": (
         lambda graph, sources: cgo.reachability(graph, sources, range(64)).depth,
@@ -26,38 +28,55 @@ CALLS = {
 }
 
 
-@pytest.fixture(autouse=True)
-def _cpu_workers():
+@pytest.fixture
+def cpu_workers():
     """As docs/distributed.md advises. Dask changes the environment, so that is restored."""
     untrimmed = {"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None}
     with mock.patch.dict(os.environ, CUGRAPHOPS_BACKEND="numpy"), dask.config.set(untrimmed):
         yield
 
 
+def measure_overhead(row, alone, on_cluster, n_batches, turns):
+    """Check and time the two calls, in turns, since they differ by less than a machine drifts."""
+    expected = alone()
+    assert np.array_equal(on_cluster(), expected)
+    times = [[timing.once(call)[0] for call in (alone, on_cluster)] for _ in range(turns)]
+    row["No Dask"], row["One worker"] = np.median(times, axis=0).tolist()
+    row["A batch"] = row["No Dask"] / n_batches
+    row["Added to each"] = (row["One worker"] - row["No Dask"]) / n_batches
+    return expected
+
+
+@pytest.mark.usefixtures("cpu_workers")
 @pytest.mark.parametrize("name", CALLS)
-def test_cluster(name, scale, new_row):
+def test_cpu_workers(name, scale, new_row):
     work, (alone, spread) = workloads.kron(15), CALLS[name]
     graph = cgo.Graph.from_csr(to_host(work.indptr), to_host(work.heads))
-    batches = np.random.default_rng(0).integers(work.n, size=(32 if scale > 14 else 2, BATCH))
-    row = new_row("Dask cluster", f"{name}, kron15, {len(batches)} batches")
+    batches = np.random.default_rng(0).integers(work.n, size=(16 if scale > 14 else 2, BATCH))
+    row = new_row("Dask cluster", f"{name}, kron15, {len(batches)} batches of {BATCH}, CPU")
 
     def in_this_process():
         return np.concatenate([alone(graph, sources) for sources in batches])
 
-    def on_cluster():
-        return spread(client, graph, batches.ravel())
-
-    expected = in_this_process()
-    local = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with Client(n_workers=1, **local) as client:
-        assert np.array_equal(on_cluster(), expected)
-        # In turns, since the difference is smaller than a machine's drift.
-        turns = [[timing.once(call)[0] for call in (in_this_process, on_cluster)] for _ in range(7)]
-        row["No Dask"], row["One worker"] = np.median(turns, axis=0).tolist()
+    with Client(n_workers=1, **LOCAL) as client:
+        on_cluster = partial(spread, client, graph, batches.ravel())
+        expected = measure_overhead(row, in_this_process, on_cluster, len(batches), 5)
         client.cluster.scale(2)
         client.wait_for_workers(2)
         assert np.array_equal(on_cluster(), expected)
         row["Two workers"] = row.headline(on_cluster, 3)
-    row["A batch"] = row["No Dask"] / len(batches)
-    row["Added to each"] = (row["One worker"] - row["No Dask"]) / len(batches)
     row["Speed-up"] = row["One worker"] / row["Two workers"]
+
+
+@pytest.mark.skipif(not workloads.ON_GPU, reason="needs a GPU")
+def test_a_gpu_worker(scale, load, new_row):
+    graph, size, n_batches = load(f"kron{scale}").graph, 4096, 16
+    sources = np.random.default_rng(0).integers(graph.n_nodes, size=n_batches * size)
+    name = f"`depth_counts`, kron{scale}, {n_batches} batches of {size:,}, GPU"
+    row = new_row("Dask cluster", name)
+    with mock.patch.dict(os.environ), Client(n_workers=1, **LOCAL) as client:
+        on_cluster = partial(cgo.distributed.depth_counts, client, graph, sources, batch_size=size)
+        row["First call"], _ = row.once(on_cluster)
+        measure_overhead(
+            row, lambda: cgo.depth_counts(graph, sources).get(), on_cluster, n_batches, 3
+        )

@@ -2,21 +2,16 @@
 
 import numpy as np
 import pytest
-from scipy import sparse
 
 import cugraphops as cgo
 
 from . import timing
 from .answers import assert_close
 from .timing import back_to_back
-from .workloads import ON_GPU, below, from_pairs, real_matrix, to_host, uniform, xp
+from .workloads import ON_GPU, below, from_pairs, real_matrix, resident_sparse, to_host, uniform, xp
 
 if ON_GPU:
-    from cupyx.scipy import sparse as resident_sparse
-
     from . import cusparse
-else:
-    resident_sparse = sparse
 
 
 def random_operand(shape, dtype):

@@ -1,4 +1,4 @@
-"""Uploading, starting up, growing tenfold, and running without a GPU."""
+"""Uploading, starting up, and running without a GPU."""
 
 import os
 import subprocess
@@ -74,22 +74,3 @@ def test_numpy_reachability(data, load, new_row):
     expected = np.concatenate([np.intersect1d(order[1:], sinks) for order in orders])
     assert np.array_equal(cgo.reachability(graph, sources, sinks).sink, expected)
     row["Time"] = row.headline(lambda: cgo.reachability(graph, sources, sinks), 3)
-
-
-@pytest.mark.parametrize("backend", ["numpy", pytest.param("cuda", marks=needs_gpu)])
-def test_tenfold(backend, scale, new_row):
-    n = 1 << scale - (2 if backend == "cuda" else 6)
-    row = new_row("Ten times the edges", f"`bfs`, {backend}, urand from {n:,} nodes")
-    times, peaks = [], []
-    for size in (n, 10 * n):
-        work = workloads.random_pairs(size)
-        graph = on_backend(work, backend)
-
-        def search(graph=graph):
-            return cgo.bfs(graph, 0)
-
-        answers.assert_is_bfs(work, 0, workloads.xp.asarray(search()))
-        times.append(timing.median(search, 3) if size == n else row.headline(search, 3))
-        peaks.append(timing.peak_bytes(search, on_gpu=backend == "cuda"))
-    row["Time, as a multiple"] = times[1] / times[0]
-    row["Memory, as a multiple"] = peaks[1] / peaks[0]

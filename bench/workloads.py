@@ -1,8 +1,10 @@
 """The graphs and matrices: seeded recipes, built on the GPU if there is one, and real files."""
 
+import gc
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +14,18 @@ from scipy import io, sparse, spatial
 import cugraphops as cgo
 
 ON_GPU = "cuda" in cgo.available_backends()
-xp: Any = __import__("cupy") if ON_GPU else np
+xp: Any = import_module("cupy") if ON_GPU else np
+resident_sparse: Any = import_module("cupyx.scipy.sparse") if ON_GPU else sparse
 
 
 def to_host(array: Any) -> Any:
     return array.get() if type(array).__module__.startswith("cupy") else array
+
+
+def release_memory() -> None:
+    gc.collect()
+    if ON_GPU:
+        xp.get_default_memory_pool().free_all_blocks()
 
 
 def hashed(keys: Any) -> Any:
@@ -27,12 +36,12 @@ def hashed(keys: Any) -> Any:
     return ((state ^ state >> np.uint64(31)) >> np.uint64(11)) / 2.0**53
 
 
-def uniform(count: int, seed: int) -> Any:
-    return hashed(xp.arange(count, dtype=np.uint64) + np.uint64(seed << 40))
+def uniform(count: int, seed: int, first: int = 0) -> Any:
+    return hashed(xp.arange(count, dtype=np.uint64) + np.uint64((seed << 40) + first))
 
 
-def below(limit: int, count: int, seed: int) -> Any:
-    return (uniform(count, seed) * limit).astype(np.int64)
+def below(limit: int, count: int, seed: int, first: int = 0) -> Any:
+    return (uniform(count, seed, first) * limit).astype(np.int64)
 
 
 @dataclass
@@ -100,24 +109,27 @@ def from_pairs(
     return Workload(n, tails, heads, kinds.astype(np.uint32))
 
 
-def kron(scale: int) -> Workload:
-    """Graph500's R-MAT with (0.57, 0.19, 0.19), edge factor 16 and shuffled ids."""
-    n, m = 1 << scale, 16 << scale
-    tails, heads = xp.zeros(m, np.int64), xp.zeros(m, np.int64)
+def kron_pairs(scale: int, count: int, first: int = 0) -> tuple[Any, Any]:
+    """Graph500's R-MAT with (0.57, 0.19, 0.19) and shuffled ids."""
+    tails, heads = xp.zeros(count, np.int64), xp.zeros(count, np.int64)
     for bit in range(scale):
-        draw = uniform(m, bit + 1)
+        draw = uniform(count, bit + 1, first)
         tails = 2 * tails + (draw >= 0.76)
         heads = 2 * heads + (((draw >= 0.57) & (draw < 0.76)) | (draw >= 0.95))
-    shuffled = xp.argsort(uniform(n, 50))
-    return from_pairs(n, shuffled[tails], shuffled[heads], both_ways=True)
+    shuffled = xp.argsort(uniform(1 << scale, 50))
+    return shuffled[tails], shuffled[heads]
 
 
-def random_pairs(n: int) -> Workload:
-    return from_pairs(n, below(n, 16 * n, 1), below(n, 16 * n, 2), both_ways=True)
+def kron(scale: int) -> Workload:
+    return from_pairs(1 << scale, *kron_pairs(scale, 16 << scale), both_ways=True)
+
+
+def uniform_pairs(n: int, count: int, first: int = 0) -> tuple[Any, Any]:
+    return below(n, count, 1, first), below(n, count, 2, first)
 
 
 def urand(scale: int) -> Workload:
-    return random_pairs(1 << scale)
+    return from_pairs(1 << scale, *uniform_pairs(1 << scale, 16 << scale), both_ways=True)
 
 
 def road(side: int) -> Workload:

@@ -139,6 +139,7 @@ def _may_be_padded(data: bytes) -> bool:
     if b"-" in data and re.search(rb"-(?<![eE\d]-)0(?!\.)", data):
         return True
     codes = np.frombuffer(data, np.uint8)
-    before, first, second = codes[:-2], codes[1:-1], codes[2:]
-    starts_cell = (before <= ord(",")) | (before == ord(";")) | (before == ord("|"))
-    return bool((starts_cell & (first == ord("0")) & (second - ord("0") < 10)).any())
+    no_digit = codes - ord("0") > 9
+    leads_with_zero = (codes[1:-1] == ord("0")) & (no_digit[:-2] > no_digit[2:])
+    before = codes[:-2][leads_with_zero]
+    return bool(((before <= ord(",")) | (before == ord(";")) | (before == ord("|"))).any())

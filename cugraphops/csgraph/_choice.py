@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from scipy import sparse
 
 from .. import _stats
+from .._arrays import require_memory
 from .._backends import budget, dispatch
 from .._backends.base import Backend
 from .._records import Csr
@@ -18,23 +19,24 @@ class LeftToScipy(Exception):
 
 
 class Task(NamedTuple):
-    """What one search or pass costs, in nanoseconds."""
+    """What one search or pass costs, in nanoseconds and bytes."""
 
     scipy_per_node: float
     scipy_per_entry: float
     gpu_fixed: float
     gpu_per_level: float
-    bytes_per_entry: int
+    bytes_per_entry: int  # Uploaded.
+    bytes_per_node: int  # The least that it holds while it works.
 
 
 # SciPy's costs are those of graphs that fit its caches, so a doubt goes its way. The GPU's are
 # an H100's.
-ORDER = Task(8, 2, 1.1e6, 8e3, 4)
-HOPS = Task(60, 5, 1.5e6, 2e3, 4)
-DISTANCES = Task(70, 12, 1.8e6, 4e3, 12)
-WEAK = Task(15, 7, 1.3e6, 0, 4)
-STRONG = Task(10, 3, 4e6, 4e3, 4)
-FOREST = Task(20, 60, 2.8e6, 0, 12)
+ORDER = Task(8, 2, 1.1e6, 8e3, 4, 32)
+HOPS = Task(60, 5, 1.5e6, 2e3, 4, 20)
+DISTANCES = Task(70, 12, 1.8e6, 4e3, 12, 48)
+WEAK = Task(15, 7, 1.3e6, 0, 4, 16)
+STRONG = Task(10, 3, 4e6, 4e3, 4, 38)
+FOREST = Task(20, 60, 2.8e6, 0, 12, 30)
 
 _BYTES_PER_NS = 6  # Either way between host and GPU.
 _LIMITED_SHARE = 0.1  # Of its work that SciPy is taken to do under a `limit`.
@@ -71,6 +73,14 @@ def _gpu_pays(graph: Input, work: Work) -> bool:
     return _forgone > _START_UP or dispatch.is_loaded("cuda")
 
 
+def _require_room(graph: Input, task: Task, backend: Backend) -> None:
+    needed = task.bytes_per_node * graph.n
+    if graph.backend is None:
+        needed += 4 * graph.n + 4 * graph.n_entries
+    what = f"work on {graph.n:,} nodes and {graph.n_entries:,} edges"
+    require_memory(backend, needed, what, "free some, or use backend 'numpy'")
+
+
 def _from_scipy(result: Any, graph: Input) -> Any:
     if not graph.resident or isinstance(result, int):
         return result
@@ -95,6 +105,7 @@ def answer(
             levels = int(work.searches * sqrt(graph.n) * _PATIENCE / work.task.gpu_per_level)
         try:
             with backend.activate(), budget.at_most(levels):
+                _require_room(graph, work.task, backend)
                 result = on_backend(backend)
             _stats.count_call(backend.name)
             return result

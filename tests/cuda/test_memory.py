@@ -1,7 +1,10 @@
 """Working within, and failing at, the limit of CuPy's memory pool."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
+import scipy.sparse as sp
 
 import cugraphops as cgo
 from tests import oracles
@@ -24,3 +27,51 @@ def test_running_out_is_reported_and_survived(limit_pool):
         cgo.bfs(graph, 0)
     limit_pool(1 << 32)
     assert np.flatnonzero(cgo.closure(graph, 0)).tolist() == [0, 30_000_000]
+
+
+N = 20_000_000
+TOO_LARGE = {
+    "Graph": lambda given: cgo.Graph(given.matrix),
+    "from_csr": lambda given: cgo.Graph.from_csr(
+        given.matrix.indptr, given.matrix.indices, weights=given.matrix.data
+    ),
+    "from_edges": lambda given: cgo.Graph.from_edges(given.matrix.indices, given.matrix.indices),
+    "many nodes": lambda given: cgo.Graph.from_edges([0], [1], n_nodes=2**31 - 1),
+    "bfs": lambda given: cgo.bfs(given.graph, 0),
+    "bfs_batch": lambda given: cgo.bfs_batch(given.graph, range(100), device=True),
+    "reachability": lambda given: cgo.reachability(given.graph, [0], [1]),
+    "BitTensor": lambda given: cgo.BitTensor.zeros((N, 2**20)),
+    "flow_step": lambda given: cgo.flow_step(given.graph, given.tensor),
+    "flow_closure": lambda given: cgo.flow_closure(given.graph, given.tensor),
+    "CsrOperator": lambda given: cgo.CsrOperator(given.matrix),
+    "transport": lambda given: cgo.TransportOperator(10**5, 10**5).apply_t(np.ones(2 * 10**5)),
+    "dijkstra": lambda given: cgo.csgraph.dijkstra(given.graph, indices=0),
+    "order": lambda given: cgo.csgraph.breadth_first_order(given.graph, 0),
+    "weak": lambda given: cgo.csgraph.connected_components(given.graph),
+    "strong": lambda given: cgo.csgraph.connected_components(given.graph, True, "strong"),
+    "spanning tree": lambda given: cgo.csgraph.minimum_spanning_tree(given.graph),
+}
+
+
+def test_refusals_come_before_any_large_allocation(limit_pool):
+    import cupy
+
+    given = SimpleNamespace(matrix=sp.eye_array(N, format="csr"))
+    given.graph = cgo.Graph.from_edges([0], [1], n_nodes=N, weights=[2], backend="cuda")
+    given.tensor = cgo.BitTensor.zeros((N, 128), backend="cuda")
+    granted = []
+
+    class Watcher(cupy.cuda.MemoryHook):
+        def malloc_postprocess(self, mem_size, mem_ptr, **others):
+            granted.append(mem_size if mem_ptr else 0)
+
+    cgo.closure(given.graph, 0, max_depth=0), cgo.flow_step(given.graph, given.tensor)
+    largest = {}
+    for name, call in TOO_LARGE.items():
+        limit_pool(200 << 20)
+        granted[:] = [0]
+        message = r"needs [\d,]+ bytes and [\d,]+ are free; \w+"
+        with cgo.use_backend("cuda"), Watcher(), pytest.raises(MemoryError, match=message):
+            call(given)
+        largest[name] = max(granted)
+    assert {name: size for name, size in largest.items() if size > 32 << 20} == {}

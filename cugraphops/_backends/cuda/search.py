@@ -73,7 +73,6 @@ def search_order(device: Device, graph: Csr, source: int) -> tuple[Array, Array]
     n, shift = graph.n_rows, device.tuning.piece_shift
     n_pieces = n + (graph.indices.size >> shift)
     piece_bytes = signatures.ITEM_OFFSETS * graph.indptr.itemsize * n_pieces
-    device.require(piece_bytes + 16 * n, "a search of this graph")
     claims, progress = cupy.full(n, -1, np.int64), cupy.empty(3, np.uint32)
     order, parents = cupy.empty(n, np.int32), cupy.full(n, -1, np.int32)
     pieces = cupy.cuda.alloc(piece_bytes)
