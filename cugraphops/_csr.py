@@ -17,9 +17,10 @@ def bytes_of(*arrays: object) -> int:
 
 def require_room_to_group(n_rows: int, n_entries: int, held: int, backend: Backend) -> None:
     """`held` is the bytes of all that the caller allocates, but for the result's indices."""
+    sorting = (24 if backend.on_gpu else 6) * min(n_entries, _SORTED_AT_ONCE)
     require_memory(
         backend,
-        held + 16 * n_rows + 4 * n_entries + 24 * min(n_entries, _SORTED_AT_ONCE),
+        held + 16 * n_rows + 4 * n_entries + sorting,
         f"grouping {n_entries:,} entries into {n_rows:,} rows",
         "number the nodes from 0 without large gaps, or use a backend with more memory",
     )
@@ -78,7 +79,7 @@ def entry_rows(csr: Csr, backend: Backend) -> Array:
     xp = backend.xp
     rows_begun = xp.zeros(csr.indices.size + 1, np.int32)
     xp.add.at(rows_begun, csr.indptr[1:], np.int32(1))
-    return xp.cumsum(rows_begun[:-1], dtype=np.int32)
+    return xp.cumsum(rows_begun, dtype=np.int32, out=rows_begun)[:-1]
 
 
 def transposed(matrix: Csr, backend: Backend) -> Csr:

@@ -1,5 +1,7 @@
 """Runs each test on every backend, and decides what a missing GPU means."""
 
+import gc
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -76,6 +78,8 @@ def limit_pool(request):
     import cupy
 
     pool = cupy.get_default_memory_pool()
+    gc.collect()
+    pool.free_all_blocks()  # A cached block that the test splits could no longer be freed.
 
     def limit(spare):
         pool.free_all_blocks()

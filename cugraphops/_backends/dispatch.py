@@ -31,6 +31,8 @@ _chosen: ContextVar[str | None] = ContextVar("cugraphops_backend", default=None)
 
 def _after_fork() -> None:
     """A child must choose anew, since it cannot use its parent's GPU."""
+    global _lock
+    _lock = threading.RLock()  # Another of the parent's threads may have held it.
     discovery.note_fork()
     for name in ("auto", "cuda"):
         _loaded.pop(name, None)

@@ -29,6 +29,31 @@ def test_running_out_is_reported_and_survived(limit_pool):
     assert np.flatnonzero(cgo.closure(graph, 0)).tolist() == [0, 30_000_000]
 
 
+def test_another_allocators_reserve_is_not_taken_for_used(limit_pool):
+    import cupy
+
+    limit_pool(1 << 20)
+    with cupy.cuda.using_allocator(cupy.cuda.MemoryPool().malloc):
+        graph = cgo.Graph.from_edges([0], [30_000_000], backend="cuda")
+        assert cgo.closure(graph, 0).sum() == 2
+
+
+def test_a_result_too_large_for_the_host_is_explained(monkeypatch):
+    from cugraphops._backends.cuda import transfers
+
+    monkeypatch.setattr(transfers, "download", lambda array: np.empty(1 << 60, np.int8))
+    with oracles.refused(f"needs {1 << 60:,} bytes", "are free", error=MemoryError):
+        cgo.bfs(cgo.Graph([[1]], backend="cuda"), 0)
+
+
+def test_too_many_edges_are_refused(monkeypatch):
+    from cugraphops._backends.cuda import structure
+
+    monkeypatch.setattr(structure, "_MAX_ENTRIES", 8)
+    with oracles.refused("9 entries", "beyond the 8", "numpy"):
+        cgo.bfs(cgo.Graph(np.ones((3, 3)), backend="cuda"), 0)
+
+
 N = 20_000_000
 TOO_LARGE = {
     "Graph": lambda given: cgo.Graph(given.matrix),

@@ -40,35 +40,39 @@ def held(backend):
     return amounts
 
 
-@pytest.fixture
-def pinned_sizes(worker):
-    """The sizes of the pinned blocks that are taken from the system during the test."""
-    sizes = []
-    if worker != "cuda":
-        yield sizes
-        return
-    import cupy
-    from cupy.cuda import PinnedMemory, PinnedMemoryPointer, PinnedMemoryPool
+def watch_pinned_memory():
+    """A list of the sizes of the pinned blocks that are taken from the system from now on."""
+    from cupy import cuda
 
     def allocate(size):
         sizes.append(size)
-        return PinnedMemoryPointer(PinnedMemory(size), 0)
+        return cuda.PinnedMemoryPointer(cuda.PinnedMemory(size), 0)
 
-    cupy.cuda.set_pinned_memory_allocator(PinnedMemoryPool(allocate).malloc)
-    yield sizes
-    cupy.cuda.set_pinned_memory_allocator(cupy.get_default_pinned_memory_pool().malloc)
+    sizes = []
+    cuda.set_pinned_memory_allocator(cuda.PinnedMemoryPool(allocate).malloc)
+    return sizes
 
 
-def test_memory_stays_flat(worker, pinned_sizes):
+def assert_flat(backend):
+    pinned = watch_pinned_memory() if backend == "cuda" else []
     jobs = [calls.Job(seed, oracles.skewed(60, 200)) for seed in range(4)]
-    kept = {job: job.graph(worker) for job in jobs}
-    mixed_calls(worker, kept, jobs, 500)
-    before = held(worker)
-    mixed_calls(worker, kept, jobs, 10_000)
-    after = held(worker)
+    kept = {job: job.graph(backend) for job in jobs}
+    mixed_calls(backend, kept, jobs, 500)
+    before = held(backend)
+    mixed_calls(backend, kept, jobs, 10_000)
+    growth = {name: amount - before[name] for name, amount in held(backend).items()}
     # One object lost by any one of the calls would make over 500.
-    slack = {"objects": 400, "resident": 48 << 20, "in use": 0, "pooled": 1 << 20}
-    assert {
-        name: after[name] - was for name, was in before.items() if after[name] > was + slack[name]
-    } == {}
-    assert sum(pinned_sizes) < 33 << 20  # Eight staging chunks, and a few small blocks.
+    slack = {"objects": 300, "resident": 40 << 20, "in use": 0, "pooled": 1 << 20}
+    assert all(amount <= slack[name] for name, amount in growth.items()), growth
+    assert sum(pinned) < 33 << 20, pinned  # Eight staging chunks, and a few small blocks.
+
+
+def test_memory_stays_flat(worker):
+    """In a process of its own, in which nothing else allocates."""
+    code = f"""
+        from tests import conftest
+        from tests.faults.test_long_runs import assert_flat
+        assert_flat({worker!r})
+        print("flat")
+    """
+    assert "flat" in oracles.run_python(code, Path(__file__).parents[2])

@@ -18,6 +18,14 @@ CHOICES = """
     except cgo.BackendUnavailableError as error:
         print(error)
 """
+NO_NVRTC = """
+    from cuda import pathfinder
+    def load(name, find=pathfinder.load_nvidia_dynamic_lib):
+        if name == "nvrtc":
+            raise pathfinder.DynamicLibNotFoundError("libnvrtc.so was not found")
+        return find(name)
+    pathfinder.load_nvidia_dynamic_lib = load
+"""
 # What is done to the process, the warnings that "auto" then gives, and what "cuda" says.
 DAMAGES = [
     pytest.param(
@@ -35,9 +43,7 @@ DAMAGES = [
     ),
     pytest.param("sys.modules['cupy'] = None", 1, "[cuda13]", id="CuPy", marks=pytest.mark.gpu),
     pytest.param(
-        "import ctypes; from cuda import pathfinder as p; find = p.load_nvidia_dynamic_lib; "
-        "p.load_nvidia_dynamic_lib = lambda name: "
-        "ctypes.CDLL('libnvrtc.so.0') if name == 'nvrtc' else find(name)",
+        NO_NVRTC,
         1,
         "[cuda13]",
         id="NVRTC",

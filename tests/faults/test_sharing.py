@@ -25,30 +25,32 @@ THREADS = """
         import cupy
         return cupy.cuda.Stream(non_blocking=True)
 
-    def work(thread):
+    def work(thread, job, wanted):
         with own_stream():
-            for job, wanted in zip(jobs, expected):
+            try:
                 graph = graphs.setdefault(job, job.graph("{backend}"))
+            finally:
                 together.wait()
-                # Half of the threads ask for each cache at once, and half come to it later.
-                for name in list(calls.CALLS)[:: -1 if thread % 2 else 1]:
-                    calls.assert_equal(calls.answer(name, graph, job), wanted[name])
+            # Half of the threads ask for each cache at once, and half come to it later.
+            for name in list(calls.CALLS)[:: -1 if thread % 2 else 1]:
+                calls.assert_equal(calls.answer(name, graph, job), wanted[name])
         return "done"
 
     with ThreadPoolExecutor(8) as pool:
-        print(*pool.map(work, range(8)))
+        for job, wanted in zip(jobs, expected):
+            print(*pool.map(work, range(8), [job] * 8, [wanted] * 8))
 """
 
 
 def test_eight_threads_share_a_graph(worker):
-    assert run_python(THREADS.format(backend=worker), ROOT) == ["done"] * 8
+    assert run_python(THREADS.format(backend=worker), ROOT) == ["done"] * 24
 
 
 @pytest.mark.gpu
 def test_two_processes_share_the_gpu():
     with ThreadPoolExecutor(2) as pool:
         printed = pool.map(run_python, [THREADS.format(backend="cuda")] * 2, [ROOT] * 2)
-        assert list(printed) == [["done"] * 8] * 2
+        assert list(printed) == [["done"] * 24] * 2
 
 
 FORKED = """
@@ -83,6 +85,16 @@ def in_child(parent, *calls):
 def test_a_child_uses_its_parents_numpy_graph():
     parent = "g = cgo.Graph.from_edges([0, 1], [1, 2], backend='numpy'); cgo.bfs(g, 0)"
     assert in_child(parent, "cgo.bfs(g.T, 2).max()") == ["2"]
+
+
+def test_a_child_does_not_wait_for_a_backend_that_its_parent_was_loading():
+    parent = (
+        "import threading, time; loading = threading.Event(); "
+        "cgo.register_backend('slow', lambda: loading.set() or time.sleep(1) or cgo.Backend()); "
+        "threading.Thread(target=cgo.Graph, args=[[[1]]], kwargs={'backend': 'slow'}).start(); "
+        "loading.wait(); os.register_at_fork(after_in_child=lambda: __import__('signal').alarm(20))"
+    )
+    assert in_child(parent, "cgo.Graph([[1]], backend='numpy').n_edges") == ["1"]
 
 
 @pytest.mark.gpu

@@ -12,6 +12,7 @@ from ... import _stats
 from ..._errors import out_of_memory, require_bytes
 from ..._records import Array, Cache
 from .. import budget
+from ..reference import memory
 from . import discovery, signatures, sources
 from .tuning import Mode, Tuning
 
@@ -43,16 +44,19 @@ class Device:
         self._per_thread = threading.local()
 
     def free_bytes(self) -> int:
-        pool = cupy.get_default_memory_pool()
-        free = cupy.cuda.runtime.memGetInfo()[0] + pool.free_bytes()
+        pool, (free, total) = cupy.get_default_memory_pool(), cupy.cuda.runtime.memGetInfo()
+        if cupy.cuda.get_allocator() != pool.malloc:
+            return total  # Another allocator, such as RMM's, may have any of it in reserve.
+        free += pool.free_bytes()
         return min(free, pool.get_limit() - pool.used_bytes()) if pool.get_limit() else free
 
     def require(self, needed: int, what: str, remedy: str = _FREE_SOME) -> None:
         """Refuse work before it allocates the first of several arrays."""
-        require_bytes(needed, self.free_bytes, what, remedy)
+        if needed > cupy.get_default_memory_pool().free_bytes():  # Spares asking the driver.
+            require_bytes(needed, self.free_bytes, what, remedy)
 
     def explain(self, error: BaseException) -> None:
-        """Raise our MemoryError for any of the ways in which CuPy reports one."""
+        """Raise our MemoryError for any of the ways in which CuPy or NumPy reports one."""
         if isinstance(error, cupy.cuda.memory.OutOfMemoryError):
             needed = int(error.__reduce__()[1][0])  # CuPy offers the size in no other way.
             raise out_of_memory(
@@ -63,7 +67,7 @@ class Device:
         elif getattr(error, "status", None) == _OUT_OF_MEMORY:
             what = "CUDA, for a kernel or for pinned memory,"
         else:
-            return
+            return memory.explain(error)
         free = self.free_bytes()
         raise MemoryError(f"{what} ran out with {free:,} bytes free; {_FREE_SOME}") from error
 
@@ -100,9 +104,9 @@ class Device:
         local = self._per_thread
         if not hasattr(local, "report"):
             # The kernel writes straight to this host memory, which saves a copy.
-            local.memory = cupy.cuda.alloc_pinned_memory(sizeof(signatures.Report))
-            local.report = signatures.Report.from_address(local.memory.ptr)
-        argument.report = local.memory.ptr
+            local.pinned = cupy.cuda.alloc_pinned_memory(sizeof(signatures.Report))
+            local.report = signatures.Report.from_address(local.pinned.ptr)
+        argument.report = local.pinned.ptr
         limit = budget.level_limit.get()
         if limit is not None:
             argument.stop = min(argument.stop, limit + 1)

@@ -12,7 +12,7 @@ from .structure import graph_view, offsets, tails_view
 def search(device: Device, edges: Edges, sources: Array, rules: Rules, as_mask: bool) -> Array:
     """The depths, or whether each node has one."""
     tuning, graph = device.tuning, edges.outgoing
-    n, m, incoming = graph.n_rows, graph.indices.size, edges.incoming()
+    n, m = graph.n_rows, graph.indices.size
     by_value = isinstance(sources, np.ndarray) and sources.size == 1
     if not by_value:
         sources = transfers.upload(sources)
@@ -23,6 +23,7 @@ def search(device: Device, edges: Edges, sources: Array, rules: Rules, as_mask: 
     tally_bytes, queue_bytes = 3 * signatures.TALLY_BYTES, 2 * range_bytes * queue_length
     scratch_bytes = tally_bytes + queue_bytes + 4 * 4 * -(-n // 32)
     device.require(scratch_bytes + (4 + as_mask) * n, "a search of this graph")
+    incoming = edges.incoming()
     scratch = cupy.cuda.alloc(scratch_bytes)
     depth = cupy.empty(n, np.int32)
     reached = cupy.empty(n, np.bool_) if as_mask else None

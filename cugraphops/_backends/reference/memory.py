@@ -71,13 +71,17 @@ def free_bytes() -> int:
     return max(0, min([available, *_under_process_limits(), *_under_group_limits(available)]))
 
 
+def explain(error: BaseException) -> None:
+    """Raise our MemoryError in place of NumPy's."""
+    if isinstance(error, MemoryError) and hasattr(error, "shape") and hasattr(error, "dtype"):
+        needed, remedy = prod(error.shape) * error.dtype.itemsize, "free some, or split the work"
+        raise out_of_memory("an array", needed, free_bytes(), remedy) from error
+
+
 @contextmanager
 def explained() -> Iterator[None]:
-    """Words NumPy's MemoryError as ours."""
     try:
         yield
     except MemoryError as error:
-        if not hasattr(error, "shape") or not hasattr(error, "dtype"):
-            raise
-        needed, remedy = prod(error.shape) * error.dtype.itemsize, "free some, or split the work"
-        raise out_of_memory("an array", needed, free_bytes(), remedy) from error
+        explain(error)
+        raise
