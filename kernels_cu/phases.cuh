@@ -14,7 +14,15 @@ struct Report {
   unsigned modes;  // The OR of the Mode values that it used.
 };
 
-enum Mode : unsigned { PUSH = 1, PULL = 2, NARROW = 4, SPILL = 8, HUBS = 16, SHRINK = 32 };
+enum Mode : unsigned {
+  PUSH = 1,
+  PULL = 2,
+  NARROW = 4,
+  SPILL = 8,
+  HUBS = 16,
+  SHRINK = 32,
+  MARK = 64
+};
 
 // Three tallies rotate: while one is added to, the last is still read and the next is cleared.
 // So none of those steps needs a barrier of its own.

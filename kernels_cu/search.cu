@@ -2,8 +2,9 @@
 //
 // A level either pushes from a queue of edge ranges or pulls against a bitmap, by the rule of
 // Beamer, Asanovic and Patterson's direction-optimising BFS. A frontier that stays thin is pushed
-// several levels per grid barrier. The depths are the whole state: the queue is rebuilt from them
-// after a pull, after a spill and on a relaunch.
+// several levels per grid barrier, and one that leads to a pull only marks its heads. The depths
+// are the whole state: the queue is rebuilt from them after a pull, after a spill and on a
+// relaunch.
 #include "search_pull.cuh"
 #include "search_push.cuh"
 
@@ -42,6 +43,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 1)
   bool queued = level == 0;
   bool finished = false;
   Count edges_left = search.edges;
+  float last_edges = search.edges;
   int thin_levels = 0;
   unsigned modes = 0;
   while (level < search.stop && !finished) {
@@ -53,9 +55,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 1)
     if (finished) break;
     edges_left -= min(edges_left, frontier.edges);
 
-    if (frontier.edges > search.pull_edges &&
-        u64(frontier.edges) * search.pull_ratio > edges_left) {
-      pull.prepare(level);
+    // The next frontier is taken to grow as this one did, but by no more than the mean degree.
+    float growth = fminf(float(frontier.edges) / last_edges, search.mean_degree);
+    float share = float(frontier.edges) * search.pull_ratio / (edges_left + 1);
+    last_edges = frontier.edges;
+    if (frontier.edges > search.pull_edges && share * fmaxf(growth, 1) > 1) {
+      unsigned* marks = nullptr;
+      if (share <= 1) {
+        marks = pull.clear_marks();
+        phases.wait();
+        push.mark(frontier.ranges, marks);
+        phases.wait();
+        ++level;
+        modes |= MARK;
+      }
+      pull.prepare(level, marks);
       phases.finish();
       Count before = 0;
       for (bool worthwhile = true; worthwhile && level < search.stop; ++level) {

@@ -34,6 +34,7 @@ struct Search {
   int pull_ratio;
   int pull_edges;
   int push_nodes;
+  float mean_degree;
 
   __device__ bool is_barrier(int node) const { return barriers && barriers[node]; }
 

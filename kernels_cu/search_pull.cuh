@@ -51,12 +51,20 @@ class Pull {
   __device__ explicit Pull(const Search& search)
       : search(search), words((unsigned(search.incoming.nodes) + 31) / 32) {}
 
-  // Turns the depths into bitmaps. Nodes with no in-edges are left out for good.
-  __device__ void prepare(unsigned level) const {
+  // The bitmap that `prepare` leaves alone, for Push::mark. It is clear after a grid barrier.
+  __device__ unsigned* clear_marks() const {
+    for (int word = grid_rank(); word < words; word += grid_size()) bitmap(side ^ 1)[word] = 0;
+    return bitmap(side ^ 1);
+  }
+
+  // Turns the depths into bitmaps, once the unreached nodes in `marks`, if any, have got `level`.
+  // Nodes with no in-edges are left out for good.
+  __device__ void prepare(unsigned level, const unsigned* marks) const {
     for (int first = grid_warp() * BATCH; first < words; first += BATCH * grid_warps()) {
       unsigned depths[BATCH];
       Range rows[BATCH];
       bool barrier[BATCH];
+      bool marked[BATCH];
 #pragma unroll
       for (int i = 0; i < BATCH; ++i) {
         // Repeating the last node keeps branches from coming between the loads.
@@ -64,10 +72,13 @@ class Pull {
         depths[i] = search.depth[node];
         rows[i] = search.incoming.row(node);
         barrier[i] = search.is_barrier(node);
+        marked[i] = marks && marks[node >> 5] >> warp_rank() & 1;
       }
 #pragma unroll
       for (int i = 0; i < BATCH; ++i) {
-        bool exists = 32u * (first + i) + warp_rank() < search.incoming.nodes;
+        unsigned node = 32u * (first + i) + warp_rank();
+        bool exists = node < search.incoming.nodes;
+        if (exists && marked[i] && depths[i] == UNREACHED) search.depth[node] = depths[i] = level;
         unsigned current = __ballot_sync(WHOLE_WARP, depths[i] == level);
         unsigned open =
             __ballot_sync(WHOLE_WARP, exists && depths[i] == UNREACHED && rows[i].size());

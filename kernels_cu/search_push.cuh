@@ -44,15 +44,21 @@ class Push {
     next.append(rows);
   }
 
-  // Deals `ranges` to the warps in turn, which spreads a hub's pieces, and expands them.
-  template <int BATCH>
-  __device__ void advance(const Range* ranges, unsigned count, unsigned warp, unsigned warps,
-                          unsigned level, Frontier& next) const {
+  // Deals `ranges` to the warps in turn, which spreads a hub's pieces, and calls `visit(heads)`.
+  template <int BATCH, class Visit>
+  __device__ void deal(const Range* ranges, unsigned count, unsigned warp, unsigned warps,
+                       Visit visit) const {
     for (unsigned first = warp; first < count; first += WARP * warps) {
       unsigned mine = first + warp_rank() * warps;
       expand<BATCH>(search.outgoing, mine < count ? ranges[mine] : Range{},
-                    [&](auto& heads, auto&, auto&) { claim(heads, level, next); });
+                    [&](auto& heads, auto&, auto&) { visit(heads); });
     }
+  }
+
+  template <int BATCH>
+  __device__ void advance(const Range* ranges, unsigned count, unsigned warp, unsigned warps,
+                          unsigned level, Frontier& next) const {
+    deal<BATCH>(ranges, count, warp, warps, [&](auto& heads) { claim(heads, level, next); });
   }
 
   __device__ void flush(Frontier& next, Tally& tally) {
@@ -106,6 +112,16 @@ class Push {
     Frontier next = frontier(0, true, tally);
     advance<4>(queue(side), ranges, grid_warp(), grid_warps(), level + 1, next);
     flush(next, tally);
+  }
+
+  // The last level before a pull, which needs no queue. Its heads, reached or not, only get a bit
+  // in a cleared bitmap, and that stays in the cache where the depths would not.
+  __device__ void mark(unsigned ranges, unsigned* marks) const {
+    deal<4>(queue(side), ranges, grid_warp(), grid_warps(), [&](auto& heads) {
+      for (int head : heads) {
+        if (head != NO_NODE) atomicOr(marks + (head >> 5), 1u << (head & 31));
+      }
+    });
   }
 
   // `steps` levels between two grid barriers, each block following its own part of the frontier.

@@ -64,6 +64,8 @@ def test_one_source(mode, forced):
         "pull": Mode.PULL,
         "alternating": Mode.PULL,
         "narrow": Mode.NARROW,
+        "portable": Mode.MARK,
+        "relaunch": Mode.MARK,
         "spill": Mode.NARROW | Mode.SPILL,
     }
     assert_modes(forced, required, {"push": Mode.PULL | Mode.NARROW})

@@ -47,6 +47,7 @@ def search(device: Device, edges: Edges, sources: Array, rules: Rules, as_mask: 
         pull_ratio=tuning.pull_ratio,
         pull_edges=n // tuning.pull_share,
         push_nodes=n // tuning.push_share,
+        mean_degree=m / max(n, 1),
     )
     launch, limit = device.kernel("search", offsets(graph)), rules.depth_limit()
     while True:

@@ -4,7 +4,7 @@ CuPy checks no argument, so the tests compare these layouts with the compiler's.
 """
 
 from collections.abc import Mapping
-from ctypes import Structure, c_double, c_int, c_int64, c_uint, c_void_p
+from ctypes import Structure, c_double, c_float, c_int, c_int64, c_uint, c_void_p
 from typing import Any, NamedTuple
 
 # Sizes that the launchers share with the kernels, checked by the tests in the same way.
@@ -47,6 +47,7 @@ Search = _struct(
     edges=c_int64,
     queue_length=c_uint,
     **_ints("level stop local_capacity piece_shift narrow_steps pull_ratio pull_edges push_nodes"),
+    mean_degree=c_float,
 )
 Predecessors = _struct(
     "Predecessors", incoming=Graph, tails=Tails, **_pointers("barriers depth smallest")

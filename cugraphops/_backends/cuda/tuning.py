@@ -13,6 +13,7 @@ class Mode(IntFlag):
     SPILL = 8
     HUBS = 16
     SHRINK = 32
+    MARK = 64
 
 
 @dataclass(frozen=True)
