@@ -1,5 +1,6 @@
 """The contract between the public API and a backend, with NumPy as its default."""
 
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -62,9 +63,10 @@ class Backend:
         """An array of `xp` as a host array, which may share its memory."""
         return array
 
-    def download_into(self, array: Array, out: np.ndarray) -> None:
-        """Copy an array of `xp` into a C-ordered host array of its shape and dtype."""
-        out[...] = self.download(array)
+    def download_each(self, pairs: Iterable[tuple[Array, np.ndarray]]) -> None:
+        """Copy arrays of `xp` into C-ordered host arrays, perhaps while the next pair is made."""
+        for array, out in pairs:
+            out[...] = self.download(array)
 
     def sparse_array(self, matrix: Csr) -> Any:
         """`matrix` as a `csr_array` of the sparse library that goes with `xp`."""

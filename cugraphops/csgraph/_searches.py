@@ -1,5 +1,6 @@
 """Shortest paths on a backend, in batches of sources that go to the result as they finish."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -83,8 +84,23 @@ def _roots(parents: Array, distances: Array, backend: Backend) -> Array:
     return xp.where(distances < np.inf, roots, np.int32(NO_NODE))
 
 
+def _search(edges: Edges, request: Request, batch: slice, backend: Backend) -> Iterator[Array]:
+    """A batch's distances, and then any predecessors and sources."""
+    rows, starts = edges.outgoing, to_backend(request.starts[batch], backend)
+    if rows.weights is None:
+        distances = _hops(edges, starts, request.limit, backend)
+    else:
+        distances = backend.distances(rows, starts, request.limit)
+    yield distances
+    if request.return_predecessors:
+        parents = with_sentinel(backend.path_trees(rows, starts, distances), backend)
+        yield parents
+        if request.min_only:
+            yield _roots(parents[0], distances[0], backend)[None]
+
+
 def _batch_size(rows: Csr, searches: int, backend: Backend) -> int:
-    if searches <= 1:
+    if searches <= 1 or not rows.n_rows:
         return 1
     cells = rows.n_rows + rows.indices.size // 128  # A hub takes a place for each of its pieces.
     most = min(backend.free_bytes() // 2 // _BYTES_PER_CELL, _UNWEIGHTED_CELLS) // cells
@@ -104,26 +120,18 @@ def shortest_paths(graph: Input, request: Request, backend: Backend) -> Any:
     rows = _read(graph, request, backend)
     edges = with_reverse(rows, backend) if request.directed else Edges(rows, lambda: rows)
     results = [home.xp.empty((searches, n), dtype) for dtype in request.dtypes]
+    step = _batch_size(rows, searches, backend)
 
-    def fill(batch: slice) -> None:
-        starts = to_backend(request.starts[batch], backend)
-        if rows.weights is None:
-            parts = [_hops(edges, starts, request.limit, backend)]
-        else:
-            parts = [backend.distances(rows, starts, request.limit)]
-        if request.return_predecessors:
-            parts.append(with_sentinel(backend.path_trees(rows, starts, parts[0]), backend))
-            if request.min_only:
-                parts.append(_roots(parts[1][0], parts[0][0], backend)[None])
-        for result, part in zip(results, parts, strict=True):
-            if graph.resident:
-                result[batch] = graph.deliver(part, backend)
-            else:
-                backend.download_into(part, result[batch])
+    def finished_parts() -> Iterator[tuple[Array, Array]]:
+        """Each part beside its place in a result."""
+        for first in range(0, searches if n else 0, step):
+            parts = _search(edges, request, slice(first, first + step), backend)
+            yield from zip(parts, (result[first : first + step] for result in results), strict=True)
 
-    if n:
-        step = _batch_size(rows, searches, backend)
-        for first in range(0, searches, step):
-            fill(slice(first, first + step))
+    if graph.resident:
+        for part, place in finished_parts():
+            place[...] = graph.deliver(part, backend)
+    else:
+        backend.download_each(finished_parts())
     shaped = tuple(result.reshape(request.shape(n)) for result in results)
     return shaped if request.return_predecessors else shaped[0]

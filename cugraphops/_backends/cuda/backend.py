@@ -1,5 +1,6 @@
 """The `"cuda"` backend: the `Backend` contract, handed on to the launchers."""
 
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -62,8 +63,8 @@ class CudaBackend(Backend):
     def download(self, array: Array) -> np.ndarray:
         return transfers.download(array)
 
-    def download_into(self, array: Array, out: np.ndarray) -> None:
-        transfers.download(array, out)
+    def download_each(self, pairs: Iterable[tuple[Array, np.ndarray]]) -> None:
+        transfers.download_each(pairs)
 
     def sparse_array(self, matrix: Csr) -> Any:
         from cupyx.scipy import sparse

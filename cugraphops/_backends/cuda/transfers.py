@@ -5,7 +5,9 @@ The driver copies pageable memory on one thread, at a fraction of what the link 
 
 import os
 import threading
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
 from functools import cache
 
 import cupy
@@ -32,7 +34,9 @@ def _worth_staging(nbytes: int) -> bool:
     return nbytes >= _STAGED_FROM and threading.main_thread().is_alive()
 
 
-def _staged_copy(host: np.ndarray, resident: Array, to_device: bool) -> None:
+@contextmanager
+def _staged_copy(host: np.ndarray, resident: Array, to_device: bool) -> Iterator[None]:
+    """The copy runs beside the block, and is whole at its end."""
     host_bytes = host.reshape(-1).view(np.uint8)
     cupy.cuda.get_current_stream().synchronize()  # The workers' streams do not wait for it.
     chunk = min(_CHUNK, -(-host.nbytes // (_THREADS * 4096)) * 4096)  # A share for each, in pages.
@@ -56,6 +60,7 @@ def _staged_copy(host: np.ndarray, resident: Array, to_device: bool) -> None:
 
     shares = [_workers.submit(copy_share, worker) for worker in range(_THREADS)]
     try:
+        yield
         for share in shares:
             share.result()
     finally:
@@ -69,7 +74,8 @@ def upload(array: Array) -> Array:
     host = np.asarray(array, order="C")
     resident = cupy.empty(host.shape, host.dtype)
     if _worth_staging(host.nbytes):
-        _staged_copy(host, resident, to_device=True)
+        with _staged_copy(host, resident, to_device=True):
+            pass
     else:
         resident.data.copy_from_host_async(host.ctypes.data, host.nbytes)
         cupy.cuda.get_current_stream().synchronize()  # The caller may change its array next.
@@ -77,11 +83,21 @@ def upload(array: Array) -> Array:
     return resident
 
 
-def download(resident: Array, out: np.ndarray | None = None) -> np.ndarray:
+def download(resident: Array) -> np.ndarray:
     _stats.count("bytes_to_host", resident.nbytes)
     if not _worth_staging(resident.nbytes):
-        return resident.get(out=out)
-    host = np.empty(resident.shape, resident.dtype) if out is None else out
-    with resident.device:
-        _staged_copy(host, cupy.ascontiguousarray(resident), to_device=False)
-    return host
+        return resident.get()
+    host = np.empty(resident.shape, resident.dtype)
+    with resident.device, _staged_copy(host, cupy.ascontiguousarray(resident), to_device=False):
+        return host
+
+
+def download_each(pairs: Iterable[tuple[Array, np.ndarray]]) -> None:
+    with ExitStack() as under_way:
+        for resident, host in pairs:
+            under_way.close()
+            _stats.count("bytes_to_host", resident.nbytes)
+            if _worth_staging(resident.nbytes):
+                under_way.enter_context(_staged_copy(host, cupy.ascontiguousarray(resident), False))
+            else:
+                resident.get(out=host)
