@@ -12,12 +12,14 @@ struct alignas(8) Cell {
   int word;
 };
 
-// Part of a hub's out-edges, with the bits that they carry.
+// Some or all of a node's out-edges, with the bits that they carry.
 struct Piece {
   Range edges;
   int word;
   unsigned bits;
 };
+
+constexpr int LOCAL_PIECES = LOCAL_BYTES / sizeof(Piece);
 
 struct Tally {
   u64 edges;   // Out of the new frontier's cells. A pull may count a long row's twice.
@@ -49,6 +51,10 @@ struct Lanes {
   int list_capacity;
   int piece_shift;
   int push_cost;  // Of pushing a word along an edge, in pulled columns.
+  // These serve only where levels need not be EXACT.
+  int local_capacity;
+  int narrow_steps;
+  int sweep_run;
 
   __device__ int columns() const { return words / VECTOR; }
   __device__ i64 at(int node, int word) const { return i64(node) * words + word; }
@@ -62,10 +68,16 @@ struct Lanes {
     return lists + i64(level % 2 * gridDim.x + block) * list_capacity;
   }
 
-  __device__ Offset exits(int node) const {
-    Offset degree = outgoing.row(node).size();
-    return barriers && barriers[node] ? 0 : degree;
+  __device__ Range exits(int node) const {
+    Range row = outgoing.row(node);
+    return barriers && barriers[node] ? Range{} : row;
   }
+};
+
+// Two queues of pieces that a block goes on with before the grid meets.
+struct LocalQueues {
+  Piece pieces[2][LOCAL_PIECES];
+  unsigned counts[3];  // They rotate as the tallies of Phases do, for the same reason.
 };
 
 struct Shared {
@@ -99,7 +111,7 @@ class Arrivals {
   // Calls `mark(words)` with the cell's place in each plane that this level's depth sets.
   template <class Mark>
   __device__ void record(int node, int word, Mark mark) const {
-    if (lanes.record.depths.count == 0) return;
+    if (!EXACT || lanes.record.depths.count == 0) return;
     int slot = lanes.record.slots ? lanes.record.slots[node] : node;
     if (slot < 0) return;
     for (unsigned stored = level + 1u; stored; stored &= stored - 1) {
@@ -137,7 +149,7 @@ class Arrivals {
   __device__ Bits settle(int node, int word, Bits fresh, Offset exits) {
     if (!fresh.any()) return fresh;
     record(node, word, [&](unsigned* plane) { column_at(plane, 0) = column_at(plane, 0) | fresh; });
-    if (lanes.record.counts) {
+    if (EXACT && lanes.record.counts) {
       for (int i = 0; i < VECTOR; ++i) count(word + i, fresh.words[i]);
     }
     if (exits == 0) return {};
@@ -146,20 +158,23 @@ class Arrivals {
     return fresh;
   }
 
-  // Offers bits to one word, which other threads may be setting too.
-  __device__ void offer(int node, int word, unsigned bits) {
+  // Offers bits to one word, which other threads may be setting too. Those that go on enter the
+  // frontier, unless `keep(piece)` takes them.
+  template <class Keep>
+  __device__ void offer(int node, int word, unsigned bits, Keep keep) {
     i64 cell = lanes.at(node, word);
     unsigned before = atomicOr(lanes.seen + cell, bits);
-    Offset exits = lanes.exits(node);
+    Range exits = lanes.exits(node);
     unsigned killed = lanes.kill ? lanes.kill[cell] : 0;
     unsigned fresh = bits & ~before;
     if (!fresh) return;
     record(node, word, [&](unsigned* plane) { atomicOr(plane, fresh); });
-    if (lanes.record.counts) count(word, fresh);
-    unsigned onward = exits ? fresh & ~killed : 0;
+    if (EXACT && lanes.record.counts) count(word, fresh);
+    unsigned onward = exits.size() ? fresh & ~killed : 0;
+    if (!onward || keep(Piece{exits, word, onward})) return;
     // Whoever first fills the cell queues it.
-    if (onward && atomicOr(lanes.frontier(level) + cell, onward) == 0) {
-      edges += exits;
+    if (atomicOr(lanes.frontier(level) + cell, onward) == 0) {
+      edges += exits.size();
       enqueue({node, word});
     }
   }
@@ -178,7 +193,7 @@ class Arrivals {
       block.edges = block.pulled = block.n_cells = 0;
     }
     drain(block.live, LIVE_WORDS, [&](int i, unsigned bits) { atomicOr(tally.live + i, bits); });
-    if (lanes.record.counts) {
+    if (EXACT && lanes.record.counts) {
       u64* counts = lanes.record.counts + i64(level - lanes.level) * 32 * lanes.words;
       drain(block.counts, 32 * lanes.words, [&](int i, unsigned n) { atomicAdd(counts + i, n); });
     }

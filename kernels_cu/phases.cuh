@@ -6,6 +6,8 @@
 
 constexpr int BLOCK = 1024;
 constexpr int LOCAL_BYTES = 16384;  // Of each of a block's two queues in shared memory.
+// A frontier is thin while the blocks' queues have room for it to grow this many times over.
+constexpr int HEADROOM = 4;
 
 // What a launch tells the host, through pinned memory.
 struct Report {
@@ -21,7 +23,8 @@ enum Mode : unsigned {
   SPILL = 8,
   HUBS = 16,
   SHRINK = 32,
-  MARK = 64
+  MARK = 64,
+  SWEEP = 128
 };
 
 // Three tallies rotate: while one is added to, the last is still read and the next is cleared.

@@ -7,9 +7,6 @@
 // result does not depend on the order of the work, so a block may run ahead on a thin frontier.
 #include "relax.cuh"
 
-// A frontier is thin while the blocks' queues have room for it to grow this many times over.
-constexpr int HEADROOM = 4;
-
 class Relaxation {
   const Relax& job;
   LocalQueues& block;

@@ -8,9 +8,6 @@
 #include "search_pull.cuh"
 #include "search_push.cuh"
 
-// A frontier is thin while the blocks' queues have room for it to grow this many times over.
-constexpr int HEADROOM = 4;
-
 // Four nodes to a thread, since a byte apiece would leave the memory system idle.
 __device__ void mark_reached(const Search& search) {
   int quads = search.outgoing.nodes / 4;
@@ -57,7 +54,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 1)
 
     // The next frontier is taken to grow as this one did, but by no more than the mean degree.
     float growth = fminf(float(frontier.edges) / last_edges, search.mean_degree);
-    float share = float(frontier.edges) * search.pull_ratio / (edges_left + 1);
+    float share = frontier.edges * search.pull_ratio / (edges_left + 1);
     last_edges = frontier.edges;
     if (frontier.edges > search.pull_edges && share * fmaxf(growth, 1) > 1) {
       unsigned* marks = nullptr;

@@ -31,9 +31,9 @@ struct Search {
   int local_capacity;
   int piece_shift;
   int narrow_steps;
-  int pull_ratio;
   int pull_edges;
   int push_nodes;
+  float pull_ratio;
   float mean_degree;
 
   __device__ bool is_barrier(int node) const { return barriers && barriers[node]; }

@@ -3,7 +3,7 @@
 #include "search.cuh"
 
 class Pull {
-  static constexpr int BATCH = 4;   // Neighbours that a thread tests at once.
+  static constexpr int BATCH = 2;   // Neighbours that a thread tests at once.
   static constexpr int ALONE = 32;  // Neighbours that it tests before its warp helps.
 
   const Search& search;
@@ -60,6 +60,7 @@ class Pull {
   // Turns the depths into bitmaps, once the unreached nodes in `marks`, if any, have got `level`.
   // Nodes with no in-edges are left out for good.
   __device__ void prepare(unsigned level, const unsigned* marks) const {
+    constexpr int BATCH = 4;
     for (int first = grid_warp() * BATCH; first < words; first += BATCH * grid_warps()) {
       unsigned depths[BATCH];
       Range rows[BATCH];

@@ -1,5 +1,8 @@
 // One round of Boruvka's method: each tree picks its least edge out, by weight and then position,
 // and the picks are joined. That order is total, so the forest is the one that Kruskal's finds.
+//
+// One pass finds each tree's least weight, and another the first edge of that weight. Weights with
+// few digits, such as whole numbers and float32, leave room for the position, and need just one.
 #include "union_find.cuh"
 
 constexpr u64 NO_PICK = ~0ull;
@@ -9,10 +12,12 @@ struct SpanningForest {
   Tails tails;
   Sets sets;
   const double* weights;
-  u64* lightest;  // Per root: the sort key of its least weight out.
-  u64* picks;     // Per root: the first edge of that weight.
-  Offset* taken;  // Per node: the edge by which it ceased to be a root, or NO_EDGE.
-  int* joined;    // Set if the round joined anything.
+  u64* lightest;      // Per root: the sort key of its least weight out.
+  u64* picks;         // Per root: the first edge of that weight.
+  Offset* taken;      // Per node: the edge by which it ceased to be a root, or NO_EDGE.
+  int* joined;        // Set if the round joined anything.
+  int* crowded;       // Set if a weight has digits in `position_mask`.
+  u64 position_mask;  // The low bits of a key that hold the edge's position. 0 if there is no room.
 };
 
 // Sorts as NumPy sorts the weights: both zeros alike, and every NaN last.
@@ -20,6 +25,14 @@ __device__ u64 sort_key(double weight) {
   if (weight != weight) return NO_PICK - 1;
   u64 bits = __double_as_longlong(weight == 0 ? 0.0 : weight);
   return bits >> 63 ? ~bits : bits | 1ull << 63;
+}
+
+extern "C" __global__ void check_room(const SpanningForest job) {
+  u64 digits = 0;
+  for (i64 edge = grid_rank(); edge < job.graph.indptr[job.graph.nodes]; edge += grid_size()) {
+    digits |= __double_as_longlong(job.weights[edge]);
+  }
+  if (digits & job.position_mask && !*job.crowded) *job.crowded = 1;
 }
 
 extern "C" __global__ void start_round(const SpanningForest job) {
@@ -31,7 +44,7 @@ extern "C" __global__ void start_round(const SpanningForest job) {
 
 extern "C" __global__ void find_lightest(const SpanningForest job) {
   for_crossing_edges(job.graph, job.tails, job.sets, [&](int ours, int theirs, Offset edge) {
-    u64 key = sort_key(job.weights[edge]);
+    u64 key = (sort_key(job.weights[edge]) & ~job.position_mask) | (edge & job.position_mask);
     lower(job.lightest + ours, key);
     lower(job.lightest + theirs, key);
   });
@@ -48,8 +61,9 @@ extern "C" __global__ void pick_edges(const SpanningForest job) {
 // The picks hold no cycle, so a join fails only where both trees picked the same edge.
 extern "C" __global__ void join_picks(const SpanningForest job) {
   if (grid_rank() >= job.graph.nodes) return;
-  u64 pick = job.picks[grid_rank()];
+  u64 pick = (job.position_mask ? job.lightest : job.picks)[grid_rank()];
   if (pick == NO_PICK) return;
+  if (job.position_mask) pick &= job.position_mask;
   int former_root = job.sets.join(job.graph.tail_of(pick), job.graph.indices[pick]);
   if (former_root == NO_NODE) return;
   job.taken[former_root] = pick;

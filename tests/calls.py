@@ -18,6 +18,7 @@ class Job:
         n, m = case.n, case.src.size
         self.directed = bool(random.random() < 0.7)
         self.weights = random.integers(random.choice([0, 1]), random.choice([2, 5, 1000]), m)
+        self.weights = self.weights / random.choice([1, 3])  # Few digits, or all that there are.
         self.sites = random.integers(-1, 2, m) * random.integers(1, m // 4 + 2, m)
         self.sites *= random.random(m) < 0.3
         lanes = random.choice(oracles.LANE_COUNTS)

@@ -95,6 +95,22 @@ def test_flow(mode, lanes):
         assert_same(closed.to_dense(), oracles.flow_closure(case, bits, 1, kill, 6))
 
 
+@pytest.mark.parametrize("lanes", [32, 300])
+def test_flow_that_runs_ahead(mode, forced, lanes):
+    """Without a limit on the depth, and on chains that are numbered either way."""
+    tails = np.r_[np.arange(2999), np.arange(3000)[::9]]
+    heads = np.r_[np.arange(1, 3000), np.random.default_rng(0).integers(3000, size=334)]
+    chains = oracles.with_kinds(3000, tails, heads), oracles.with_kinds(3000, heads, tails)
+    for case in (*chains, FAMILIES["hubs"], FAMILIES["grid"]):
+        bits = oracles.random_bits((case.n, lanes), 0.0005)
+        kill = oracles.random_bits((case.n, lanes), 0.02, seed=1)
+        tensor, killed = map(cgo.BitTensor.from_dense, (bits, kill))
+        closed = cgo.flow_closure(case.graph(), tensor, allow=2**31 + 3, kill=killed)
+        assert_same(closed.to_dense(), oracles.flow_closure(case, bits, 2**31 + 3, kill))
+    required = {"narrow": Mode.NARROW, "pull": Mode.SWEEP}
+    assert_modes(forced, required, {"push": Mode.NARROW})
+
+
 def funnel(n):
     """Many ways into a few hubs, each of which is queued again whenever its distance falls."""
     middle, ends = np.arange(1, n), np.arange(n, n + 8)
@@ -167,3 +183,11 @@ def test_large_transfers_arrive_whole():
     tensor = cgo.BitTensor.from_words(words, (words.size, 32), backend="cuda")
     assert_same(tensor.to_words(device=True).get(), words)
     assert_same(tensor.to_words(), words)
+
+
+def test_batches_that_go_to_the_host_beside_the_next():
+    graph, sources = answers.weighted(oracles.random_edges(300_000, 200_000)), np.arange(130)
+    with cgo.use_backend("cuda"):
+        rows, trees = cgo.csgraph.dijkstra(graph, indices=sources, return_predecessors=True)
+    assert_same(rows, theirs.dijkstra(graph, indices=sources))
+    assert_same(trees >= 0, (rows < np.inf) & (np.arange(300_000) != sources[:, None]))

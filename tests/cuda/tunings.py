@@ -9,14 +9,22 @@ PUSH = Tuning(max_blocks=3, pull_ratio=0, narrow_steps=1, push_cost=1)
 TUNINGS = {
     "push": PUSH,
     "pull": Tuning(
-        max_blocks=2, pull_ratio=NEVER, pull_share=NEVER, push_share=NEVER, push_cost=NEVER
+        max_blocks=2,
+        pull_ratio=NEVER,
+        pull_per_degree=NEVER,
+        pull_share=NEVER,
+        push_share=NEVER,
+        push_cost=NEVER,
+        sweep_run=0,
     ),
     "alternating": Tuning(
         max_blocks=2,
         pull_ratio=NEVER,
+        pull_per_degree=NEVER,
         pull_share=NEVER,
         push_share=1,
         push_cost=4,
+        sweep_run=0,
         window_share=NEVER,
         window_edges=100,
     ),

@@ -17,15 +17,7 @@ def _vector(words: int) -> int:
     return 1 if words % 4 else 4
 
 
-class _Recorder:
-    """Keeps what a search finds at each level. This one keeps nothing."""
-
-    def prepare(self, record: Any, level: int, stop: int) -> int:
-        """Give `record` room for the levels of a launch, and return where that must stop."""
-        return stop
-
-
-class _DepthPlanes(_Recorder):
+class _DepthPlanes:
     """Depths as the bit planes of record.cuh, added as the search grows deeper."""
 
     _FIRST_PLANES_BYTES = 1 << 26  # Up to this, spare planes cost less than relaunches.
@@ -39,6 +31,7 @@ class _DepthPlanes(_Recorder):
             self.slots[targets] = cupy.arange(targets.size, dtype=np.int32)
 
     def prepare(self, record: Any, level: int, stop: int) -> int:
+        """Give `record` room for the levels of a launch, and return where that must stop."""
         affordable = self._FIRST_PLANES_BYTES // (4 * self.shape[0] * self.shape[1])
         needed = max((level + 2).bit_length(), min(affordable, (stop + 1).bit_length()), 4)
         self.planes += [cupy.zeros(self.shape, np.uint32) for _ in range(len(self.planes), needed)]
@@ -49,7 +42,7 @@ class _DepthPlanes(_Recorder):
         return signatures.Planes(tuple(map(address, self.planes[:count])), count)
 
 
-class _Counts(_Recorder):
+class _Counts:
     """The nodes found by level and lane. A launch's first level is the previous launch's last."""
 
     def __init__(self, words: int) -> None:
@@ -69,13 +62,14 @@ def _spread(
     start: Array,
     kill: Array | None,
     rules: Rules,
-    recorder: _Recorder,
+    recorder: _DepthPlanes | _Counts | None = None,
 ) -> tuple[Array, int]:
     """Return the rows that `start` grows into, and a bound on the deepest level."""
     tuning, graph, incoming = device.tuning, edges.outgoing, edges.incoming()
     n, words = start.shape
     columns = words // _vector(words)
-    blocks = device.persistent_blocks
+    exact = recorder is not None or rules.max_depth is not None
+    blocks, item_bytes = device.persistent_blocks, signatures.ITEM_OFFSETS * graph.indptr.itemsize
     list_capacity = min(
         max(start.size // (tuning.list_share * blocks), tuning.local_queue), 1 << 24
     )
@@ -84,7 +78,7 @@ def _spread(
         2 * blocks * 8 * list_capacity,
         (2 * push_edges >> tuning.piece_shift) + 1,
     )
-    piece_bytes = signatures.ITEM_OFFSETS * graph.indptr.itemsize * n_pieces
+    piece_bytes = item_bytes * n_pieces
     needed = 3 * start.nbytes + list_bytes + piece_bytes
     device.require(needed, f"spreading {32 * words:,} lanes", "work on fewer lanes at a time")
     seen = cupy.empty_like(start)
@@ -111,13 +105,15 @@ def _spread(
         list_capacity=list_capacity,
         piece_shift=tuning.piece_shift,
         push_cost=tuning.push_cost,
+        local_capacity=min(tuning.local_queue, signatures.LOCAL_BYTES // item_bytes),
+        narrow_steps=tuning.narrow_steps,
+        sweep_run=tuning.sweep_run,
     )
-    launch = device.kernel("spread", offsets(graph) + signatures.VECTORS[_vector(words)])
-    limit = rules.depth_limit()
+    variant = offsets(graph) + signatures.VECTORS[_vector(words)] + signatures.EXACT[exact]
+    launch, limit = device.kernel("spread", variant), rules.depth_limit()
     while True:
-        job.stop = recorder.prepare(
-            job.record, job.level, min(job.level + tuning.lane_levels, limit)
-        )
+        stop = min(job.level + tuning.lane_levels, limit)
+        job.stop = recorder.prepare(job.record, job.level, stop) if recorder else stop
         job.level, finished = device.run_levels(launch, job)
         job.start = None
         if finished or job.level == limit:
@@ -159,7 +155,7 @@ def count_many(device: Device, edges: Edges, sources: Array, rules: Rules) -> Ar
 def flow_closure(
     device: Device, edges: Edges, rows: Array, kill: Array | None, rules: Rules
 ) -> Array:
-    return _spread(device, edges, rows, kill, rules, _Recorder())[0] if rows.size else rows.copy()
+    return _spread(device, edges, rows, kill, rules)[0] if rows.size else rows.copy()
 
 
 def flow_step(

@@ -13,6 +13,7 @@ def search(device: Device, edges: Edges, sources: Array, rules: Rules, as_mask: 
     """The depths, or whether each node has one."""
     tuning, graph = device.tuning, edges.outgoing
     n, m = graph.n_rows, graph.indices.size
+    mean_degree = m / max(n, 1)
     by_value = isinstance(sources, np.ndarray) and sources.size == 1
     if not by_value:
         sources = transfers.upload(sources)
@@ -44,10 +45,10 @@ def search(device: Device, edges: Edges, sources: Array, rules: Rules, as_mask: 
         local_capacity=min(tuning.local_queue, signatures.LOCAL_BYTES // range_bytes),
         piece_shift=tuning.piece_shift,
         narrow_steps=tuning.narrow_steps,
-        pull_ratio=tuning.pull_ratio,
+        pull_ratio=min(tuning.pull_ratio, tuning.pull_per_degree * mean_degree),
         pull_edges=n // tuning.pull_share,
         push_nodes=n // tuning.push_share,
-        mean_degree=m / max(n, 1),
+        mean_degree=mean_degree,
     )
     launch, limit = device.kernel("search", offsets(graph)), rules.depth_limit()
     while True:

@@ -46,8 +46,8 @@ Search = _struct(
     **_pointers("depth reached tallies queues bitmaps report"),
     edges=c_int64,
     queue_length=c_uint,
-    **_ints("level stop local_capacity piece_shift narrow_steps pull_ratio pull_edges push_nodes"),
-    mean_degree=c_float,
+    **_ints("level stop local_capacity piece_shift narrow_steps pull_edges push_nodes"),
+    **_each(c_float, "pull_ratio mean_degree"),
 )
 Predecessors = _struct(
     "Predecessors", incoming=Graph, tails=Tails, **_pointers("barriers depth smallest")
@@ -67,6 +67,7 @@ Lanes = _struct(
     **_pointers("barriers kill start seen frontiers tallies lists list_sizes pieces report"),
     push_edges=c_int64,
     **_ints("words level stop list_capacity piece_shift push_cost"),
+    **_ints("local_capacity narrow_steps sweep_run"),
 )
 SearchOrder = _struct(
     "SearchOrder",
@@ -90,7 +91,8 @@ SpanningForest = _struct(
     graph=Graph,
     tails=Tails,
     sets=Sets,
-    **_pointers("weights lightest picks taken joined"),
+    **_pointers("weights lightest picks taken joined crowded"),
+    position_mask=c_int64,
 )
 StrongComponents = _struct(
     "StrongComponents",
@@ -115,6 +117,7 @@ Transport = _struct(
 # A variant is the macros that a file is compiled with.
 OFFSETS = {size: (f"OFFSET_BYTES={size}",) for size in (4, 8)}
 VECTORS = {words: (f"VECTOR={words}",) for words in (1, 4)}
+EXACT = {exact: (f"EXACT={int(exact)}",) for exact in (False, True)}
 RULES = {rule: (f"RULE={rule}",) for rule in ("Distances", "Trees", "Labels")}
 ARITHMETIC = {
     ("float32", "native"): ("SCALAR=float", "SUM=float"),
@@ -136,7 +139,7 @@ MODULES = {
     "search.cu": Module(("search",), Search, cooperative=True),
     "predecessors.cu": Module(("predecessors",), Predecessors),
     "transpose.cu": Module(("count_in_edges", "place_in_edges"), Transpose),
-    "lanes.cu": Module(("spread",), Lanes, (OFFSETS, VECTORS), cooperative=True),
+    "lanes.cu": Module(("spread",), Lanes, (OFFSETS, VECTORS, EXACT), cooperative=True),
     "depths.cu": Module(("unpack_depths",), Depths, ()),
     "flow_step.cu": Module(("flow_rows", "flow_tails"), FlowStep, (OFFSETS, VECTORS)),
     "search_order.cu": Module(("search_order",), SearchOrder, cooperative=True),
@@ -148,7 +151,7 @@ MODULES = {
         ("mark_spans", "start_groups", "split_groups", "find_smallest"), StrongComponents
     ),
     "spanning_forest.cu": Module(
-        ("start_round", "find_lightest", "pick_edges", "join_picks"), SpanningForest
+        ("check_room", "start_round", "find_lightest", "pick_edges", "join_picks"), SpanningForest
     ),
     "csr_product.cu": Module(
         ("interleave", "multiply_vector", "multiply_block", "finish_long_rows"),

@@ -14,6 +14,7 @@ class Mode(IntFlag):
     HUBS = 16
     SHRINK = 32
     MARK = 64
+    SWEEP = 128
 
 
 @dataclass(frozen=True)
@@ -30,12 +31,14 @@ class Tuning:
     narrow_steps: int = 32  # The most levels between two grid barriers.
     pull_ratio: int = 14  # Pull once the frontier has more than 1/this of the edges left,
     pull_share: int = 32  # and more edges than 1/this of the nodes.
+    pull_per_degree: int = 4  # Caps `pull_ratio`, since a short row gains little by stopping early.
     push_share: int = 64  # Push again once a shrinking frontier is under 1/this of the nodes.
 
     # Many lanes.
     lane_levels: int = 512  # Per launch.
     push_cost: int = 24  # Of pushing a word along an edge, in columns pulled along one.
     list_share: int = 4  # The worklists hold 1/this of the words, and at least `local_queue` each.
+    sweep_run: int = 8  # Sweep only if each thread gets this many nodes in a row.
 
     # Weighted paths.
     window_share: int = 2  # Widen a window that expands fewer edges than 1/this of the cells,

@@ -23,6 +23,7 @@ def spanning_forest(device: Device, graph: Csr, weights: Array) -> Array:
     parents = cupy.arange(graph.n_rows, dtype=np.int32)
     lightest, picks = cupy.empty(graph.n_rows, np.uint64), cupy.empty(graph.n_rows, np.uint64)
     taken, joined = cupy.full(graph.n_rows, -1, graph.indptr.dtype), cupy.ones((), np.int32)
+    crowded = cupy.zeros((), np.int32)
     job = signatures.SpanningForest(
         graph=graph_view(graph, None),
         tails=tails_view(device, graph),
@@ -32,8 +33,14 @@ def spanning_forest(device: Device, graph: Csr, weights: Array) -> Array:
         picks=address(picks),
         taken=address(taken),
         joined=address(joined),
+        crowded=address(crowded),
+        position_mask=(1 << weights.size.bit_length()) - 1,
     )
+    launch_each(device, graph, job, "check_room")
+    passes = ["find_lightest"]
+    if int(crowded):
+        job.position_mask, passes = 0, [*passes, "pick_edges"]
     while int(joined):
         joined.fill(0)
-        launch_each(device, graph, job, "start_round", "find_lightest", "pick_edges", "join_picks")
+        launch_each(device, graph, job, "start_round", *passes, "join_picks")
     return cupy.sort(taken[taken >= 0])
