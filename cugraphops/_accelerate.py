@@ -1,7 +1,6 @@
 """Putting our `csgraph` functions where other code finds SciPy's."""
 
 import sys
-import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from types import ModuleType
@@ -10,6 +9,7 @@ from typing import Any
 from scipy.sparse import csgraph as scipy_csgraph
 
 from . import csgraph
+from ._forks import Lock
 
 # By id, since a module may hold objects that cannot be hashed.
 _SCIPYS = {id(ours): getattr(scipy_csgraph, ours.__name__) for ours in csgraph._OURS}
@@ -30,25 +30,25 @@ def _places(wanted: dict[int, Any]) -> Iterator[tuple[dict[str, Any], str]]:
 class _Acceleration(AbstractContextManager[None]):
     """One call of `accelerate`. If a block switched it on, the last block to end undoes that."""
 
-    _lock = threading.Lock()
+    _lock = Lock()
     _blocks = 0
     _to_undo: "_Acceleration | None" = None
 
     def __init__(self) -> None:
-        with self._lock:
+        with self._lock.held:
             self._is_first = scipy_csgraph.dijkstra is not csgraph.dijkstra
             self._ours_before = {(id(names), name) for names, name in _places(_SCIPYS)}
             for names, name in _places(_OURS):
                 names[name] = _OURS[id(names[name])]
 
     def __enter__(self) -> None:
-        with self._lock:
+        with self._lock.held:
             _Acceleration._blocks += 1
             if self._is_first:
                 _Acceleration._to_undo = self
 
     def __exit__(self, *details: object) -> None:
-        with self._lock:
+        with self._lock.held:
             _Acceleration._blocks -= 1
             if self._blocks or not self._to_undo:
                 return

@@ -8,7 +8,6 @@ import numpy as np
 
 from ._backends.base import Backend
 from ._backends.dispatch import select
-from ._errors import require_bytes
 from ._records import Array
 
 _DLPACK_GPU = (2, 13)  # kDLCUDA and kDLCUDAManaged.
@@ -89,14 +88,10 @@ def result_home(backend: Backend, device: bool) -> Backend:
     return backend if backend.on_gpu else select("cuda")
 
 
-def require_memory(backend: Backend, needed: int, what: str, remedy: str) -> None:
-    require_bytes(needed, backend.free_bytes, what, remedy)
-
-
 def require_host_memory(backend: Backend, needed: int, what: str, remedy: str) -> None:
     """For one array, which a GPU refuses by itself. Linux would grant it, and kill us later."""
     if not backend.on_gpu:
-        require_memory(backend, needed, what, remedy)
+        backend.require(needed, what, remedy)
 
 
 def overlap(first: Array, second: Array) -> bool:

@@ -12,7 +12,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from . import _bits
 from . import _checks as checks
-from ._arrays import as_array, deliver, require_host_memory, require_memory, result_home, to_backend
+from ._arrays import as_array, deliver, require_host_memory, result_home, to_backend
 from ._backends.base import Backend
 from ._backends.dispatch import select
 from ._nodes import NodeMask, node_list
@@ -73,7 +73,7 @@ class BitTensor(NodeMask):
         chosen, shape = select(backend), _checked_shape(shape)
         words = row_words(math.prod(shape[1:]))
         with chosen.activate():
-            require_memory(chosen, 4 * shape[0] * words, f"shape {shape}", "use fewer lanes")
+            chosen.require(4 * shape[0] * words, f"shape {shape}", "use fewer lanes")
             return cls._wrap(chosen.xp.zeros((shape[0], words), np.uint32), shape, chosen)
 
     @classmethod
@@ -203,7 +203,7 @@ class BitTensor(NodeMask):
         with self._backend.activate():
             if not self._backend.on_gpu:
                 count, remedy = self.count(), "take rows with t[nodes]"
-                require_memory(self._backend, 32 * count, f"listing {count:,} bits", remedy)
+                self._backend.require(32 * count, f"listing {count:,} bits", remedy)
             found = _bits.positions(self._rows, self._lanes, self._backend.xp)
             nodes, lanes = map(self._backend.download, found)
         if len(self._shape) == 3:
@@ -232,7 +232,7 @@ class BitTensor(NodeMask):
         n, lanes, backend = self._shape[0], self._lanes, self._backend
         with backend.activate():
             home = result_home(backend, device)
-            require_memory(home, n * lanes, f"a dense {self._shape}", "take rows with t[nodes]")
+            home.require(n * lanes, f"a dense {self._shape}", "take rows with t[nodes]")
             dense = home.xp.empty((n, lanes), np.bool_)
             for part in _bits.chunks(n, lanes):
                 dense[part] = _bits.unpack(

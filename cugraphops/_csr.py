@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ._arrays import require_memory
 from ._backends.base import Backend
 from ._records import Array, Csr, offset_type
 
@@ -18,8 +17,7 @@ def bytes_of(*arrays: object) -> int:
 def require_room_to_group(n_rows: int, n_entries: int, held: int, backend: Backend) -> None:
     """`held` is the bytes of all that the caller allocates, but for the result's indices."""
     sorting = (24 if backend.on_gpu else 6) * min(n_entries, _SORTED_AT_ONCE)
-    require_memory(
-        backend,
+    backend.require(
         held + 16 * n_rows + 4 * n_entries + sorting,
         f"grouping {n_entries:,} entries into {n_rows:,} rows",
         "number the nodes from 0 without large gaps, or use a backend with more memory",
@@ -123,7 +121,7 @@ def merged(csr: Csr, backend: Backend, *, summed: bool) -> Csr:
         return csr
     xp, weights = backend.xp, csr.weights
     what = f"sorting the rows of {csr.indices.size:,} entries"
-    require_memory(backend, 40 * csr.indices.size, what, "pass sorted rows without repeats")
+    backend.require(40 * csr.indices.size, what, "pass sorted rows without repeats")
     pairs = entry_rows(csr, backend).astype(np.int64) * csr.n_columns + csr.indices
     if weights is None or summed:
         order = xp.argsort(pairs, kind="stable")

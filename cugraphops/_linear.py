@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator
 
 from . import _stats
-from ._arrays import as_array, deliver, is_cupy, overlap, require_memory, to_backend
+from ._arrays import as_array, deliver, is_cupy, overlap, to_backend
 from ._backends.base import Backend
 from ._checks import as_dtype
 from ._records import Array, Cache, Product
@@ -134,7 +134,7 @@ class Operator(LinearOperator):
             result: Array = target
             if not in_place:
                 needed = math.prod(shape) * dtype.itemsize
-                require_memory(backend, needed, f"a product of {shape}", "split the problem")
+                backend.require(needed, f"a product of {shape}", "split the problem")
                 result = backend.xp.empty(shape, dtype)
             self._compute(operand, result, transposed, conjugated)
             if target is None:

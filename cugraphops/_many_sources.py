@@ -10,14 +10,12 @@ from ._arrays import (
     deliver,
     namespace,
     require_host_memory,
-    require_memory,
     result_home,
     to_backend,
 )
 from ._backends.base import Backend
 from ._calls.realisable import realisable
 from ._checks import as_dtype, optional_count
-from ._errors import out_of_memory
 from ._findings import Findings
 from ._graph import Graph, as_graph
 from ._nodes import node_list
@@ -37,12 +35,11 @@ def _batches(graph: Graph, n_sources: int, output_bytes: int, progress: bool) ->
     _stats.count_call(backend.name)
     each = _PER_NODE * graph.n_nodes + output_bytes + 1
     smallest = 32 * _PER_NODE * graph.n_nodes + output_bytes  # Rows are whole words.
-    if backend.on_gpu and n_sources:
-        graph._edges().incoming()  # A batch gets only what the reversed edges leave.
-    free = backend.free_bytes()
-    if n_sources and smallest > free:
-        raise out_of_memory("the smallest batch", smallest, free, "free some, or use fewer targets")
-    size = max(1, min(backend.batch_sources, free // 2 // each))
+    if n_sources:
+        backend.require(smallest, "the smallest batch", "free some, or use fewer targets")
+        if backend.on_gpu:
+            graph._edges().incoming()  # A batch gets only what the reversed edges leave.
+    size = max(1, min(backend.batch_sources, backend.free_bytes() // 2 // each))
     if size > 32:
         size = 1 << size.bit_length() - 1
     batches = (slice(first, min(first + size, n_sources)) for first in range(0, n_sources, size))
@@ -108,7 +105,7 @@ def bfs_batch(
             width = wanted.size
         home, shape = result_home(backend, device), (starts.size, width)
         remedy = "pass targets, fewer sources or a narrower dtype, or use depth_counts"
-        require_memory(home, starts.size * width * dtype.itemsize, f"a result of {shape}", remedy)
+        home.require(starts.size * width * dtype.itemsize, f"a result of {shape}", remedy)
         result = None
         for batch in _batches(
             graph, starts.size, (_PER_DEPTH + 2 * dtype.itemsize) * width, progress

@@ -14,7 +14,6 @@ from ._arrays import (
     is_cupy,
     namespace,
     on_gpu,
-    require_memory,
     result_home,
     snapshot,
     to_backend,
@@ -55,7 +54,7 @@ def from_rows(
     n_columns = n_rows if n_columns is None else n_columns
     needed = 2 * indptr.nbytes + 4 * indices.size + value_bytes
     what = f"a copy of {n_rows:,} rows with {indices.size:,} entries"
-    require_memory(backend, needed, what, "free some, or use a backend with more memory")
+    backend.require(needed, what, "free some, or use a backend with more memory")
     indptr = _checked_copy(indptr, "indptr", indices.size, offset_type(indices.size), backend)
     first, last = int(indptr[0]), int(indptr[-1])
     if (first, last) != (0, indices.size):
@@ -95,7 +94,7 @@ def from_matrix(matrix: Any, backend: Backend, *, square: bool, weighted: bool =
     xp, home = namespace(matrix), result_home(backend, is_cupy(matrix))
     count = int(xp.count_nonzero(matrix))
     what = f"listing the matrix's {count:,} non-zero entries"
-    require_memory(home, (24 + matrix.itemsize) * count, what, "free some")
+    home.require((24 + matrix.itemsize) * count, what, "free some")
     rows, columns = xp.nonzero(matrix)
     weights = to_backend(matrix[rows, columns], backend) if weighted else None
     rows, columns = (to_backend(ends.astype(np.int32), backend) for ends in (rows, columns))
@@ -124,7 +123,7 @@ def _from_sparse(matrix: Any, backend: Backend, weighted: bool) -> Csr:
     if matrix.format not in ("csr", "csc"):
         what, needed = f"a matrix of shape {matrix.shape}", 16 * matrix.shape[0] + 24 * matrix.nnz
         home = result_home(backend, is_cupy_sparse(matrix))
-        require_memory(home, needed, what, "number the rows from 0 without large gaps")
+        home.require(needed, what, "number the rows from 0 without large gaps")
         matrix = matrix.tocsr()
     n_rows, n_columns = matrix.shape if matrix.format == "csr" else matrix.shape[::-1]
     indptr = checks.vector(matrix.indptr, "matrix.indptr", n_rows + 1, "row and one more")

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from . import _checks as checks
 from . import _csr, _matrices
-from ._arrays import deliver, require_memory
+from ._arrays import deliver
 from ._backends.dispatch import select
 from ._linear import Operator, checked_dtype
 from ._records import Array, Csr, Product
@@ -133,7 +133,7 @@ class TransportOperator(Operator):
 
     def _matrix(self) -> sparse.csr_array:
         ns, nt = self._sides
-        require_memory(select("numpy"), 48 * ns * nt, "storing the matrix", "use the operator")
+        select("numpy").require(48 * ns * nt, "storing the matrix", "use the operator")
         cells = np.arange(ns * nt).reshape(ns, nt)
         indices = np.concatenate([cells.ravel(), cells.T.ravel()])
         indptr = np.concatenate([np.arange(ns) * nt, ns * nt + np.arange(nt + 1) * ns])

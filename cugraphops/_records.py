@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
+
+from ._forks import Lock
 
 Array: TypeAlias = Any  # A NumPy or CuPy array; CuPy's type cannot be named without importing it.
 Product: TypeAlias = Callable[[Array, Array], None]  # product(x, out) writes A @ x into out.
@@ -22,14 +23,14 @@ class Cache:
 
     def __init__(self) -> None:
         self._values: dict[Hashable, Any] = {}
-        self._lock = threading.RLock()
+        self._lock = Lock()
 
     def get(
         self, key: Hashable, build: Callable[[], T], settle: Callable[[], None] = lambda: None
     ) -> T:
         """`settle` waits for the device, so that no other stream sees a half-built value."""
         if key not in self._values:
-            with self._lock:
+            with self._lock.held:
                 if key not in self._values:
                     value = build()
                     settle()

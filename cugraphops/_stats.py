@@ -1,21 +1,22 @@
 """Running totals for diagnosis."""
 
-import threading
 from collections import Counter
 from typing import Any
 
-_lock = threading.Lock()
+from ._forks import Lock
+
+_lock = Lock()
 _calls: Counter[str] = Counter()
 _totals = {"launches": 0, "compiles": 0, "bytes_to_device": 0, "bytes_to_host": 0}
 
 
 def count_call(backend: str) -> None:
-    with _lock:
+    with _lock.held:
         _calls[backend] += 1
 
 
 def count(total: str, amount: int = 1) -> None:
-    with _lock:
+    with _lock.held:
         _totals[total] += amount
 
 
@@ -31,5 +32,5 @@ def stats() -> dict[str, Any]:
     >>> cgo.stats()["calls"]["numpy"] - before
     1
     """
-    with _lock:
+    with _lock.held:
         return {"calls": dict(_calls), **_totals}

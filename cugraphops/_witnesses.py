@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from . import _stats
-from ._arrays import require_memory, to_backend, to_host
+from ._arrays import to_backend, to_host
 from ._backends.dispatch import select
 from ._calls.realisable import realisable
 from ._graph import Graph, as_graph
@@ -17,7 +17,7 @@ from ._records import Rules
 def _walk_back(parents: np.ndarray, sinks: np.ndarray, depths: np.ndarray) -> list[np.ndarray]:
     """The tree's path to each sink. All take their steps together, from their ends."""
     ends = np.cumsum(depths + 1, dtype=np.int64)
-    require_memory(select("numpy"), 4 * int(ends[-1]), "these paths", "pass fewer pairs at a time")
+    select("numpy").require(4 * int(ends[-1]), "these paths", "pass fewer pairs at a time")
     nodes = np.empty(ends[-1], np.int32)
     at, places = sinks[depths >= 0], ends[depths >= 0] - 1
     while at.size:

@@ -2,9 +2,9 @@
 //
 // A level either pushes from a queue of edge ranges or pulls against a bitmap, by the rule of
 // Beamer, Asanovic and Patterson's direction-optimising BFS. A frontier that stays thin is pushed
-// several levels per grid barrier, and one that leads to a pull only marks its heads. The depths
-// are the whole state: the queue is rebuilt from them after a pull, after a spill and on a
-// relaunch.
+// several levels per grid barrier, and one that looks set to lead to a pull only marks its heads.
+// The depths are the whole state: the queue is rebuilt from them after a pull, after a spill and on
+// a relaunch.
 #include "search_pull.cuh"
 #include "search_push.cuh"
 

@@ -2,7 +2,7 @@
 // and the picks are joined. That order is total, so the forest is the one that Kruskal's finds.
 //
 // One pass finds each tree's least weight, and another the first edge of that weight. Weights with
-// few digits, such as whole numbers and float32, leave room for the position, and need just one.
+// few digits, such as small whole numbers, leave room for the position, and need just one.
 #include "union_find.cuh"
 
 constexpr u64 NO_PICK = ~0ull;
@@ -13,7 +13,7 @@ struct SpanningForest {
   Sets sets;
   const double* weights;
   u64* lightest;      // Per root: the sort key of its least weight out.
-  u64* picks;         // Per root: the first edge of that weight.
+  u64* picks;         // Per root: the first edge of that weight. With one pass, it is `lightest`.
   Offset* taken;      // Per node: the edge by which it ceased to be a root, or NO_EDGE.
   int* joined;        // Set if the round joined anything.
   int* crowded;       // Set if a weight has digits in `position_mask`.
@@ -61,7 +61,7 @@ extern "C" __global__ void pick_edges(const SpanningForest job) {
 // The picks hold no cycle, so a join fails only where both trees picked the same edge.
 extern "C" __global__ void join_picks(const SpanningForest job) {
   if (grid_rank() >= job.graph.nodes) return;
-  u64 pick = (job.position_mask ? job.lightest : job.picks)[grid_rank()];
+  u64 pick = job.picks[grid_rank()];
   if (pick == NO_PICK) return;
   if (job.position_mask) pick &= job.position_mask;
   int former_root = job.sets.join(job.graph.tail_of(pick), job.graph.indices[pick]);

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from .._errors import require_bytes
 from .._records import Array, Csr, Edges, Product, Rules
 from .reference import csgraph, lanes, memory, products, search
 
@@ -50,6 +51,10 @@ class Backend:
     def free_bytes(self) -> int:
         """The memory left for new arrays."""
         return memory.free_bytes()
+
+    def require(self, needed: int, what: str, remedy: str) -> None:
+        """Raise MemoryError, before `what` allocates anything, if so many bytes are not free."""
+        require_bytes(needed, self.free_bytes, what, remedy)
 
     def holds(self, value: Any) -> bool:
         """Whether `value` is an array that this backend can work on where it lies."""

@@ -1,7 +1,6 @@
 """The registry of backends, and the choice among them."""
 
 import os
-import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,6 +8,7 @@ from contextvars import ContextVar
 from importlib.metadata import entry_points
 
 from .._errors import BackendUnavailableError
+from .._forks import Lock, in_each_child
 from .base import Backend
 from .cuda import discovery
 
@@ -25,21 +25,18 @@ def _load_cuda() -> Backend:
 
 _factories: dict[str, Callable[[], Backend]] = {"cuda": _load_cuda, "numpy": Backend}
 _loaded: dict[str, Backend] = {}
-_lock = threading.RLock()
+_lock = Lock()
 _chosen: ContextVar[str | None] = ContextVar("cugraphops_backend", default=None)
 
 
 def _after_fork() -> None:
     """A child must choose anew, since it cannot use its parent's GPU."""
-    global _lock
-    _lock = threading.RLock()  # Another of the parent's threads may have held it.
     discovery.note_fork()
     for name in ("auto", "cuda"):
         _loaded.pop(name, None)
 
 
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_after_fork)
+in_each_child(_after_fork)
 
 
 def _known_names() -> list[str]:
@@ -78,7 +75,7 @@ def _automatic() -> Backend:
 
 def _load(name: str) -> Backend:
     if name not in _loaded:
-        with _lock:
+        with _lock.held:
             if name not in _loaded:
                 _loaded[name] = _automatic() if name == "auto" else _create(name)
     return _loaded[name]
@@ -130,7 +127,7 @@ def register_backend(name: str, factory: Callable[[], Backend]) -> None:
         raise TypeError(f"name is {name!r} and factory {factory!r}; pass a string and a callable")
     if not name or name in _BUILT_IN:
         raise ValueError(f"name {name!r} is reserved; choose one other than {list(_BUILT_IN)}")
-    with _lock:
+    with _lock.held:
         _factories[name] = factory
         _loaded.pop(name, None)
 

@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import _csr
-from .._arrays import require_memory
 from .._backends.base import Backend
 from .._records import INT32_MAX, Array, Csr, Edges, Rules, row_words
 
@@ -62,7 +61,7 @@ def _pairs(calls: Links, returns: Links, regions: Array, backend: Backend) -> tu
     through = xp.cumsum(ends - begins)
     count = int(through[-1]) if through.size else 0
     what = f"matching {count:,} pairs of a call and a return"
-    require_memory(backend, _BYTES_PER_PAIR * count, what, "give each call site its own number")
+    backend.require(_BYTES_PER_PAIR * count, what, "give each call site its own number")
     pairs = xp.arange(count)
     call = xp.searchsorted(through, pairs, side="right")
     return calls.take(call), returns.take(order[(ends - through)[call] + pairs])

@@ -1,7 +1,6 @@
 """Holding a file to the sizes that it declares."""
 
 from .. import _checks as checks
-from .._arrays import require_memory
 from .._backends.dispatch import select
 
 # At the peak of building a graph, names included.
@@ -11,8 +10,7 @@ _BYTES_PER_EDGE = 64
 
 def require_room(n_nodes: int, n_edges: int) -> None:
     checks.dimension(n_nodes, "the declared number of nodes")
-    require_memory(
-        select("numpy"),
+    select("numpy").require(
         _BYTES_PER_NODE * n_nodes + _BYTES_PER_EDGE * n_edges,
         f"the declared graph of {n_nodes:,} nodes and {n_edges:,} edges",
         "correct the declared size, or use a machine with more memory",

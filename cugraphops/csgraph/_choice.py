@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from scipy import sparse
 
 from .. import _stats
-from .._arrays import require_memory
 from .._backends import budget, dispatch
 from .._backends.base import Backend
 from .._records import Csr
@@ -36,7 +35,7 @@ HOPS = Task(60, 5, 1.5e6, 2e3, 4, 20)
 DISTANCES = Task(70, 12, 1.8e6, 4e3, 12, 48)
 WEAK = Task(15, 7, 1.3e6, 0, 4, 16)
 STRONG = Task(10, 3, 4e6, 4e3, 4, 38)
-FOREST = Task(20, 60, 2.8e6, 0, 12, 30)
+FOREST = Task(20, 60, 2.8e6, 0, 12, 22)
 
 _BYTES_PER_NS = 6  # Either way between host and GPU.
 _LIMITED_SHARE = 0.1  # Of its work that SciPy is taken to do under a `limit`.
@@ -78,7 +77,7 @@ def _require_room(graph: Input, task: Task, backend: Backend) -> None:
     if graph.backend is None:
         needed += 4 * graph.n + 4 * graph.n_entries
     what = f"work on {graph.n:,} nodes and {graph.n_entries:,} edges"
-    require_memory(backend, needed, what, "free some, or use backend 'numpy'")
+    backend.require(needed, what, "free some, or use backend 'numpy'")
 
 
 def _from_scipy(result: Any, graph: Input) -> Any:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._arrays import require_memory, result_home, to_backend
+from .._arrays import result_home, to_backend
 from .._backends.base import Backend
 from .._records import INT32_MAX, Array, Csr, Edges, Rules
 from ._choice import LeftToScipy
@@ -110,7 +110,7 @@ def _batch_size(rows: Csr, searches: int, backend: Backend) -> int:
 
 def require_room(request: Request, n: int, home: Backend) -> None:
     needed = len(request.starts) * n * sum(np.dtype(dtype).itemsize for dtype in request.dtypes)
-    require_memory(home, needed, f"a result of {request.shape(n)}", "pass fewer indices")
+    home.require(needed, f"a result of {request.shape(n)}", "pass fewer indices")
 
 
 def shortest_paths(graph: Input, request: Request, backend: Backend) -> Any:

@@ -29,11 +29,22 @@ def test_running_out_is_reported_and_survived(limit_pool):
     assert np.flatnonzero(cgo.closure(graph, 0)).tolist() == [0, 30_000_000]
 
 
-def test_another_allocators_reserve_is_not_taken_for_used(limit_pool):
+def test_batches_shrink_to_fit_a_pool_of_the_users():
     import cupy
 
-    limit_pool(1 << 20)
-    with cupy.cuda.using_allocator(cupy.cuda.MemoryPool().malloc):
+    case, sources, pool = oracles.random_edges(100_000, 30_000), range(1000), cupy.cuda.MemoryPool()
+    pool.set_limit(30 << 20)
+    with cupy.cuda.using_allocator(pool.malloc):
+        counts = cgo.depth_counts(case.graph(backend="cuda"), sources)
+    oracles.assert_same(counts, cgo.depth_counts(case.graph(backend="numpy"), sources))
+
+
+def test_another_allocators_reserve_is_not_taken_for_used(monkeypatch):
+    import cupy
+
+    reserve = cupy.cuda.MemoryPool()
+    monkeypatch.setattr(cupy.cuda.runtime, "memGetInfo", lambda: (0, 1 << 34))
+    with cupy.cuda.using_allocator(lambda size: reserve.malloc(size)):
         graph = cgo.Graph.from_edges([0], [30_000_000], backend="cuda")
         assert cgo.closure(graph, 0).sum() == 2
 

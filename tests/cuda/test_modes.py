@@ -1,5 +1,8 @@
 """Each kernel mode, forced on small graphs by a backend with other thresholds."""
 
+from functools import partial
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 from scipy.sparse import csgraph as theirs
@@ -95,20 +98,36 @@ def test_flow(mode, lanes):
         assert_same(closed.to_dense(), oracles.flow_closure(case, bits, 1, kill, 6))
 
 
-@pytest.mark.parametrize("lanes", [32, 300])
-def test_flow_that_runs_ahead(mode, forced, lanes):
-    """Without a limit on the depth, and on chains that are numbered either way."""
-    tails = np.r_[np.arange(2999), np.arange(3000)[::9]]
-    heads = np.r_[np.arange(1, 3000), np.random.default_rng(0).integers(3000, size=334)]
-    chains = oracles.with_kinds(3000, tails, heads), oracles.with_kinds(3000, heads, tails)
-    for case in (*chains, FAMILIES["hubs"], FAMILIES["grid"]):
-        bits = oracles.random_bits((case.n, lanes), 0.0005)
-        kill = oracles.random_bits((case.n, lanes), 0.02, seed=1)
-        tensor, killed = map(cgo.BitTensor.from_dense, (bits, kill))
-        closed = cgo.flow_closure(case.graph(), tensor, allow=2**31 + 3, kill=killed)
-        assert_same(closed.to_dense(), oracles.flow_closure(case, bits, 2**31 + 3, kill))
-    required = {"narrow": Mode.NARROW, "pull": Mode.SWEEP}
-    assert_modes(forced, required, {"push": Mode.NARROW})
+def chain(step):
+    """Nodes that lead to the next or to the previous one, with some jumps and two wide joins."""
+    random = np.random.default_rng(0)
+    tails = np.r_[np.arange(2999), random.integers(3000, size=500)]
+    heads = np.r_[np.arange(1, 3000), random.integers(3000, size=300), [700, 2100] * 100]
+    return oracles.with_kinds(3000, *((tails, heads) if step > 0 else (2999 - tails, 2999 - heads)))
+
+
+def assert_closes(case, bits):
+    """Without a limit on the depth, which lets the bits run ahead."""
+    kill = oracles.random_bits(bits.shape, 0.02, seed=1)
+    tensor, killed = map(cgo.BitTensor.from_dense, (bits, kill))
+    closed = cgo.flow_closure(case.graph(), tensor, allow=2**31 + 3, kill=killed)
+    assert_same(closed.to_dense(), oracles.flow_closure(case, bits, 2**31 + 3, kill))
+
+
+@pytest.mark.parametrize(("step", "lanes"), [(1, 32), (1, 300), (-1, 130)])
+def test_flow_in_sweeps(mode, forced, step, lanes):
+    assert_closes(chain(step), oracles.random_bits((3000, lanes), 0.0005))
+    assert_modes(forced, {"pull": Mode.SWEEP}, {"push": Mode.NARROW})
+
+
+@pytest.mark.parametrize("bristles", [20, 100, 300])
+def test_flow_in_narrow_rounds(mode, forced, bristles):
+    """The handle's end overfills a small queue, and with most bristles it is a hub."""
+    case = broom(12, bristles)
+    bits = np.zeros((case.n, 130), bool)
+    bits[0, :32] = bits[1, 128:] = True
+    assert_closes(case, bits)
+    assert_modes(forced, {"narrow": Mode.NARROW, "spill": Mode.NARROW}, {"push": Mode.NARROW})
 
 
 def funnel(n):
@@ -148,8 +167,9 @@ def test_orders_components_and_forests(mode):
         )
         assert_same(weak, theirs.connected_components(graph)[1])
         assert_same(strong, answers.strong_labels(graph))
-        forest = cgo.csgraph.minimum_spanning_tree(graph)
-        answers.assert_same_matrix(forest, theirs.minimum_spanning_tree(graph))
+        for weighted in (graph, answers.weighted(case, [1, 2, 2.5])):  # Two passes, and one.
+            forest = cgo.csgraph.minimum_spanning_tree(weighted)
+            answers.assert_same_matrix(forest, theirs.minimum_spanning_tree(weighted))
 
 
 @each("shape", {"wide": (40, 3000), "tall": (5000, 12)})
@@ -185,9 +205,27 @@ def test_large_transfers_arrive_whole():
     assert_same(tensor.to_words(), words)
 
 
-def test_batches_that_go_to_the_host_beside_the_next():
-    graph, sources = answers.weighted(oracles.random_edges(300_000, 200_000)), np.arange(130)
+@pytest.mark.parametrize("weights", [[1, 2], [1, 2, 0.1]], ids=["one pass", "two passes"])
+def test_forests_of_special_weights(weights):
+    graph = answers.weighted(GRAPHS["sparse"], [*weights, 0, -0.0, -3, np.inf, -np.inf, np.nan])
     with cgo.use_backend("cuda"):
-        rows, trees = cgo.csgraph.dijkstra(graph, indices=sources, return_predecessors=True)
-    assert_same(rows, theirs.dijkstra(graph, indices=sources))
-    assert_same(trees >= 0, (rows < np.inf) & (np.arange(300_000) != sources[:, None]))
+        forest = cgo.csgraph.minimum_spanning_tree(graph)
+    answers.assert_same_matrix(forest, theirs.minimum_spanning_tree(graph))
+
+
+def test_batches_that_go_to_the_host_beside_the_next(monkeypatch):
+    from cugraphops._backends.cuda import relax
+
+    graph, sources = answers.weighted(oracles.random_edges(20_000, 80_000)), np.arange(2000)
+    search = partial(
+        cgo.csgraph.dijkstra, cgo.Graph(graph, backend="cuda"), return_predecessors=True
+    )
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(relax, "path_trees", Mock(side_effect=KeyboardInterrupt))
+        search(indices=sources)  # With the first distances on their way.
+    rows, trees = search(indices=sources)
+    for first in range(0, 2000, 40):  # So few are copied in one go.
+        few_rows, few_trees = search(indices=sources[first : first + 40])
+        assert_same(rows[first : first + 40], few_rows)
+        assert_same(trees[first : first + 40], few_trees)
+    assert_same(rows[::100], theirs.dijkstra(cgo.Graph(graph).to_scipy(), indices=sources[::100]))

@@ -97,6 +97,22 @@ def test_a_child_does_not_wait_for_a_backend_that_its_parent_was_loading():
     assert in_child(parent, "cgo.Graph([[1]], backend='numpy').n_edges") == ["1"]
 
 
+def test_a_child_does_not_wait_for_edges_that_its_parent_was_reversing():
+    parent = """
+    import signal, threading, time
+    class Slow(cgo.Backend):
+        def transpose(self, graph):
+            reversing.set(), time.sleep(0.5)
+            return super().transpose(graph)
+    cgo.register_backend("slow", Slow)
+    g, reversing = cgo.Graph.from_edges([0], [1], backend="slow"), threading.Event()
+    threading.Thread(target=cgo.bfs, args=[g.T, 1]).start()
+    reversing.wait(), os.register_at_fork(after_in_child=lambda: signal.alarm(20))
+    reversing.set = lambda: None
+    """
+    assert in_child(parent, "cgo.bfs(g.T, 1).max()") == ["1"]
+
+
 @pytest.mark.gpu
 def test_a_child_may_be_the_first_to_use_the_gpu():
     assert in_child("", NEW_GRAPH, "cgo.bfs(np.ones((2, 2)), 0).max()") == ["cuda", "1"]

@@ -54,6 +54,9 @@ class CudaBackend(Backend):
     def free_bytes(self) -> int:
         return self.device.free_bytes()
 
+    def require(self, needed: int, what: str, remedy: str) -> None:
+        self.device.require(needed, what, remedy)
+
     def holds(self, value: Any) -> bool:
         return isinstance(value, cupy.ndarray) and value.data.device_id == self.device.number
 

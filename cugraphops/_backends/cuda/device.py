@@ -32,6 +32,11 @@ def blocks_for(threads: int) -> int:
     return -(-threads // signatures.BLOCK)
 
 
+def _current_pool() -> Any:
+    owner = getattr(cupy.cuda.get_allocator(), "__self__", None)
+    return owner if isinstance(owner, cupy.cuda.MemoryPool) else None
+
+
 class Device:
     def __init__(self, number: int, tuning: Tuning) -> None:
         self.number = number
@@ -44,15 +49,16 @@ class Device:
         self._per_thread = threading.local()
 
     def free_bytes(self) -> int:
-        pool, (free, total) = cupy.get_default_memory_pool(), cupy.cuda.runtime.memGetInfo()
-        if cupy.cuda.get_allocator() != pool.malloc:
-            return total  # Another allocator, such as RMM's, may have any of it in reserve.
+        free = cupy.cuda.runtime.memGetInfo()[0]
+        if (pool := _current_pool()) is None:
+            return free
         free += pool.free_bytes()
         return min(free, pool.get_limit() - pool.used_bytes()) if pool.get_limit() else free
 
     def require(self, needed: int, what: str, remedy: str = _FREE_SOME) -> None:
         """Refuse work before it allocates the first of several arrays."""
-        if needed > cupy.get_default_memory_pool().free_bytes():  # Spares asking the driver.
+        # Another allocator, such as RMM's, has a reserve that only it knows.
+        if (pool := _current_pool()) is not None and needed > pool.free_bytes():
             require_bytes(needed, self.free_bytes, what, remedy)
 
     def explain(self, error: BaseException) -> None:

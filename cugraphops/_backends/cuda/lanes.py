@@ -11,6 +11,7 @@ from .device import Device, address, blocks_for
 from .structure import graph_view, offsets, tails_view
 
 _MAX_STEP_BLOCKS = 1 << 22  # Keeps a grid's threads within 32 bits.
+_PULLED_PER_LAUNCH = 1 << 35  # Columns; some tenths of a second, so that Ctrl-C is answered.
 
 
 def _vector(words: int) -> int:
@@ -73,7 +74,9 @@ def _spread(
     list_capacity = min(
         max(start.size // (tuning.list_share * blocks), tuning.local_queue), 1 << 24
     )
-    push_edges = min((n + graph.indices.size) * columns // tuning.push_cost, INT32_MAX)
+    pull_cost = (n + graph.indices.size) * columns
+    levels = min(tuning.lane_levels, _PULLED_PER_LAUNCH // pull_cost + 1)
+    push_edges = min(pull_cost // tuning.push_cost, INT32_MAX)
     list_bytes, n_pieces = (
         2 * blocks * 8 * list_capacity,
         (2 * push_edges >> tuning.piece_shift) + 1,
@@ -112,7 +115,7 @@ def _spread(
     variant = offsets(graph) + signatures.VECTORS[_vector(words)] + signatures.EXACT[exact]
     launch, limit = device.kernel("spread", variant), rules.depth_limit()
     while True:
-        stop = min(job.level + tuning.lane_levels, limit)
+        stop = min(job.level + levels, limit)
         job.stop = recorder.prepare(job.record, job.level, stop) if recorder else stop
         job.level, finished = device.run_levels(launch, job)
         job.start = None

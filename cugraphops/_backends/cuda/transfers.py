@@ -40,12 +40,15 @@ def _staged_copy(host: np.ndarray, resident: Array, to_device: bool) -> Iterator
     host_bytes = host.reshape(-1).view(np.uint8)
     cupy.cuda.get_current_stream().synchronize()  # The workers' streams do not wait for it.
     chunk = min(_CHUNK, -(-host.nbytes // (_THREADS * 4096)) * 4096)  # A share for each, in pages.
+    abandoned = threading.Event()
 
     def copy_share(worker: int) -> None:
         runtime.setDevice(resident.device.id)
         stream = _stream(threading.get_ident(), resident.device.id)
         pinned = cupy.cuda.alloc_pinned_memory(_CHUNK)
         for start in range(worker * chunk, host.nbytes, _THREADS * chunk):
+            if abandoned.is_set():
+                return
             part = host_bytes[start : start + chunk]
             stage = np.frombuffer(pinned, np.uint8, part.size)
             place = resident.data + start
@@ -64,6 +67,7 @@ def _staged_copy(host: np.ndarray, resident: Array, to_device: bool) -> Iterator
         for share in shares:
             share.result()
     finally:
+        abandoned.set()
         wait(shares)  # After an error or Ctrl-C too, so that nothing writes to a result later.
 
 

@@ -22,14 +22,14 @@ class Tuning:
     portable: bool = False  # Take the oldest cards' paths.
     max_blocks: int = 1 << 30  # A persistent kernel has a block per multiprocessor, up to this.
     local_queue: int = 2048  # The most that a block queues in shared memory, if that many fit.
+    narrow_steps: int = 32  # The most levels between two grid barriers.
     piece_shift: int = 7  # A push cuts a hub into pieces of 2**this edges.
     tail_length: int = 32  # A pull of rows cuts a hub into pieces of this many edges.
     row_piece: int = 64  # A product cuts long rows into pieces of about this length, up to 127.
 
     # One set of sources.
     search_levels: int = 1 << 14  # Per launch, so that Ctrl-C and watchdogs are answered.
-    narrow_steps: int = 32  # The most levels between two grid barriers.
-    pull_ratio: int = 14  # Pull once the frontier has more than 1/this of the edges left,
+    pull_ratio: int = 14  # Pull from a frontier that has, or should get, 1/this of the edges left,
     pull_share: int = 32  # and more edges than 1/this of the nodes.
     pull_per_degree: int = 4  # Caps `pull_ratio`, since a short row gains little by stopping early.
     push_share: int = 64  # Push again once a shrinking frontier is under 1/this of the nodes.

@@ -21,7 +21,7 @@ def weak_components(device: Device, graph: Csr) -> Array:
 
 def spanning_forest(device: Device, graph: Csr, weights: Array) -> Array:
     parents = cupy.arange(graph.n_rows, dtype=np.int32)
-    lightest, picks = cupy.empty(graph.n_rows, np.uint64), cupy.empty(graph.n_rows, np.uint64)
+    lightest = cupy.empty(graph.n_rows, np.uint64)
     taken, joined = cupy.full(graph.n_rows, -1, graph.indptr.dtype), cupy.ones((), np.int32)
     crowded = cupy.zeros((), np.int32)
     job = signatures.SpanningForest(
@@ -30,7 +30,7 @@ def spanning_forest(device: Device, graph: Csr, weights: Array) -> Array:
         sets=signatures.Sets(address(parents)),
         weights=address(weights),
         lightest=address(lightest),
-        picks=address(picks),
+        picks=address(lightest),
         taken=address(taken),
         joined=address(joined),
         crowded=address(crowded),
@@ -39,7 +39,8 @@ def spanning_forest(device: Device, graph: Csr, weights: Array) -> Array:
     launch_each(device, graph, job, "check_room")
     passes = ["find_lightest"]
     if int(crowded):
-        job.position_mask, passes = 0, [*passes, "pick_edges"]
+        picks = cupy.empty_like(lightest)
+        job.picks, job.position_mask, passes = address(picks), 0, [*passes, "pick_edges"]
     while int(joined):
         joined.fill(0)
         launch_each(device, graph, job, "start_round", *passes, "join_picks")
