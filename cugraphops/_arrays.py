@@ -29,6 +29,10 @@ def namespace(array: Array) -> Any:
 
 
 def _as_host_array(value: Any) -> np.ndarray:
+    if isinstance(value, range) and max(abs(value.start), abs(value.stop), abs(value.step)) < 2**53:
+        # NumPy would make a Python integer of each.
+        select("numpy").require(8 * len(value), repr(value), "pass fewer")
+        return np.arange(value.start, value.stop, value.step)
     if not isinstance(value, list | tuple):
         only_dlpack = hasattr(value, "__dlpack__") and not hasattr(value, "__array__")
         return np.from_dlpack(value) if only_dlpack else np.asarray(value)

@@ -22,6 +22,8 @@ from ._backends.base import Backend
 from ._csr import bytes_of, from_entries, transposed
 from ._records import Array, Csr, offset_type
 
+_COUNTED_AT_ONCE = 1 << 26
+
 
 def is_cupy_sparse(matrix: Any) -> bool:
     module = sys.modules.get("cupyx.scipy.sparse")
@@ -73,6 +75,15 @@ def from_rows(
     return Csr(indptr, indices, n_columns)
 
 
+def _require_room_to_list(dense: Array, home: Backend) -> None:
+    """Counts in blocks, so that a huge array is refused early and Ctrl-C is answered."""
+    rows, count = _COUNTED_AT_ONCE // max(dense.shape[1], 1) + 1, 0
+    for first in range(0, len(dense), rows):
+        count += int(namespace(dense).count_nonzero(dense[first : first + rows]))
+        what = f"listing the matrix's first {count:,} non-zero entries"
+        home.require((24 + dense.itemsize) * count, what, "pass a sparse matrix with fewer")
+
+
 def from_matrix(matrix: Any, backend: Backend, *, square: bool, weighted: bool = True) -> Csr:
     """Validate and copy a SciPy or CuPy sparse matrix, or a dense array."""
     is_sparse = sparse.issparse(matrix) or is_cupy_sparse(matrix)
@@ -91,11 +102,8 @@ def from_matrix(matrix: Any, backend: Backend, *, square: bool, weighted: bool =
     checks.dimension(max(shape), f"a side of matrix, of shape {shape},")
     if is_sparse:
         return _from_sparse(matrix, backend, weighted)
-    xp, home = namespace(matrix), result_home(backend, is_cupy(matrix))
-    count = int(xp.count_nonzero(matrix))
-    what = f"listing the matrix's {count:,} non-zero entries"
-    home.require((24 + matrix.itemsize) * count, what, "free some")
-    rows, columns = xp.nonzero(matrix)
+    _require_room_to_list(matrix, result_home(backend, is_cupy(matrix)))
+    rows, columns = namespace(matrix).nonzero(matrix)
     weights = to_backend(matrix[rows, columns], backend) if weighted else None
     rows, columns = (to_backend(ends.astype(np.int32), backend) for ends in (rows, columns))
     return from_entries(rows, columns, shape, backend, weights=weights)

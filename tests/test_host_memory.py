@@ -36,6 +36,9 @@ def under_cap(set_up, spare, calls, limit="RLIMIT_AS", label="VmSize"):
 TOO_LARGE = {
     "cgo.Graph.from_edges([0], [1], n_nodes=10**9)": "gaps",
     "cgo.Graph(sp.coo_array((10**9, 10**9)))": "gaps",
+    "cgo.Graph.from_edges(range(10**9), range(10**9))": "fewer",
+    "cgo.Graph(np.broadcast_to(1, (N, N)))": "sparse",
+    "cgo.bfs(g, range(10**11))": "fewer",
     "cgo.BitTensor.zeros((N, N))": "fewer lanes",
     "~t": "fewer lanes",
     "t | t": "fewer lanes",

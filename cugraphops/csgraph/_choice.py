@@ -114,4 +114,5 @@ def answer(
             if not is_free:
                 raise
     _stats.count_call("scipy")
-    return _from_scipy(in_scipy(), graph)
+    with dispatch.select("numpy").activate():
+        return _from_scipy(in_scipy(), graph)

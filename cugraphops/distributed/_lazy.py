@@ -9,12 +9,23 @@ import numpy as np
 from .. import _many_sources as local
 from .. import csgraph
 from .._backends.dispatch import use_backend
+from .._errors import out_of_memory
 from .._graph import Graph
 from ..csgraph._input import read, validate_graph
 from ..csgraph._paths import start_nodes
 from . import _job
 
 _CHUNK_BYTES = 1 << 27  # Dask's own default.
+
+
+def _require_room(client: Any, chunk_bytes: int) -> None:
+    """Dask would kill one worker after another, without saying why."""
+    if chunk_bytes <= _CHUNK_BYTES:
+        return
+    limits = client.run(lambda dask_worker: dask_worker.memory_manager.memory_limit).values()
+    if chunk_bytes > (least := min(filter(None, limits), default=chunk_bytes)):
+        remedy = "pass a smaller batch_size, or raise the workers' memory_limit"
+        raise out_of_memory("a chunk on a worker", chunk_bytes, least, remedy)
 
 
 def _rows(
@@ -33,6 +44,7 @@ def _rows(
     width = blank.shape[1]
     most = _CHUNK_BYTES // max(width * blank.itemsize, 1)
     size = _job.choose_batch_size(client, batch_size, starts.size, fewest, most)
+    _require_room(client, min(size, starts.size) * width * blank.itemsize)
     batches = dask.array.from_array(starts, chunks=size)
     lease = dask.delayed(_job.submit(client, graph, search, options))
     chunks = (*batches.chunks, (width,))

@@ -129,6 +129,9 @@ def test_bad_arguments_are_refused_by_the_call(client):
         spread.dijkstra(client, graph, limit=-1)
     with refused("out of range"):
         spread.dijkstra(client, MATRIX, 300)
+    wide = cgo.Graph.from_edges([0], [10**6 - 1])
+    with refused("needs 4,000,000,000,000 bytes", "batch_size", error=MemoryError):
+        spread.bfs_batch(client, wide, range(10**6), batch_size=10**6)
 
 
 def test_the_manuals_script(tmp_path):
