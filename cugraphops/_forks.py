@@ -3,7 +3,8 @@
 import os
 import threading
 from collections.abc import Callable
-from weakref import WeakSet
+
+_forks = 0  # Between the first process and this one.
 
 
 def in_each_child(renew: Callable[[], None]) -> None:
@@ -15,14 +16,16 @@ class Lock:
     """`with lock.held:` is re-entrant, and never waits for a thread that a fork left behind."""
 
     def __init__(self) -> None:
-        self.held = threading.RLock()
-        _locks.add(self)
+        self._by_process: dict[int, threading.RLock] = {}
+
+    @property
+    def held(self) -> "threading.RLock":
+        return self._by_process.setdefault(_forks, threading.RLock())
 
 
-def _renew_locks() -> None:
-    for lock in _locks:
-        lock.held = threading.RLock()
+def _count_fork() -> None:
+    global _forks
+    _forks += 1
 
 
-_locks: WeakSet[Lock] = WeakSet()
-in_each_child(_renew_locks)
+in_each_child(_count_fork)

@@ -4,6 +4,7 @@ import signal
 import threading
 import time
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -66,3 +67,31 @@ def test_traversal(search, backend, path):
 @oracles.each("search", CSGRAPH)
 def test_csgraph(search, path):
     assert_interruptible(search, path("cuda"))
+
+
+NO_PRESS_IS_LOST = """
+    import signal, numpy as np, cugraphops as cgo
+    from tests.faults import test_interrupts as searches
+    searches.N = n = 2000
+    graph, pressed, lost = cgo.Graph.from_edges(range(n - 1), range(1, n), backend="numpy"), [], []
+
+    def press(*arguments):
+        pressed.append(True)
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGALRM, press)
+    for name, search in searches.SEARCHES.items():
+        for delay in np.linspace(1e-3, 3e-3, 200):
+            try:
+                pressed.clear(), signal.setitimer(signal.ITIMER_REAL, delay)
+                search(graph, 0), signal.setitimer(signal.ITIMER_REAL, 0)
+                lost += [name] * len(pressed)
+            except KeyboardInterrupt:
+                pass
+    print(len(lost), *lost)
+"""
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a timer's signal")
+def test_no_press_is_lost_in_a_level():
+    assert oracles.run_python(NO_PRESS_IS_LOST, Path(__file__).parents[2]) == ["0"]

@@ -96,7 +96,7 @@ class Device:
         compiled = self._compiled.get((file, variant), lambda: self._compile(file, variant))
         function = compiled.get_function(name)
         block = (signatures.PERSISTENT_BLOCK if module.cooperative else signatures.BLOCK,)
-        by_value = np.dtype((np.void, sizeof(module.argument)))
+        by_value = np.dtype(f"V{sizeof(module.argument)}")
 
         def launch(blocks: int, argument: Any) -> None:
             if blocks:

@@ -22,7 +22,8 @@ Level = tuple[np.ndarray, np.ndarray]  # The nodes that gained bits, and the bit
 
 def _whole_rows(rows: np.ndarray) -> np.ndarray:
     """Each row as one item, which NumPy scatters far faster than a row of items."""
-    return rows.view((np.void, rows.itemsize * rows.shape[1])).ravel()
+    # NumPy swallows a Ctrl-C that arrives while it reads a dtype given as a tuple.
+    return rows.view(f"V{rows.itemsize * rows.shape[1]}").ravel()
 
 
 def _levels(
