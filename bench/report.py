@@ -24,6 +24,7 @@ ORDER = [
     '"auto" at its worst',
     "Dask cluster",
     "Other costs",
+    "Reading files",
     "NumPy backend",
     "The largest sizes",
     "Within 4 GiB",

@@ -27,7 +27,7 @@ def test_read_graph(ids, scale, tmp_path, new_row):
     assert graph.n_edges == n_edges
     assert np.array_equal(graph.names, names)
     assert (graph.to_scipy() != build().to_scipy()).nnz == 0
-    row = new_row("Other costs", f"`read_graph`, {n_edges:,} edges in CSV, {ids}")
+    row = new_row("Reading files", f"`read_graph`, {n_edges:,} edges in CSV, {ids}")
     row["`pandas.read_csv`"] = timing.median(lambda: pd.read_csv(path), 3)
     row["`numpy.unique`"] = numbering
     row["`Graph.from_edges`"] = timing.median(build, 3)
