@@ -155,6 +155,20 @@ def test_without_a_gpu_auto_is_silent_and_cuda_is_refused():
     assert run_python(code, CUDA_VISIBLE_DEVICES="") == ["numpy", "None", "0", *["True"] * 3]
 
 
+@pytest.mark.gpu
+def test_a_gpu_that_cannot_be_used_gives_one_warning():
+    code = """
+        import sys, warnings
+        sys.modules["cupy"] = None  # as if it were not installed
+        import cugraphops as cgo
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            print(cgo.Graph([[1]]).backend, cgo.Graph([[1]]).backend)
+        print(*("cupy" in str(w.message).lower() for w in caught))
+    """
+    assert run_python(code) == ["numpy", "numpy", "True"]
+
+
 def test_a_named_backend_that_cannot_start_raises():
     def factory():
         raise cgo.BackendUnavailableError("no accelerator is plugged in")
