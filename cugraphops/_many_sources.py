@@ -168,6 +168,13 @@ def require_room_for_findings(home: Backend, count: int) -> None:
     require_host_memory(home, _JOINED * count, f"joining {count:,} findings", remedy)
 
 
+def _joined(parts: list[list[Array]], home: Backend) -> list[Array]:
+    """The batches' sources, sinks, depths and indices."""
+    if not parts:
+        return [home.xp.empty(0, dtype) for dtype in (np.int32, np.int32, np.int32, np.int64)]
+    return parts[0] if len(parts) == 1 else list(map(home.xp.concatenate, zip(*parts, strict=True)))
+
+
 def reachability(
     graph: Any,
     sources: Any,
@@ -210,21 +217,19 @@ def reachability(
             graph, rules = matched.graph, Rules(max_depth=rules.max_depth)
             searched = matched.both_copies(targets)
         home = result_home(backend, device)
-        parts = [[home.xp.empty(0, dtype) for dtype in (np.int32, np.int32, np.int32, np.int64)]]
-        total = 0
+        parts, total = [], 0
         for batch in _batches(graph, starts.size, _PER_FINDING * searched.size, progress):
             depths = _depths(graph, starts[batch], searched, rules)
             depths = matched.nearer_copy(depths) if matched else depths
-            row, column = xp.nonzero(depths > 0)
-            kept = slice(None if limit is None else limit - total)
-            total += row.size
-            row, column = row[kept], column[kept]
-            found = (starts[batch][row], targets[column], depths[row, column], row + batch.start)
+            cells = xp.flatnonzero(depths > 0)
+            room, total = None if limit is None else limit - total, total + cells.size
+            cells = cells[:room]
+            row, column = divmod(cells, max(targets.size, 1))
+            row += batch.start
+            found = (starts.take(row), targets.take(column), depths.take(cells), row)
             parts.append([deliver(array, backend, device) for array in found])
             if limit is not None and total > limit:
                 break
             require_room_for_findings(home, total)
-        source, sink, depth, index = (
-            home.xp.concatenate(part) for part in zip(*parts, strict=True)
-        )
+        source, sink, depth, index = _joined(parts, home)
         return Findings(source, sink, depth, index, truncated=total > source.size)

@@ -5,6 +5,7 @@ it arrives at a return to a site that calls the entry, there is a new summary. S
 calls of one more level of nesting.
 """
 
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -12,11 +13,12 @@ import numpy as np
 
 from .. import _csr
 from .._backends.base import Backend
-from .._records import INT32_MAX, Array, Csr, Edges, Rules, row_words
+from .._records import Array, Csr, Edges, Rules, row_words
 
 _TABLE_BYTES = 1 << 28  # Of a batch's bits. Wider ones are no faster.
 _TABLES_HELD = 10  # By `flow_closure`, with as much again to spare.
 _BYTES_PER_PAIR = 96  # Of a call and a return, while they are sorted.
+_KNOWN = Rules(allow=1)
 
 
 class Links(NamedTuple):
@@ -79,22 +81,49 @@ def _lanes(entries: Array, regions: Array, backend: Backend) -> Array:
     return lanes[entries]
 
 
-def _connected(graph: Csr, entries: Array, exits: Array, lanes: Array, backend: Backend) -> Array:
-    """Whether each entry reaches the exit beside it."""
-    xp, n = backend.xp, graph.n_rows
-    edges = Edges(graph, cache(lambda: backend.transpose(graph)))
-    n_lanes, connected = int(lanes.max()) + 1, xp.empty(lanes.size, np.bool_)
+def _switched(n: int, tails: Array, heads: Array, known: Array, backend: Backend) -> Edges:
+    """Sorted edges whose kinds follow `known`, so that all rounds search the same rows."""
+
+    @cache
+    def reverse() -> Csr:
+        places = backend.xp.arange(tails.size)
+        return _csr.from_entries(heads, tails, (n, n), backend, weights=places, kinds=known)
+
+    def incoming() -> Csr:
+        known.take(reverse().weights, out=reverse().kinds)
+        return reverse()
+
+    return Edges(_csr.from_grouped(tails, heads, (n, n), backend, kinds=known), incoming)
+
+
+def _connections(
+    edges: Edges, entries: Array, exits: Array, lanes: Array, backend: Backend
+) -> Iterator[Array]:
+    """Whether each entry reaches the exit beside it, over and over as more edges pass."""
+    xp, n, n_lanes = backend.xp, edges.outgoing.n_rows, int(lanes.max()) + 1
     table_bytes = min(_TABLE_BYTES, backend.free_bytes() // _TABLES_HELD)
-    width = 32 * max(1, table_bytes // (16 * n) * 4)
-    for first in range(0, n_lanes, width):
-        batch = xp.flatnonzero((first <= lanes) & (lanes < first + width))
-        lane = (lanes[batch] - first).astype(np.uint32)
-        words, bits = lane >> 5, np.uint32(1) << (lane & 31)
-        rows = xp.zeros((n, row_words(min(width, n_lanes - first))), np.uint32)
-        rows[entries[batch], words] = bits
-        rows = backend.flow_closure(edges, rows, None, Rules())
-        connected[batch] = rows[exits[batch], words] & bits != 0
-    return connected
+    words = min(max(1, table_bytes // (16 * n) * 4), row_words(n_lanes))
+    batches, within = divmod(lanes, 32 * words)
+    bits = np.uint32(1) << (within & 31).astype(np.uint32)
+    starts, ends = (nodes.astype(np.int64) * words + (within >> 5) for nodes in (entries, exits))
+
+    def seeded(pairs: Array) -> Array:
+        rows = xp.zeros((n, words), np.uint32)
+        rows.ravel()[starts[pairs]] = bits[pairs]
+        return rows
+
+    if n_lanes <= 32 * words:  # Then each round goes on from the last one's rows.
+        rows = seeded(slice(None))
+        while True:
+            rows = backend.flow_closure(edges, rows, None, _KNOWN)
+            yield rows.take(ends) & bits != 0
+    connected = xp.zeros(lanes.size, np.bool_)
+    while True:
+        for batch in range(-(-n_lanes // (32 * words))):
+            if (pairs := xp.flatnonzero((batches == batch) & ~connected)).size:
+                rows = backend.flow_closure(edges, seeded(pairs), None, _KNOWN)
+                connected[pairs] = rows.take(ends[pairs]) & bits[pairs] != 0
+        yield connected
 
 
 def _starts_run(values: Array, backend: Backend) -> Array:
@@ -116,23 +145,31 @@ def find_hops(n: int, plain: Links, calls: Links, returns: Links, backend: Backe
     is_first = _starts_run(keys[order], backend)
     firsts, hops, pairs = order[is_first], xp.cumsum(is_first) - 1, order - plain.tails.size
     tails, heads = tails[firsts], heads[firsts]
-    rounds = xp.where(firsts < plain.tails.size, np.int32(0), np.int32(INT32_MAX))
-    found = Hops(tails, heads, rounds, xp.zeros_like(tails), xp.zeros_like(tails))
+    known = (firsts < plain.tails.size).astype(np.uint32)
+    found = Hops(tails, heads, *(xp.zeros_like(tails) for _ in range(3)))
+    ways = xp.flatnonzero(known[hops] == 0)
+    if not ways.size:
+        return found
+    hops, entries, exits = hops[ways], calls.heads[pairs[ways]], returns.tails[pairs[ways]]
 
-    waiting = xp.flatnonzero(rounds[hops] > 0)
-    hops, entries, exits = hops[waiting], calls.heads[pairs[waiting]], returns.tails[pairs[waiting]]
-    lanes, this_round = _lanes(entries, regions, backend), 1
-    while hops.size:
-        known = xp.flatnonzero(rounds < this_round)
-        graph = _csr.from_grouped(tails[known], heads[known], (n, n), backend)
-        done = xp.flatnonzero(_connected(graph, entries, exits, lanes, backend))
-        if not done.size:
+    edges, lanes = _switched(n, tails, heads, known, backend), _lanes(entries, regions, backend)
+    rounds, count = xp.ones(ways.size, np.int32), 0
+    for connected in _connections(edges, entries, exits, lanes, backend):
+        rounds += ~connected
+        xp.maximum.at(known, hops, connected.astype(np.uint32))
+        before, count = count, int(known.sum())
+        if count in (before, known.size):
             break
-        done = done[_starts_run(hops[done], backend)]  # One way a hop, the same on every backend.
-        new = hops[done]
-        rounds[new], found.entries[new], found.exits[new] = this_round, entries[done], exits[done]
-        waiting = xp.flatnonzero(rounds[hops] > this_round)
-        hops, entries, exits, lanes = (field[waiting] for field in (hops, entries, exits, lanes))
-        this_round += 1
-    known = xp.flatnonzero(rounds < INT32_MAX)
-    return Hops(*(field[known] for field in found))
+
+    # Each summary keeps its earliest round's first way, the same on every backend.
+    done = xp.flatnonzero(connected)
+    done = done[xp.argsort(hops[done] << 32 | rounds[done], kind="stable")]
+    done = done[_starts_run(hops[done], backend)]
+    new = hops[done]
+    found.rounds[new], found.entries[new], found.exits[new] = (
+        rounds[done],
+        entries[done],
+        exits[done],
+    )
+    kept = xp.flatnonzero(known)
+    return Hops(*(field[kept] for field in found))
