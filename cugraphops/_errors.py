@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-_WORTH_CHECKING = 1 << 28  # Bytes. Asking for the free memory would slow small calls down.
+WORTH_CHECKING = 1 << 28  # Bytes. Asking for the free memory would slow small calls down.
 
 
 class BackendUnavailableError(RuntimeError):
@@ -20,5 +20,5 @@ def out_of_memory(what: str, needed: int, free: int, remedy: str) -> MemoryError
 
 
 def require_bytes(needed: int, free_bytes: Callable[[], int], what: str, remedy: str) -> None:
-    if needed > _WORTH_CHECKING and needed > (free := free_bytes()):
+    if needed > WORTH_CHECKING and needed > (free := free_bytes()):
         raise out_of_memory(what, needed, free, remedy)

@@ -20,7 +20,8 @@ class Lock:
 
     @property
     def held(self) -> "threading.RLock":
-        return self._by_process.setdefault(_forks, threading.RLock())
+        locks = self._by_process
+        return locks.get(_forks) or locks.setdefault(_forks, threading.RLock())
 
 
 def _count_fork() -> None:

@@ -105,7 +105,7 @@ class Operator(LinearOperator):
         if (
             self._is_ready(given, n_columns)
             and self._is_ready(out, n_rows)
-            and not overlap(given, out)
+            and not -out.nbytes < out.data.ptr - given.data.ptr < given.nbytes  # No overlap.
         ):
             # A solver's call. On a small matrix the checks below would outlast the kernel.
             _stats.count_call(backend.name)

@@ -25,6 +25,9 @@ class Cache:
         self._values: dict[Hashable, Any] = {}
         self._lock = Lock()
 
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._values
+
     def get(
         self, key: Hashable, build: Callable[[], T], settle: Callable[[], None] = lambda: None
     ) -> T:

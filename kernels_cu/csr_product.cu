@@ -8,6 +8,8 @@
 #include "scalar.cuh"
 
 constexpr int BLOCK = 256;
+constexpr int DIAGONALS = 256;
+constexpr int NO_DIAGONAL = -2147483647 - 1;
 
 struct alignas(8) Slice {
   int first_line;  // Where its entries start, in units of WARP, so that full steps are aligned.
@@ -18,13 +20,19 @@ struct Matrix {
   const int* indices;
   const Scalar* values;
   int* jagged_indices;
+  unsigned char* jagged_slots;  // In their place, if every entry's diagonal has a slot
+  int* diagonals;               // in this hash table, which is followed by a flag for overflow.
   Scalar* jagged_values;
+  const int* ranks;    // Per column, what `jagged_indices` calls it. Null for its own number.
+  const int* ranking;  // The inverse.
+  Scalar* ranked_x;
   const Offset* starts;  // Of the pieces, in `indices` and `values`.
   const unsigned char* lengths;
   const int* destinations;  // A piece's row, or the complement of its partial sum's position.
   const Slice* slices;
   const int* long_rows;
   const int* long_starts;  // Where each long row's partial sums start, and the last one's end.
+  int n_columns;
   int n_pieces;
   int n_long_rows;
 };
@@ -56,6 +64,10 @@ struct JaggedPiece {
   }
 
   __device__ i64 origin() const { return i64(slice.first_line) * WARP; }
+  __device__ int destination(const Matrix& a) const {
+    if (piece >= a.n_pieces) return 0;
+    return slice.first_row < 0 ? a.destinations[piece] : slice.first_row + warp_rank();
+  }
   __device__ bool any_left() const { return __any_sync(WHOLE_WARP, left > 0); }
 
   // Where the piece's next entry lies, counted from `origin`, if it has one left.
@@ -67,21 +79,42 @@ struct JaggedPiece {
   }
 };
 
+// A diagonal's slot. Which one it gets varies between runs, but no sum depends on that.
+__device__ int slot_of(int diagonal, int* table) {
+  for (int probe = 0; probe < DIAGONALS && !table[DIAGONALS]; ++probe) {
+    int slot = ((diagonal * 0x9e3779b9u >> 24) + probe) % DIAGONALS;
+    int held = table[slot];
+    if (held == NO_DIAGONAL) held = atomicCAS(table + slot, NO_DIAGONAL, diagonal);
+    if (held == NO_DIAGONAL || held == diagonal) return slot;
+  }
+  table[DIAGONALS] = 1;
+  return 0;
+}
+
 extern "C" __global__ void __launch_bounds__(BLOCK) interleave(const CsrProduct job) {
-  JaggedPiece walk(job.a);
-  for (Offset from = walk.left ? job.a.starts[walk.piece] : 0; walk.any_left();) {
+  const Matrix& a = job.a;
+  if (a.diagonals && __any_sync(WHOLE_WARP, a.diagonals[DIAGONALS])) return;
+  JaggedPiece walk(a);
+  int row = walk.destination(a);
+  for (Offset from = walk.left ? a.starts[walk.piece] : 0; walk.any_left();) {
     i64 to = walk.origin() + walk.next();
     if (walk.left < 0) continue;
-    job.a.jagged_indices[to] = job.a.indices[from];
-    job.a.jagged_values[to] = job.a.values[from++];
+    if (a.diagonals) {
+      a.jagged_slots[to] = slot_of(a.indices[from] - row, a.diagonals);
+    } else {
+      a.jagged_indices[to] = a.ranks ? a.ranks[a.indices[from]] : a.indices[from];
+    }
+    a.jagged_values[to] = a.values[from++];
   }
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK) multiply_vector(const CsrProduct job) {
+// The thread's piece of A x, where `factor(index)` is the entry of x for one of `indices`.
+template <class Index, class Factor>
+__device__ Sum multiply_piece(const Matrix& a, JaggedPiece walk, const Index* indices,
+                              Factor factor) {
   constexpr int BATCH = 4;  // Entries whose loads are all issued before any is used.
-  JaggedPiece walk(job.a);
-  const int* indices = job.a.jagged_indices + walk.origin();
-  const Scalar* entries = job.a.jagged_values + walk.origin();
+  indices += walk.origin();
+  const Scalar* entries = a.jagged_values + walk.origin();
   Sum sum{};
   while (walk.any_left()) {
     int count = walk.left;
@@ -95,51 +128,55 @@ extern "C" __global__ void __launch_bounds__(BLOCK) multiply_vector(const CsrPro
       values[i] = i < count ? stream(entries + entry) : Scalar{};
     }
 #pragma unroll
-    for (int i = 0; i < BATCH; ++i) factors[i] = i < count ? job.io.x[columns[i]] : Scalar{};
+    for (int i = 0; i < BATCH; ++i) factors[i] = i < count ? factor(columns[i]) : Scalar{};
 #pragma unroll
     for (int i = 0; i < BATCH; ++i) sum = sum + multiply<Sum>(values[i], factors[i]);
     sum = settled(sum);
   }
-  if (walk.piece >= job.a.n_pieces) return;
-  int row = walk.slice.first_row;
-  job.store(row < 0 ? job.a.destinations[walk.piece] : row + warp_rank(), 0, sum);
+  return sum;
+}
+
+// Gathers the most used entries of x in few cache lines.
+extern "C" __global__ void __launch_bounds__(BLOCK) rank_operand(const CsrProduct job) {
+  i64 rank = grid_rank();
+  if (rank < job.a.n_columns) job.a.ranked_x[rank] = job.io.x[job.a.ranking[rank]];
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK) multiply_vector(const CsrProduct job) {
+  const Scalar* x = job.a.ranks ? job.a.ranked_x : job.io.x;
+  JaggedPiece walk(job.a);
+  Sum sum =
+      multiply_piece(job.a, walk, job.a.jagged_indices, [&](int column) { return x[column]; });
+  if (walk.piece < job.a.n_pieces) job.store(walk.destination(job.a), 0, sum);
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK) multiply_diagonals(const CsrProduct job) {
+  JaggedPiece walk(job.a);
+  int row = walk.destination(job.a);
+  Sum sum = multiply_piece(job.a, walk, job.a.jagged_slots,
+                           [&](int slot) { return job.io.x[row + __ldg(job.a.diagonals + slot)]; });
+  if (walk.piece < job.a.n_pieces) job.store(row, 0, sum);
 }
 
 // A thread takes two columns of a piece, half a row apart, so that both loads stay coalesced.
-extern "C" __global__ void __launch_bounds__(BLOCK) multiply_block(const CsrProduct job) {
-  constexpr int BATCH = 8;
+extern "C" __global__ void __launch_bounds__(BLOCK,
+                                             sizeof(Scalar) > 8 ? 1 : RESIDENT_THREADS / BLOCK)
+    multiply_block(const CsrProduct job) {
   int half = (job.io.columns + 1) / 2;
   for_my_column(half, [&](int left, unsigned piece, unsigned stride) {
     i64 right = min(i64(left) + half, job.io.columns - 1);
     for (; piece < job.a.n_pieces; piece += stride) {
-      Range range{job.a.starts[piece], job.a.starts[piece] + job.a.lengths[piece]};
+      Offset entry = job.a.starts[piece];
+      Offset end = entry + job.a.lengths[piece];
       int destination = job.a.destinations[piece];
       Sum left_sum{};
       Sum right_sum{};
-      for (; range.size(); range = range.after(BATCH)) {
-        Scalar values[BATCH] = {};
-        Scalar lefts[BATCH] = {};
-        Scalar rights[BATCH] = {};
-        int rows[BATCH];
-#pragma unroll
-        for (int i = 0; i < BATCH; ++i) {
-          if (i >= range.size()) continue;
-          rows[i] = job.a.indices[range.begin + i];
-          values[i] = job.a.values[range.begin + i];
-        }
-#pragma unroll
-        for (int i = 0; i < BATCH; ++i) {
-          if (i >= range.size()) continue;
-          lefts[i] = job.io.x[rows[i] * job.io.columns + left];
-          rights[i] = job.io.x[rows[i] * job.io.columns + right];
-        }
-#pragma unroll
-        for (int i = 0; i < BATCH; ++i) {
-          left_sum = left_sum + multiply<Sum>(values[i], lefts[i]);
-          right_sum = right_sum + multiply<Sum>(values[i], rights[i]);
-        }
-        left_sum = settled(left_sum);
-        right_sum = settled(right_sum);
+#pragma unroll 1
+      for (; entry < end; ++entry) {
+        const Scalar* row = job.io.x + job.a.indices[entry] * job.io.columns;
+        Scalar value = job.a.values[entry];
+        left_sum = settled(left_sum + multiply<Sum>(value, row[left]));
+        right_sum = settled(right_sum + multiply<Sum>(value, row[right]));
       }
       job.store(destination, left, left_sum);
       if (right == left + half) job.store(destination, right, right_sum);

@@ -10,6 +10,39 @@
 #include "lanes_pull.cuh"
 #include "lanes_push.cuh"
 
+// Each of these makes the whole next frontier, and returns the modes that it used.
+__device__ unsigned pull_level(const Lanes& lanes, int level, const unsigned* live,
+                               Arrivals& arrivals) {
+  int direction = sweep_direction(lanes);
+  if (direction) {
+    pull_rows<SWEEP>(lanes, level, live, direction, arrivals);
+  } else {
+    pull_rows<PULL>(lanes, level, live, 0, arrivals);
+  }
+  if (lanes.tails.count) {
+    Phases<Tally>::wait();  // The tails add to words that the rows have just stored.
+    pull_tails(lanes, level, live);
+    Phases<Tally>::wait();
+    settle_tails(lanes, level, arrivals);
+  }
+  return direction ? PULL | SWEEP : PULL;
+}
+
+// A push that waits for no answer, since one pass over the rows then finds what is new.
+__device__ unsigned mark_level(const Lanes& lanes, int level, const unsigned* live, Tally& tally,
+                               Arrivals& arrivals) {
+  auto mark = [&](int node, int word, unsigned bits) {
+    atomicOr(lanes.frontier(level + 1) + lanes.at(node, word), bits);
+  };
+  push_cells(lanes, level, tally, mark);
+  Phases<Tally>::wait();
+  unsigned pieces = tally.pieces;
+  push_hubs(lanes, pieces, mark);
+  Phases<Tally>::wait();
+  pull_rows<MARK>(lanes, level, live, 0, arrivals);
+  return pieces ? MARK | HUBS : MARK;
+}
+
 extern "C" __global__ void __launch_bounds__(BLOCK, 1) spread(const __grid_constant__ Lanes lanes) {
   __shared__ Shared block;
   __shared__ Bits live_columns[LIVE_WORDS / VECTOR];
@@ -18,6 +51,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 1) spread(const __grid_const
     reinterpret_cast<unsigned*>(&block)[i] = 0;
   }
   if (threadIdx.x < LIVE_WORDS) live[threadIdx.x] = ~0u;
+  if (EXACT && lanes.sources) clear_rows(lanes);
   Phases<Tally> phases(lanes.tallies);
   phases.finish();
 
@@ -30,31 +64,38 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 1) spread(const __grid_const
   bool listed = false;
   unsigned modes = 0;
   do {
-    bool sparse = edges <= lanes.push_edges && edges * lanes.push_cost <= pull_cost;
+    bool affordable = edges <= lanes.push_edges;
+    bool sparse = affordable && edges * lanes.push_cost <= pull_cost;
+    bool marking = EXACT && listed && !overflowed && affordable && 2 * edges > row_cost &&
+                   edges * lanes.mark_cost <= pull_cost;
     Tally& tally = phases.tally();
     if (sparse && !listed) {
       Arrivals arrivals(lanes, block, tally, level);
-      collect(lanes, level, start, arrivals);
+      if (EXACT && lanes.sources && level == 0) {
+        place_sources(lanes, arrivals);
+      } else {
+        collect(lanes, level, start, arrivals);
+      }
       arrivals.flush();
       phases.finish();
       start = nullptr;
       listed = true;
-    } else if (sparse && !overflowed) {
+    } else if (sparse && !overflowed && !marking) {
       Arrivals arrivals(lanes, block, tally, level + 1);
+      auto offer = [&](int node, int word, unsigned bits) { arrivals.offer(node, word, bits); };
       // The first levels are thin on any graph.
       bool thin = level > 1 && edges <= gridDim.x * lanes.local_capacity / HEADROOM;
       if (!EXACT && thin && lanes.narrow_steps > 1) {
         push_narrow(lanes, level, tally, arrivals);
         modes |= NARROW;
       } else {
-        push_cells(lanes, level, tally, arrivals, Ahead{});
+        push_cells(lanes, level, tally, offer);
       }
       arrivals.flush();
       phases.finish();
       if (unsigned pieces = tally.pieces) {
         arrivals.resume();
-        carry_all(lanes, pieces, grid_warp(), grid_warps(), arrivals, Ahead{},
-                  [&](unsigned i) { return lanes.pieces[i]; });
+        push_hubs(lanes, pieces, offer);
         arrivals.flush();
         phases.wait();
         modes |= HUBS;
@@ -63,24 +104,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 1) spread(const __grid_const
       ++level;
     } else {
       Arrivals arrivals(lanes, block, tally, level + 1);
-      if (int direction = sweep_direction(lanes)) {
-        pull_rows<true>(lanes, level, live, direction, arrivals);
-        modes |= SWEEP;
+      if (marking) {
+        modes |= mark_level(lanes, level, live, tally, arrivals);
       } else {
-        pull_rows<false>(lanes, level, live, 0, arrivals);
-      }
-      if (lanes.tails.count) {
-        phases.wait();  // The tails add to words that the rows have just stored.
-        pull_tails(lanes, level, live);
-        phases.wait();
-        settle_tails(lanes, level, arrivals);
+        modes |= pull_level(lanes, level, live, arrivals) | (sparse ? SPILL : 0);
       }
       arrivals.flush();
       phases.finish();
       if (threadIdx.x < LIVE_WORDS) live[threadIdx.x] = tally.live[threadIdx.x];
       __syncthreads();
       pull_cost = row_cost + tally.pulled;
-      modes |= sparse ? PULL | SPILL : PULL;
       listed = false;
       ++level;
     }

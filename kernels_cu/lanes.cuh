@@ -1,7 +1,7 @@
 // The arguments of lanes.cu, and what happens to bits when they arrive at a node.
 #pragma once
 #include "bits.cuh"
-#include "phases.cuh"
+#include "local_queue.cuh"
 #include "record.cuh"
 
 constexpr int LIVE_WORDS = 32;  // Wider rows fold onto these, which only ever adds live lanes.
@@ -19,8 +19,6 @@ struct Piece {
   unsigned bits;
 };
 
-constexpr int LOCAL_PIECES = LOCAL_BYTES / sizeof(Piece);
-
 struct Tally {
   u64 edges;   // Out of the new frontier's cells. A pull may count a long row's twice.
   u64 pulled;  // In-edges, times columns, of the rows that a pull found still wanting bits.
@@ -36,7 +34,8 @@ struct Lanes {
   Record record;
   const bool* barriers;   // Null if there are none.
   const unsigned* kill;   // Null if nothing is killed.
-  const unsigned* start;  // Null when resuming.
+  const unsigned* start;  // The first rows,
+  const int* sources;     // or a node for each lane. Both are null when resuming.
   unsigned* seen;
   unsigned* frontiers;  // Two tables of rows; a level's parity picks its own.
   Tally* tallies;
@@ -44,13 +43,15 @@ struct Lanes {
   unsigned* list_sizes;
   Piece* pieces;
   Report* report;
-  i64 push_edges;  // The most that a push may take on, which `pieces` has room for.
+  i64 push_edges;  // The most that a push or a mark may take on, which `pieces` has room for.
+  int n_sources;
   int words;
   int level;
   int stop;
   int list_capacity;
   int piece_shift;
-  int push_cost;  // Of pushing a word along an edge, in pulled columns.
+  int push_cost;  // Of pushing a word along an edge, in pulled columns,
+  int mark_cost;  // and of marking one.
   // These serve only where levels need not be EXACT.
   int local_capacity;
   int narrow_steps;
@@ -72,12 +73,6 @@ struct Lanes {
     Range row = outgoing.row(node);
     return barriers && barriers[node] ? Range{} : row;
   }
-};
-
-// Two queues of pieces that a block goes on with before the grid meets.
-struct LocalQueues {
-  Piece pieces[2][LOCAL_PIECES];
-  unsigned counts[3];  // They rotate as the tallies of Phases do, for the same reason.
 };
 
 struct Shared {
@@ -177,6 +172,12 @@ class Arrivals {
       edges += exits.size();
       enqueue({node, word});
     }
+  }
+
+  // A load spares most of the atomics.
+  __device__ void offer(int node, int word, unsigned bits) {
+    if (bits & ~lanes.seen[lanes.at(node, word)])
+      offer(node, word, bits, [](Piece) { return false; });
   }
 
   // Publishes the block's list and adds to the grid's totals. The whole block calls it.

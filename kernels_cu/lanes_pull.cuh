@@ -35,11 +35,13 @@ __device__ int sweep_direction(const Lanes& lanes) {
   return abs(majority) < BLOCK / 4 ? 0 : majority > 0 ? 1 : -1;
 }
 
-// In a sweep, a thread takes a run of consecutive nodes, and hands each one's gains on to the next.
-// So a level covers a whole stretch of straight-line code.
-template <bool SWEEPING>
+// In a SWEEP, a thread takes a run of consecutive nodes, and hands each one's gains on to the next.
+// So a level covers a whole stretch of straight-line code. After a MARK, what a row would pull is
+// already in its place in the next frontier.
+template <Mode MODE>
 __device__ void pull_rows(const Lanes& lanes, int level, const unsigned* live, int direction,
                           Arrivals& arrivals) {
+  constexpr bool SWEEPING = MODE == SWEEP;
   for_my_column(lanes.columns(), [&](int column, unsigned node, unsigned stride) {
     int word = column * VECTOR;
     unsigned nodes = lanes.outgoing.nodes;
@@ -56,7 +58,9 @@ __device__ void pull_rows(const Lanes& lanes, int level, const unsigned* live, i
       Range row = lanes.incoming.row(node);
       Offset exits = lanes.exits(node).size();
       Bits wanted = column_at(live, word % LIVE_WORDS).without(seen);
-      Bits fresh = pull(lanes, level, row.first(lanes.tails.length), word, wanted, early);
+      Bits fresh = MODE == MARK
+                       ? column_at(lanes.frontier(level + 1), cell).without(seen)
+                       : pull(lanes, level, row.first(lanes.tails.length), word, wanted, early);
       if (wanted.without(fresh).any()) arrivals.pulled += row.size();
       if (fresh.any()) column_at(lanes.seen, cell) = seen | fresh;
       Bits onward = arrivals.settle(node, word, fresh, exits);

@@ -26,40 +26,34 @@ __device__ void collect(const Lanes& lanes, int level, const unsigned* start, Ar
   });
 }
 
-// Where a step of a narrow round leaves the pieces for the block's next step. Without a queue, or
-// once that is full, they go to the frontier.
-struct Ahead {
-  Piece* queue = nullptr;
-  unsigned* count = nullptr;
-
-  __device__ bool keep(const Lanes& lanes, Piece piece) const {
-    if (EXACT || !queue || piece.edges.pieces(lanes.piece_shift) > 1) return false;
-    unsigned slot = atomicAdd(count, 1);
-    if (slot < lanes.local_capacity) queue[slot] = piece;
-    return slot < lanes.local_capacity;
-  }
-};
-
-// Carries each thread's piece along its edges. The whole warp calls it.
-__device__ void carry(const Lanes& lanes, Piece piece, Arrivals& arrivals, Ahead ahead) {
-  expand<1>(lanes.outgoing, piece.edges, [&](auto& heads, auto& owners, auto&) {
-    int word = from_thread(piece.word, owners[0]);
-    unsigned bits = from_thread(piece.bits, owners[0]);
-    // A load spares most of the atomics, but a narrow step costs only its chain of loads.
-    if (heads[0] != NO_NODE && (ahead.queue || bits & ~lanes.seen[lanes.at(heads[0], word)])) {
-      arrivals.offer(heads[0], word, bits, [&](Piece next) { return ahead.keep(lanes, next); });
-    }
-  });
-}
-
-// Shares `count` items among `warps` in runs of up to 32: shorter when there are few, so all work.
-template <class Fetch>
-__device__ void carry_all(const Lanes& lanes, unsigned count, unsigned warp, unsigned warps,
-                          Arrivals& arrivals, Ahead ahead, Fetch fetch) {
+// Shares `count` pieces among `warps` in runs of up to 32: shorter when there are few, so all work.
+// Calls `arrive(node, word, bits)` at the end of each of their edges.
+template <class Arrive, class Fetch>
+__device__ void carry(const Lanes& lanes, unsigned count, unsigned warp, unsigned warps,
+                      Arrive arrive, Fetch fetch) {
   unsigned run = min(WARP, (count + warps - 1) / warps);
   for (unsigned first = warp * run; first < count; first += warps * run) {
     unsigned item = first + warp_rank();
-    carry(lanes, warp_rank() < run && item < count ? fetch(item) : Piece{}, arrivals, ahead);
+    Piece piece = warp_rank() < run && item < count ? fetch(item) : Piece{};
+    expand<1>(lanes.outgoing, piece.edges, [&](auto& heads, auto& owners, auto&) {
+      int word = from_thread(piece.word, *owners);
+      unsigned bits = from_thread(piece.bits, *owners);
+      if (*heads != NO_NODE) arrive(*heads, word, bits);
+    });
+  }
+}
+
+__device__ void clear_rows(const Lanes& lanes) {
+  for (i64 cell = grid_rank() * VECTOR; cell < lanes.at(lanes.outgoing.nodes, 0);
+       cell += grid_size() * VECTOR) {
+    column_at(lanes.seen, cell) = {};
+    column_at(lanes.frontier(0), cell) = column_at(lanes.frontier(1), cell) = {};
+  }
+}
+
+__device__ void place_sources(const Lanes& lanes, Arrivals& arrivals) {
+  for (int lane = grid_rank(); lane < lanes.n_sources; lane += grid_size()) {
+    arrivals.offer(lanes.sources[lane], lane / 32, 1u << lane % 32);
   }
 }
 
@@ -78,30 +72,40 @@ __device__ Piece take(const Lanes& lanes, int level, Cell cell, Tally& tally) {
 }
 
 // Each list is shared by warps of different blocks, which evens the lists out level by level.
-__device__ void push_cells(const Lanes& lanes, int level, Tally& tally, Arrivals& arrivals,
-                           Ahead ahead) {
+template <class Arrive>
+__device__ void push_cells(const Lanes& lanes, int level, Tally& tally, Arrive arrive) {
   unsigned warp = threadIdx.x / WARP;
   int from = (blockIdx.x + 5 * warp) % gridDim.x;
   const Cell* cells = lanes.list(level, from);
-  carry_all(lanes, lanes.list_size(level, from), warp, BLOCK / WARP, arrivals, ahead,
-            [&](unsigned i) { return take(lanes, level, cells[i], tally); });
+  carry(lanes, lanes.list_size(level, from), warp, BLOCK / WARP, arrive,
+        [&](unsigned i) { return take(lanes, level, cells[i], tally); });
 }
 
-// A push, after which each block follows its own part of the frontier for some more steps.
+template <class Arrive>
+__device__ void push_hubs(const Lanes& lanes, unsigned pieces, Arrive arrive) {
+  carry(lanes, pieces, grid_warp(), grid_warps(), arrive,
+        [&](unsigned i) { return lanes.pieces[i]; });
+}
+
+// A push, after which each block follows its own part of the frontier for some more steps. Hubs,
+// and what does not fit, go to the frontier.
 __device__ void push_narrow(const Lanes& lanes, int level, Tally& tally, Arrivals& arrivals) {
-  __shared__ LocalQueues block;
-  if (threadIdx.x < 3) block.counts[threadIdx.x] = 0;
+  __shared__ LocalQueues<Piece> block;
+  if (threadIdx.x == 0) block.clear();
   __syncthreads();
-  Ahead ahead{block.pieces[0], block.counts};
-  push_cells(lanes, level, tally, arrivals, ahead);
-  for (int step = 1; ahead.queue; ++step) {
-    __syncthreads();
-    unsigned count = min(*ahead.count, lanes.local_capacity);
-    const Piece* queued = ahead.queue;
-    if (threadIdx.x == 0) block.counts[(step + 1) % 3] = 0;
-    bool last = step + 1 >= lanes.narrow_steps || count == 0 || count > lanes.local_capacity / 2;
-    ahead = last ? Ahead{} : Ahead{block.pieces[step % 2], block.counts + step % 3};
-    carry_all(lanes, count, threadIdx.x / WARP, BLOCK / WARP, arrivals, ahead,
-              [&](unsigned i) { return queued[i]; });
+  LocalQueue<Piece> queue{block, unsigned(lanes.local_capacity)};
+  bool last = false;
+  auto keep = [&](Piece piece) {
+    return !last && piece.edges.pieces(lanes.piece_shift) == 1 && queue.push(piece);
+  };
+  auto offer = [&](int node, int word, unsigned bits) { arrivals.offer(node, word, bits, keep); };
+  push_cells(lanes, level, tally, offer);
+  while (!last) {
+    unsigned count = min(queue.close(), queue.capacity);
+    last = queue.step + 2 >= lanes.narrow_steps || count == 0 || count > queue.capacity / 2;
+    queue.take_step(count, [&](Piece piece, Offset edge) {
+      int head = lanes.outgoing.follow(edge);
+      if (head != NO_NODE) offer(head, piece.word, piece.bits);
+    });
   }
 }

@@ -24,7 +24,8 @@ enum Mode : unsigned {
   HUBS = 16,
   SHRINK = 32,
   MARK = 64,
-  SWEEP = 128
+  SWEEP = 128,
+  SOLO = 256
 };
 
 // Three tallies rotate: while one is added to, the last is still read and the next is cleared.

@@ -7,26 +7,51 @@
 // result does not depend on the order of the work, so a block may run ahead on a thin frontier.
 #include "relax.cuh"
 
+struct Shared {
+  Staging<Entry> staging;
+  unsigned nearest;
+};
+
 class Relaxation {
+  using Queue = Worklist<Entry, Tally>;
+
   const Relax& job;
-  LocalQueues& block;
+  Shared& block;
   int side = 0;  // Which of the grid's two queues is being read.
 
   __device__ Entry* queue(int which) const { return job.queues + i64(which) * job.queue_length; }
 
-  __device__ Worklist worklist(Tally& tally) const {
-    return {block,          tally, queue(side ^ 1), job.queue_length, unsigned(job.local_capacity),
-            job.piece_shift};
+  __device__ Queue next_queue(Tally& tally) const {
+    LocalQueue<Entry> local{block.staging.queues, unsigned(job.local_capacity)};
+    return {block.staging, local, tally, queue(side ^ 1), job.queue_length, job.piece_shift};
+  }
+
+  __device__ void flush(Queue& next) {
+    next.flush();
+    side ^= 1;
   }
 
   __device__ static unsigned tag(u64 key) { return RULE::rank(key) ^ RULE::rank(key) >> 32; }
 
-  // Lowers the cells' keys to the offers, and queues those that fell within the window.
+  struct Sender {
+    Message message;
+    unsigned first_cell;  // Of its search.
+    bool is_current;
+  };
+
+  __device__ Sender sender(Entry entry, u64 ceiling) const {
+    u64 key = __ldcg(job.keys + entry.cell);
+    int node = entry.cell % unsigned(job.graph.nodes);
+    return {RULE::send(job, entry.cell, node, key), entry.cell - node,
+            key < ceiling && tag(key) == entry.tag};
+  }
+
+  // Lowers the cells' keys to the offers, and fetches the rows of those that fell within the
+  // window.
   template <int BATCH>
   __device__ void accept(const int (&heads)[BATCH], const unsigned (&cells)[BATCH],
-                         u64 (&offers)[BATCH], u64 ceiling, Worklist& next) const {
+                         u64 (&offers)[BATCH], u64 ceiling, Entry (&rows)[BATCH]) const {
     u64 before[BATCH];
-    Entry rows[BATCH];
     if (BATCH > 1) {  // On a wide frontier, a load spares most of the atomics.
 #pragma unroll
       for (int i = 0; i < BATCH; ++i) {
@@ -44,44 +69,52 @@ class Relaxation {
     for (int i = 0; i < BATCH; ++i) {
       if (RULE::rank(offers[i]) >= RULE::rank(before[i])) rows[i].edges = Range{};
     }
-    next.append(rows);
   }
 
-  // Deals `entries` to the warps in turn, which spreads a hub's pieces, and expands them.
-  template <int BATCH>
-  __device__ void advance(const Entry* entries, unsigned count, unsigned warp, unsigned warps,
-                          u64 ceiling, Worklist& next) const {
-    for (unsigned first = warp; first < count; first += WARP * warps) {
-      unsigned mine = first + warp_rank() * warps;
-      Entry entry = mine < count ? entries[mine] : Entry{};
-      u64 key = mine < count ? __ldcg(job.keys + entry.cell) : UNREACHED;
-      int node = entry.cell % unsigned(job.graph.nodes);
-      Message sent = RULE::send(job, entry.cell, node, key);
-      Range row = key < ceiling && tag(key) == entry.tag ? entry.edges : Range{};
+  // Deals the grid's queue to the warps in turn, which spreads a hub's pieces, and expands it. The
+  // whole warp calls `keep(rows)` with what is to be queued next.
+  template <int BATCH, class Keep>
+  __device__ void advance(unsigned entries, u64 ceiling, Keep keep) const {
+    for (unsigned first = grid_warp(); first < entries; first += WARP * grid_warps()) {
+      unsigned mine = first + warp_rank() * grid_warps();
+      Entry entry = mine < entries ? queue(side)[mine] : Entry{};
+      Sender from = mine < entries ? sender(entry, ceiling) : Sender{};
+      Range row = from.is_current ? entry.edges : Range{};
       expand<BATCH>(job.graph, row, [&](auto& heads, auto& owners, auto& edges) {
         unsigned cells[BATCH];
         u64 offers[BATCH];
+        Entry rows[BATCH];
 #pragma unroll
         for (int i = 0; i < BATCH; ++i) {
-          Message message{from_thread(sent.key, owners[i]), from_thread(sent.given, owners[i])};
-          cells[i] = from_thread(entry.cell - node, owners[i]) + heads[i];
+          Message message = from_thread(from.message, owners[i]);
+          cells[i] = from_thread(from.first_cell, owners[i]) + heads[i];
           offers[i] =
               edges[i] == NO_EDGE ? UNREACHED : RULE::offer(job, message, edges[i], cells[i]);
         }
-        accept(heads, cells, offers, ceiling, next);
+        accept(heads, cells, offers, ceiling, rows);
+        keep(rows);
       });
     }
   }
 
+  // Hubs, and what does not fit, are left to the whole grid.
+  __device__ void keep_in_block(Entry row, Queue& next) const {
+    int pieces = row.edges.pieces(job.piece_shift);
+    next.edges += row.edges.size();
+    if (pieces > 1 || (pieces && !next.local.push(row))) next.send(row);
+  }
+
  public:
-  __device__ Relaxation(const Relax& job, LocalQueues& block) : job(job), block(block) {
-    if (threadIdx.x == 0) block.clear();
+  __device__ Relaxation(const Relax& job, Shared& block) : job(job), block(block) {
+    if (threadIdx.x > 0) return;
+    block.staging.clear();
+    block.nearest = 0;
   }
 
   // Queues every cell whose key lies from `floor` up to `ceiling`.
   __device__ void gather(u64 floor, u64 ceiling, Tally& tally) {
     constexpr int BATCH = 4;
-    Worklist next = worklist(tally);
+    Queue next = next_queue(tally);
     unsigned nearest = 0;
     for (i64 first = grid_warp() * BATCH * WARP; first < job.cells; first += BATCH * grid_size()) {
       u64 keys[BATCH];
@@ -105,36 +138,45 @@ class Relaxation {
     }
     nearest = warp_max(nearest);
     if (warp_rank() == 0 && nearest) atomicMax(&block.nearest, nearest);
-    next.flush();
-    side ^= 1;
+    flush(next);
+    if (threadIdx.x == 0) atomicMax(&tally.nearest, atomicExch(&block.nearest, 0));
   }
 
-  // Expands the grid's queue, and then each block its own, for up to `steps` steps in all.
-  __device__ void round(unsigned entries, int steps, u64 ceiling, Tally& tally) {
-    Worklist next = worklist(tally);
-    if (steps == 1) {
-      advance<2>(queue(side), entries, grid_warp(), grid_warps(), ceiling, next);
-    } else {
-      advance<1>(queue(side), entries, grid_warp(), grid_warps(), ceiling, next);
+  __device__ void wide(unsigned entries, u64 ceiling, Tally& tally) {
+    Queue next = next_queue(tally);
+    advance<2>(entries, ceiling, [&](auto& rows) { next.append(rows); });
+    flush(next);
+  }
+
+  // Expands the grid's queue, and then each block its own for some more steps.
+  __device__ void narrow(unsigned entries, u64 ceiling, Tally& tally) {
+    Queue next = next_queue(tally);
+    advance<1>(entries, ceiling, [&](auto& rows) { keep_in_block(*rows, next); });
+    while (next.local.step + 1 < job.narrow_steps) {
+      unsigned count = next.local.close();
+      if (count == 0 || count > next.local.capacity / 2) break;
+      next.local.take_step(count, [&](Entry entry, Offset edge) {
+        Sender from = sender(entry, ceiling);
+        int head[1] = {job.graph.indices[edge]};
+        unsigned cell[1] = {from.first_cell + *head};
+        // Made even for an outdated entry, so that no load waits for the key.
+        u64 offer[1] = {RULE::offer(job, from.message, edge, *cell)};
+        if (!from.is_current) *offer = UNREACHED;
+        Entry row[1];
+        accept(head, cell, offer, ceiling, row);
+        keep_in_block(*row, next);
+      });
     }
-    while (next.step + 1 < steps) {
-      __syncthreads();
-      unsigned count = next.local_count();
-      if (count == 0 || count > next.local_capacity / 2) break;
-      const Entry* queued = next.local();
-      next.swap();
-      advance<1>(queued, count, threadIdx.x / WARP, BLOCK / WARP, ceiling, next);
-    }
-    next.flush();
-    side ^= 1;
+    if (threadIdx.x == 0 && next.local.step) atomicMax(&tally.extra_steps, next.local.step);
+    flush(next);
   }
 };
 
 extern "C" __global__ void __launch_bounds__(BLOCK, 1) relax(const __grid_constant__ Relax job) {
-  __shared__ LocalQueues queues;
+  __shared__ Shared shared;
   Phases<Tally> phases(job.tallies);
-  Relaxation relaxation(job, queues);
-  Window window = *job.window;
+  Relaxation relaxation(job, shared);
+  Window window = job.level ? *job.window : Window{0, job.first_width};
   phases.finish();
 
   int level = job.level;
@@ -159,12 +201,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 1) relax(const __grid_consta
         modes |= SHRINK;
       }
       bool thin = queued.entries <= gridDim.x * job.local_capacity / HEADROOM &&
-                  queued.edges <= grid_size() * job.narrow_steps;
-      int steps = thin ? job.narrow_steps : 1;
-      relaxation.round(queued.entries, steps, ceiling, phases.tally());
+                  queued.edges <= grid_size() * job.narrow_steps && job.narrow_steps > 1;
+      if (thin) {
+        relaxation.narrow(queued.entries, ceiling, phases.tally());
+      } else {
+        relaxation.wide(queued.entries, ceiling, phases.tally());
+      }
       queued = phases.finish();
       level += 1 + queued.extra_steps;
-      modes |= (steps > 1 ? NARROW : PUSH) | (queued.entries > job.queue_length ? SPILL : 0);
+      modes |= (thin ? NARROW : PUSH) | (queued.entries > job.queue_length ? SPILL : 0);
     }
     if (queued.entries == 0) {
       window.floor = ceiling;

@@ -16,6 +16,20 @@ __device__ inline u64 as_key(double distance) {
   return __double_as_longlong(distance);
 }
 
+// A cell whose key fell.
+struct alignas(16) Entry {
+  Range edges;  // At most a piece of the node's row.
+  unsigned cell;
+  unsigned tag;  // Of the key that the cell had then. Another tag now marks the entry as outdated.
+};
+
+struct Tally {
+  u64 entries;       // In the grid's queue, or more than it holds if some were lost.
+  u64 edges;         // Of all that was queued, in the blocks' queues too.
+  unsigned nearest;  // The complement of the upper half of the least key that was passed over.
+  int extra_steps;   // The most that a block took from its own queue.
+};
+
 // Keys below `floor` are final, and those up to `width` above it are being worked on.
 struct Window {
   u64 floor;
@@ -29,14 +43,15 @@ struct Relax {
   const double* weights;  // Null if all are 1.
   const u64* given;       // A value per cell, which the rule explains.
   u64* keys;              // A row of `graph.nodes` cells for each search.
-  Window* window;
+  Window* window;         // Kept between launches.
   Tally* tallies;
   Entry* queues;  // Two, of `queue_length` each.
   Report* report;
   double limit;
-  double narrowest;  // Of a window.
-  u64 few_edges;     // A window that expands fewer is widened,
-  u64 many_edges;    // and one that would expand more is narrowed.
+  double first_width;  // Of a window,
+  double narrowest;    // and its least.
+  u64 few_edges;       // A window that expands fewer is widened,
+  u64 many_edges;      // and one that would expand more is narrowed.
   unsigned cells;
   unsigned queue_length;
   int level;
@@ -45,7 +60,7 @@ struct Relax {
   int piece_shift;
   int narrow_steps;
 
-  __device__ double weight(Offset edge) const { return weights ? __ldg(weights + edge) : 1.0; }
+  __device__ double weight(Offset edge) const { return weights ? __ldcs(weights + edge) : 1.0; }
 };
 
 struct Message {

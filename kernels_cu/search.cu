@@ -3,8 +3,7 @@
 // A level either pushes from a queue of edge ranges or pulls against a bitmap, by the rule of
 // Beamer, Asanovic and Patterson's direction-optimising BFS. A frontier that stays thin is pushed
 // several levels per grid barrier, and one that looks set to lead to a pull only marks its heads.
-// The depths are the whole state: the queue is rebuilt from them after a pull, after a spill and on
-// a relaunch.
+// The depths are the whole state: the queue is rebuilt from them after a spill and on a relaunch.
 #include "search_pull.cuh"
 #include "search_push.cuh"
 
@@ -25,7 +24,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 1)
     search(const __grid_constant__ Search search) {
   __shared__ Shared shared;
   Phases<Tally> phases(search.tallies);
-  Push push(search, shared.queues);
+  Push push(search, shared.staging);
   Pull pull(search);
   int level = search.level;
   if (level == 0) {
@@ -48,7 +47,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 1)
       push.queue_level(level, phases.tally());
       frontier = phases.finish();
     }
-    finished = frontier.ranges == 0;
+    finished = frontier.entries == 0;
     if (finished) break;
     edges_left -= min(edges_left, frontier.edges);
 
@@ -61,7 +60,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 1)
       if (share <= 1) {
         marks = pull.clear_marks();
         phases.wait();
-        push.mark(frontier.ranges, marks);
+        push.mark(frontier.entries, marks);
         phases.wait();
         ++level;
         modes |= MARK;
@@ -77,7 +76,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 1)
         worthwhile = !finished && (pulled.found > search.push_nodes || pulled.found > before);
         before = pulled.found;
       }
-      queued = false;
+      if (!finished && level < search.stop) {
+        push.queue_bitmap(pull.frontier(), phases.tally());
+        frontier = phases.finish();
+      }
+      queued = true;
       thin_levels = 0;
       modes |= PULL;
       continue;
@@ -87,10 +90,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 1)
     bool thin = frontier.edges <= gridDim.x * search.local_capacity / HEADROOM;
     int steps =
         thin ? max(1, min(min(thin_levels / 4, search.narrow_steps), search.stop - level)) : 1;
-    if (steps == 1 && frontier.edges > grid_size()) {
-      push.wide(frontier.ranges, level, phases.tally());
+    if (steps > 1) {
+      push.narrow(frontier.entries, level, steps, phases.tally());
+    } else if (frontier.edges > grid_size()) {
+      push.wide<4>(frontier.entries, level, phases.tally());
     } else {
-      push.narrow(frontier.ranges, level, steps, phases.tally());
+      push.wide<1>(frontier.entries, level, phases.tally());
     }
     modes |= steps > 1 ? NARROW : PUSH;
     frontier = phases.finish();

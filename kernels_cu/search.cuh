@@ -1,27 +1,33 @@
 // The arguments and the state of search.cu, which its push and its pull share.
 #pragma once
-#include "frontier.cuh"
+#include "worklist.cuh"
 
 constexpr unsigned UNREACHED = 0xffffffffu;  // -1 to the caller; unsigned, it loses every minimum.
+
+struct Entry {
+  Range edges;
+};
 
 struct Tally {
   Count edges;         // Out of a push's frontier; into the nodes that a pull left unreached.
   Count found;         // Reached by a pull.
-  unsigned ranges;     // Queued by a push.
+  unsigned entries;    // Queued by a push.
   unsigned unspilled;  // The complement of the first level that a block's queue could not hold.
 };
 
 struct Search {
   Graph outgoing;
   Graph incoming;
+  const int* leads;      // Those of leads.cu: `n_leads` for each node, which may be 0.
   const bool* barriers;  // Null if there are none.
   const int* sources;    // Null for just `source`, which then needs no upload.
   int n_sources;
   int source;
+  int n_leads;
   unsigned* depth;
   bool* reached;  // Null unless a mask is wanted too.
   Tally* tallies;
-  Range* queues;      // Two, of `queue_length` each.
+  Entry* queues;      // Two, of `queue_length` each.
   unsigned* bitmaps;  // Four, of a bit per node each.
   Report* report;
   i64 edges;
@@ -46,8 +52,8 @@ struct Search {
 };
 
 union Shared {
-  LocalQueues queues;
-  // A pull's bitmap words and totals lie over the ranges, not the counters.
+  Staging<Entry> staging;
+  // A pull's bitmap words and totals lie over the entries, not the counters.
   unsigned found[BLOCK];
   Count by_warp[BLOCK / WARP];
 };

@@ -62,6 +62,27 @@ struct SearchOrder {
       if (*heads != NO_NODE) atomicMin(claims + *heads, mine);
     });
   }
+
+  // The same on a wide level, where most pieces lose every claim at sight. Those are emptied, which
+  // spares the two passes that follow.
+  __device__ void claim_or_drop(Range edges_of_piece, unsigned piece) const {
+    constexpr int BATCH = 4;
+    unsigned hopeful = 0;
+    expand<BATCH>(graph, edges_of_piece, [&](auto& heads, auto& owners, auto& edges) {
+      u64 held[BATCH];
+#pragma unroll
+      for (int i = 0; i < BATCH; ++i) held[i] = heads[i] == NO_NODE ? 0 : __ldcg(claims + heads[i]);
+#pragma unroll
+      for (int i = 0; i < BATCH; ++i) {
+        u64 mine = number(edges_of_piece, piece, owners[i], edges[i]);
+        if (mine > held[i]) continue;  // A relaunch may find its claims already made.
+        atomicMin(claims + heads[i], mine);
+        hopeful |= 1u << owners[i];
+      }
+    });
+    bool lost = !(warp_or(hopeful) >> warp_rank() & 1);
+    if (lost && edges_of_piece.size()) pieces[piece].edges = {};
+  }
 };
 
 // Calls `visit(part, piece)` over the warp's run of the frontier. The runs are in the warps' order.
@@ -112,7 +133,7 @@ __device__ Totals sum_blocks(const SearchOrder& job, unsigned blocks) {
   return sum.over_warp();
 }
 
-// Without hubs to share out, the warp that places a node also claims for it, which saves a barrier.
+// On a thin level without hubs, the warp that places a node also claims for it, saving a barrier.
 __device__ void place_winners(const SearchOrder& job, Progress at, Totals before, bool claiming) {
   for_my_winners(job, at, [&](int head, int tail, Range row) {
     unsigned winners = __ballot_sync(WHOLE_WARP, head != NO_NODE);
@@ -143,13 +164,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 1)
   unsigned modes = 0;
   for (; at.begin < at.end && level < job.stop; ++level) {
     if (!claimed) {
-      for_my_pieces(job, at, [&](RowPart part, unsigned piece) { job.claim(part.edges, piece); });
+      for_my_pieces(job, at,
+                    [&](RowPart part, unsigned piece) { job.claim_or_drop(part.edges, piece); });
       grid.sync();
     }
     Totals before = count_winners(job, at) + Totals{at.nodes, at.end};
     grid.sync();
     Totals found = sum_blocks(job, gridDim.x);
-    claimed = found.hubs == 0;
+    claimed = found.hubs == 0 && found.pieces <= grid_size() / 4;
     place_winners(job, at, before + sum_blocks(job, blockIdx.x), claimed);
     grid.sync();
     at = {at.nodes + found.nodes, at.end, at.end + found.pieces};

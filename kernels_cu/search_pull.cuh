@@ -14,18 +14,60 @@ class Pull {
   __device__ unsigned* unreached() const { return bitmap(2); }
   __device__ unsigned* barriers() const { return bitmap(3); }
 
+  template <int N>
+  __device__ bool any_in_frontier(const int (&nodes)[N]) const {
+    unsigned near[N];
+#pragma unroll
+    for (int i = 0; i < N; ++i) near[i] = nodes[i] == NO_NODE ? 0 : frontier()[nodes[i] >> 5];
+    unsigned hit = 0;
+#pragma unroll
+    for (int i = 0; i < N; ++i) hit |= near[i] >> (nodes[i] & 31);
+    return hit & 1;
+  }
+
   // Whether any of BATCH neighbours, `stride` apart from `position` on, is in the frontier.
   __device__ bool probe(Range row, int position, int stride) const {
     int nodes[BATCH];
     search.incoming.follow(row, position, stride, nodes);
-    const unsigned* frontier = bitmap(side);
-    unsigned near[BATCH];
+    return any_in_frontier(nodes);
+  }
+
+  // The warp's words lie a grid's warps apart, from `first` on, and `owner` has the one in
+  // question.
+  __device__ static int node_at(int first, int owner, int bit) {
+    return 32u * (first + owner * grid_warps()) + bit;
+  }
+
+  // Gives `level` to the `open` nodes that have a lead in the frontier, and returns their bits.
+  template <int LEADS>
+  __device__ unsigned try_leads(unsigned open, int first, unsigned level) const {
+    constexpr int WORDS = 8 / LEADS;
+    struct alignas(4 * LEADS) Leads {
+      int nodes[LEADS];
+    };
+    unsigned found = 0;
+    if (!__any_sync(WHOLE_WARP, open)) return found;
+    for (int owner = 0; owner < WARP; owner += WORDS) {
+      Leads leads[WORDS];
+      bool hits[WORDS];
 #pragma unroll
-    for (int i = 0; i < BATCH; ++i) near[i] = nodes[i] == NO_NODE ? 0 : frontier[nodes[i] >> 5];
-    unsigned hit = 0;
+      for (int i = 0; i < WORDS; ++i) {
+        for (int& node : leads[i].nodes) node = NO_NODE;
+        if (from_thread(open, owner + i) >> warp_rank() & 1) {
+          leads[i] =
+              reinterpret_cast<const Leads*>(search.leads)[node_at(first, owner + i, warp_rank())];
+        }
+      }
 #pragma unroll
-    for (int i = 0; i < BATCH; ++i) hit |= near[i] >> (nodes[i] & 31);
-    return hit & 1;
+      for (int i = 0; i < WORDS; ++i) hits[i] = any_in_frontier(leads[i].nodes);
+#pragma unroll
+      for (int i = 0; i < WORDS; ++i) {
+        if (hits[i]) search.depth[node_at(first, owner + i, warp_rank())] = level;
+        unsigned word = __ballot_sync(WHOLE_WARP, hits[i]);
+        if (warp_rank() == owner + i) found = word;
+      }
+    }
+    return found;
   }
 
   // The whole warp calls it, each thread with a row that may be empty.
@@ -37,7 +79,7 @@ class Pull {
     unsigned waiting = __ballot_sync(WHOLE_WARP, !hit && row.size() > ALONE);
     for (; waiting; waiting &= waiting - 1) {
       int owner = __ffs(waiting) - 1;
-      Range rest = Range{from_thread(row.begin, owner), from_thread(row.end, owner)}.after(ALONE);
+      Range rest = from_thread(row, owner).after(ALONE);
       bool any = false;
       for (; rest.size() && !any; rest = rest.after(BATCH * WARP)) {
         any = __any_sync(WHOLE_WARP, probe(rest, warp_rank(), WARP));
@@ -50,6 +92,8 @@ class Pull {
  public:
   __device__ explicit Pull(const Search& search)
       : search(search), words((unsigned(search.incoming.nodes) + 31) / 32) {}
+
+  __device__ const unsigned* frontier() const { return bitmap(side); }
 
   // The bitmap that `prepare` leaves alone, for Push::mark. It is clear after a grid barrier.
   __device__ unsigned* clear_marks() const {
@@ -101,16 +145,20 @@ class Pull {
     for (int first = grid_warp(); first < words; first += WARP * grid_warps()) {
       int word = first + warp_rank() * grid_warps();
       unsigned open = word < words ? unreached()[word] : 0;
-      found[warp_rank()] = 0;
+      unsigned led = search.n_leads == 1   ? try_leads<1>(open, first, level + 1)
+                     : search.n_leads == 4 ? try_leads<4>(open, first, level + 1)
+                                           : 0;
+      found[warp_rank()] = led;
       __syncwarp();
-      Shares shares(__popc(open));
+      unsigned left = open & ~led;
+      Shares shares(__popc(left));
       for (int item = warp_rank(); item - warp_rank() < shares.total; item += WARP) {
         int owner = shares.owner(item);
-        int skip = item - from_thread(shares.through - __popc(open), owner);
-        int bit = nth_set_bit(from_thread(open, owner), skip);
-        int node = 32u * (first + owner * grid_warps()) + bit;
+        int skip = item - from_thread(shares.through - __popc(left), owner);
+        int bit = nth_set_bit(from_thread(left, owner), skip);
+        int node = node_at(first, owner, bit);
         Range row = item < shares.total ? search.incoming.row(node) : Range{};
-        if (touches_frontier(row)) {
+        if (touches_frontier(row.after(search.n_leads == 4 ? 4 : 0))) {
           search.depth[node] = level + 1;
           atomicOr(found + owner, 1u << bit);
         } else {

@@ -45,6 +45,7 @@ struct Tile {
 };
 
 // A thread's entries of one row of the plan, with zeros beyond the tile.
+template <bool IS_VECTOR>
 struct Row {
   Scalar values[PER_THREAD];
 
@@ -53,8 +54,12 @@ struct Row {
         job.io.x + (source * job.targets + tile.first_target) * job.io.columns + tile.column;
     int inside = source < tile.end_source ? job.targets - tile.first_target : 0;
 #pragma unroll
-    for (int i = 0; i < PER_THREAD; ++i)
-      values[i] = i * WARP < inside ? first[i * WARP * job.io.columns] : Scalar{};
+    for (int i = 0; i < PER_THREAD; ++i) {
+      // Only with several columns do other blocks want the same cache lines.
+      values[i] = i * WARP >= inside ? Scalar{}
+                  : IS_VECTOR        ? stream(first + i * WARP)
+                                     : first[i * WARP * job.io.columns];
+    }
   }
 };
 
@@ -76,7 +81,8 @@ __device__ void store_row_sums(const Transport& job, const Tile& tile, const Sum
   }
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK) sum_tiles(const Transport job) {
+template <class Row>
+__device__ void sum_tile(const Transport& job) {
   __shared__ Sum by_warp[WARPS][TILE_COLUMNS];
   Tile tile(job);
   Sum column_sums[PER_THREAD] = {};
@@ -106,6 +112,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_tiles(const Transport jo
   Sum sum{};
   for (int warp = 0; warp < WARPS; ++warp) sum = sum + by_warp[warp][threadIdx.x];
   job.partials(job.sources + target, tile.column)[tile.down * job.io.columns] = sum;
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK, sizeof(Scalar) == 4 ? 3 : 1)
+    sum_tiles(const Transport job) {
+  sum_tile<Row<true>>(job);
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK) sum_block_tiles(const Transport job) {
+  sum_tile<Row<false>>(job);
 }
 
 // A warp per output and column.

@@ -54,18 +54,32 @@ struct Sets {
   __device__ void flatten(int node) const { atomicMin(parents + node, root(node)); }
 };
 
-// Calls `visit(tail_parent, head_parent, edge)` for each edge whose ends have different
-// parents. The grid has a thread for each of the graph's nodes and tails.
+// One set as a bitmap, which stays in the cache where the parents would not.
+struct Giant {
+  unsigned* members;  // Null for none.
+  int* is_partial;    // Set if it lacks a node.
+
+  __device__ bool has(int node) const { return __ldg(members + (node >> 5)) >> (node & 31) & 1; }
+};
+
+// Calls `visit(tail_parent, head_parent, edge)` for each edge whose ends have different parents,
+// and are not both in `giant`. The grid has a thread for each of the graph's nodes and tails.
 template <class Visit>
-__device__ void for_crossing_edges(const Graph& graph, const Tails& tails, Sets sets, Visit visit) {
+__device__ void for_crossing_edges(const Graph& graph, const Tails& tails, Sets sets, Visit visit,
+                                   Giant giant = {}) {
   constexpr int BATCH = 4;
   RowPart part = tails.part(graph, grid_rank());
   int parent = sets.parents[part.node];
+  unsigned within = giant.members ? __ballot_sync(WHOLE_WARP, giant.has(part.node)) : 0;
   expand<BATCH>(graph, part.edges, [&](auto& heads, auto& owners, auto& edges) {
+    bool skip[BATCH];
     int theirs[BATCH];
 #pragma unroll
-    for (int i = 0; i < BATCH; ++i)
-      theirs[i] = heads[i] == NO_NODE ? NO_NODE : sets.parents[heads[i]];
+    for (int i = 0; i < BATCH; ++i) {
+      skip[i] = heads[i] == NO_NODE || (within >> owners[i] & 1 && giant.has(heads[i]));
+    }
+#pragma unroll
+    for (int i = 0; i < BATCH; ++i) theirs[i] = skip[i] ? NO_NODE : sets.parents[heads[i]];
 #pragma unroll
     for (int i = 0; i < BATCH; ++i) {
       int ours = from_thread(parent, owners[i]);

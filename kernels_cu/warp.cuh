@@ -25,7 +25,11 @@ __device__ inline int grid_warp() {
 
 template <class T>
 __device__ T from_thread(T value, int rank) {
-  return __shfl_sync(WHOLE_WARP, value, rank);
+  int words[sizeof(T) / sizeof(int)];
+  memcpy(words, &value, sizeof(T));
+  for (int& word : words) word = __shfl_sync(WHOLE_WARP, word, rank);
+  memcpy(&value, words, sizeof(T));
+  return value;
 }
 
 __device__ inline u64 warp_sum(u64 value) {
@@ -42,9 +46,20 @@ __device__ inline unsigned warp_max(unsigned value) {
   return value;
 }
 
+__device__ inline unsigned warp_or(unsigned bits) {
+  for (int distance = WARP / 2; distance > 0; distance /= 2) {
+    bits |= __shfl_xor_sync(WHOLE_WARP, bits, distance);
+  }
+  return bits;
+}
+
 // How many of the threads before this one are in `voters`.
 __device__ inline int voters_before(unsigned voters) {
   return __popc(voters & ((1u << warp_rank()) - 1));
+}
+
+__device__ inline void prefetch(const void* place) {
+  asm volatile("prefetch.global.L1 [%0];" ::"l"(place));
 }
 
 // An atomic minimum for a place that many threads want. Either load, the first from the nearest

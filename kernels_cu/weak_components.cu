@@ -10,6 +10,7 @@ struct WeakComponents {
   Graph graph;
   Tails tails;
   Sets sets;
+  Giant giant;
 };
 
 // Each node goes under its first neighbour if that is smaller, which needs no atomic.
@@ -29,9 +30,21 @@ extern "C" __global__ void join_samples(const WeakComponents job) {
   }
 }
 
+// The set that the middle edge leads to is likely to be the one with most edges.
+extern "C" __global__ void mark_giant(const WeakComponents job) {
+  const int* roots = job.sets.parents;
+  int root = roots[job.graph.indices[job.graph.indptr[job.graph.nodes] / 2]];
+  i64 node = grid_rank();
+  unsigned outside = __ballot_sync(WHOLE_WARP, node < job.graph.nodes && roots[node] != root);
+  if (node >= job.graph.nodes || warp_rank() > 0) return;
+  job.giant.members[node / 32] = ~outside;
+  if (outside && !*job.giant.is_partial) *job.giant.is_partial = 1;
+}
+
 extern "C" __global__ void join_edges(const WeakComponents job) {
-  for_crossing_edges(job.graph, job.tails, job.sets,
-                     [&](int ours, int theirs, Offset) { job.sets.join(ours, theirs); });
+  if (job.giant.members && !*job.giant.is_partial) return;
+  auto join = [&](int ours, int theirs, Offset) { job.sets.join(ours, theirs); };
+  for_crossing_edges(job.graph, job.tails, job.sets, join, job.giant);
 }
 
 extern "C" __global__ void flatten_sets(const WeakComponents job) {

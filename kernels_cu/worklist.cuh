@@ -1,114 +1,123 @@
-// The queue of relax.cu: cells whose keys fell, gathered in shared memory before they go out.
+// The grid's queue of rows for search.cu and relax.cu. A block gathers its part in shared memory,
+// because atomics on the grid's count would queue up behind one another.
 #pragma once
-#include "graph.cuh"
-#include "phases.cuh"
+#include "local_queue.cuh"
 
-struct alignas(16) Entry {
-  Range edges;  // At most a piece of the node's row.
-  unsigned cell;
-  unsigned tag;  // Of the key that the cell had then. Another tag now marks the entry as outdated.
-};
-
-constexpr int LOCAL_ENTRIES = LOCAL_BYTES / sizeof(Entry);
-
-struct Tally {
-  u64 entries;       // In the grid's queue, or more than it holds if some were lost.
-  u64 edges;         // Of all that was queued, in the blocks' queues too.
-  unsigned nearest;  // The complement of the upper half of the least key that was passed over.
-  int extra_steps;   // The most that a block took from its own queue.
-};
-
-// A block's two queues: it reads one while it fills the other.
-struct LocalQueues {
-  Entry entries[2][LOCAL_ENTRIES];
-  unsigned counts[3];  // They rotate as the tallies of Phases do, for the same reason.
-  unsigned nearest;
+template <class Entry>
+struct Staging {
+  LocalQueues<Entry> queues;
   Count edges;
-  u64 global_start;
+  u64 start;  // Of the block's part in the grid's queue.
 
-  __device__ void clear() { edges = nearest = counts[0] = counts[1] = counts[2] = 0; }
+  __device__ void clear() {
+    queues.clear();
+    edges = 0;
+  }
 };
 
-// Appends to a block's queue. Hubs, and what does not fit, go straight to the grid's.
+// Counts what it queues in `tally.entries` and `tally.edges`, even what it has no room for.
+template <class Entry, class Tally>
 struct Worklist {
-  LocalQueues& block;
+  using Slot = decltype(Tally::entries);
+
+  Staging<Entry>& block;
+  LocalQueue<Entry> local;
   Tally& tally;
   Entry* global;
-  unsigned global_capacity;
-  unsigned local_capacity;
-  int piece_shift;
-  int step = 0;
+  unsigned capacity;
+  int piece_shift;  // A hub's row is queued as pieces of 2^piece_shift edges.
   Count edges = 0;
 
-  __device__ Entry* local() const { return block.entries[step % 2]; }
-  __device__ unsigned& local_count() const { return block.counts[step % 3]; }
-
-  // Turns to the block's other queue. The whole block calls it, after a barrier.
-  __device__ void swap() {
-    ++step;
-    if (threadIdx.x == 0) block.counts[(step + 1) % 3] = 0;
-  }
-
-  // The whole warp calls it, each thread with whole rows that may be empty. They share one
-  // reservation, because atomics on the grid's count queue up behind one another.
+  // The whole warp calls it, each thread with rows that may be empty.
   template <int N>
   __device__ void append(const Entry (&rows)[N]) {
     unsigned count = 0;
 #pragma unroll
     for (int i = 0; i < N; ++i) {
-      int pieces = rows[i].edges.pieces(piece_shift);
-      if (pieces > 1) append_hub(rows[i], pieces);
-      count += pieces == 1;
+      count += rows[i].edges.pieces(piece_shift);
       edges += rows[i].edges.size();
     }
     count = warp_sum(count);
     if (count == 0) return;
-    unsigned slot = reserve(&local_count(), count);
-    unsigned first_spilt = max(slot, local_capacity);
-    u64 start =
-        slot + count > first_spilt ? reserve(&tally.entries, slot + count - first_spilt) : 0;
+    Reserved slots = reserve(count);
 #pragma unroll
-    for (int i = 0; i < N; ++i) {
-      bool waiting = rows[i].edges.pieces(piece_shift) == 1;
-      unsigned voters = __ballot_sync(WHOLE_WARP, waiting);
-      unsigned mine = slot + voters_before(voters);
-      if (waiting && mine < local_capacity) local()[mine] = rows[i];
-      if (waiting && mine >= local_capacity) store(start + (mine - first_spilt), rows[i]);
-      slot += __popc(voters);
-    }
+    for (int i = 0; i < N; ++i) place(rows[i], slots);
   }
 
-  // Moves the block's queue and totals to the grid's. The whole block calls it.
+  // Queues a row for the whole grid, past the block's queue. Any thread may call it.
+  __device__ void send(Entry row) const {
+    int pieces = row.edges.pieces(piece_shift);
+    Slot start = atomicAdd(&tally.entries, Slot(pieces));
+    for (int i = 0; i < pieces && start + i < capacity; ++i) global[start + i] = piece(row, i);
+  }
+
+  // Moves the block's queue to the grid's with one atomic. The whole block calls it.
   __device__ void flush() {
     Count warp_edges = warp_sum(edges);
     if (warp_rank() == 0 && warp_edges) atomicAdd(&block.edges, warp_edges);
-    __syncthreads();
-    unsigned count = min(local_count(), local_capacity);
+    unsigned count = min(local.close(), local.capacity);
     if (threadIdx.x == 0) {
-      if (count) block.global_start = atomicAdd(&tally.entries, u64(count));
-      if (block.edges) atomicAdd(&tally.edges, u64(block.edges));
-      if (block.nearest) atomicMax(&tally.nearest, block.nearest);
-      if (step) atomicMax(&tally.extra_steps, step);
+      if (count) block.start = atomicAdd(&tally.entries, Slot(count));
+      if (block.edges) atomicAdd(&tally.edges, decltype(tally.edges)(block.edges));
     }
     __syncthreads();
-    for (unsigned i = threadIdx.x; i < count; i += BLOCK) store(block.global_start + i, local()[i]);
+    for (unsigned i = threadIdx.x; i < count; i += BLOCK) store(block.start + i, local.items()[i]);
     if (threadIdx.x == 0) block.clear();
   }
 
  private:
-  template <class Slot>
-  __device__ static Slot reserve(Slot* taken, unsigned count) {
-    return from_thread(warp_rank() == 0 ? atomicAdd(taken, Slot(count)) : 0, 0);
+  // A warp's slots: as many as fit in the block's queue, and the rest in the grid's.
+  struct Reserved {
+    unsigned local_start;
+    unsigned fitting;
+    Slot global_start;
+    unsigned used;
+  };
+
+  __device__ Entry piece(Entry row, int number) const {
+    row.edges = row.edges.piece(number, piece_shift);
+    return row;
   }
 
-  __device__ void store(u64 slot, Entry entry) const {
-    if (slot < global_capacity) global[slot] = entry;
-  }
-
-  __device__ void append_hub(Entry hub, int pieces) const {
-    u64 start = atomicAdd(&tally.entries, u64(pieces));
-    for (int i = 0; i < pieces && start + i < global_capacity; ++i) {
-      global[start + i] = {hub.edges.piece(i, piece_shift), hub.cell, hub.tag};
+  __device__ Reserved reserve(unsigned count) {
+    Reserved slots{};
+    if (warp_rank() == 0) slots.local_start = atomicAdd(&local.count(), count);
+    slots.local_start = from_thread(slots.local_start, 0);
+    slots.fitting = min(count, local.capacity - min(slots.local_start, local.capacity));
+    if (Slot rest = count - slots.fitting) {
+      if (warp_rank() == 0) slots.global_start = atomicAdd(&tally.entries, rest);
+      slots.global_start = from_thread(slots.global_start, 0);
     }
+    return slots;
+  }
+
+  __device__ void place(Entry row, Reserved& slots) {
+    int mine = row.edges.pieces(piece_shift);
+    if (!__any_sync(WHOLE_WARP, mine > 1)) {
+      unsigned filled = __ballot_sync(WHOLE_WARP, mine);
+      if (mine) fill(slots, voters_before(filled), row);
+      slots.used += __popc(filled);
+      return;
+    }
+    Shares shares(mine);
+    for (int item = warp_rank(); item - warp_rank() < shares.total; item += WARP) {
+      int owner = shares.owner(item);
+      Entry part = piece(from_thread(row, owner), item - from_thread(shares.through - mine, owner));
+      if (item < shares.total) fill(slots, item, part);
+    }
+    slots.used += shares.total;
+  }
+
+  __device__ void fill(Reserved slots, unsigned item, Entry entry) const {
+    item += slots.used;
+    if (item < slots.fitting) {
+      local.items()[slots.local_start + item] = entry;
+    } else {
+      store(slots.global_start + item - slots.fitting, entry);
+    }
+  }
+
+  __device__ void store(Slot slot, Entry entry) const {
+    if (slot < capacity) global[slot] = entry;
   }
 };

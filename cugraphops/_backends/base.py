@@ -144,6 +144,11 @@ class Backend:
         """The smallest member of each node's strong component, as int32."""
         return csgraph.components(edges.outgoing, "strong")
 
+    def number_components(self, smallest: Array) -> tuple[int, Array]:
+        """How many components there are, and int32 labels from 0 in the order of `smallest`."""
+        is_leader = smallest == self.xp.arange(smallest.size)
+        return int(is_leader.sum()), is_leader.cumsum(dtype=np.int32)[smallest] - 1
+
     def spanning_forest(self, graph: Csr, weights: Array) -> Array:
         """The ascending positions of the edges that Kruskal's method takes, ties by position."""
         return csgraph.spanning_forest(graph, weights)

@@ -9,13 +9,25 @@ class TooDeep(Exception):
     """A search has used up the levels that it was allowed."""
 
 
-level_limit: ContextVar[int | None] = ContextVar("cugraphops_level_limit", default=None)
+_level_limit: ContextVar[int | None] = ContextVar("cugraphops_level_limit", default=None)
 
 
 @contextmanager
 def at_most(levels: int | None) -> Iterator[None]:
-    token = level_limit.set(levels)
+    token = _level_limit.set(levels)
     try:
         yield
     finally:
-        level_limit.reset(token)
+        _level_limit.reset(token)
+
+
+def capped(stop: int) -> int:
+    """The level at which a launch must stop, to learn that it is over the limit."""
+    limit = _level_limit.get()
+    return stop if limit is None else min(stop, limit + 1)
+
+
+def check(level: int) -> None:
+    """Give up an unfinished search that has come this far, if that is over the limit."""
+    if (limit := _level_limit.get()) is not None and level > limit:
+        raise TooDeep

@@ -40,9 +40,9 @@ FOREST = Task(20, 60, 2.8e6, 0, 12, 22)
 _BYTES_PER_NS = 6  # Either way between host and GPU.
 _LIMITED_SHARE = 0.1  # Of its work that SciPy is taken to do under a `limit`.
 _START_UP = 1.5e9  # Importing CuPy, opening the device and loading kernels.
-# A square mesh is about this many times the root of its nodes deep. A graph is priced as one,
-_MESH_DEPTH = 1.5
-_PATIENCE = 18e3  # and given up after this long for each unit of that root.
+# A square mesh is about this many times the root of its nodes over their degree deep.
+_MESH_DEPTH = 3  # A graph is priced as one,
+_PATIENCE = 18e3  # and given up after this long for each unit of the root of its nodes.
 
 _forgone = 0.0  # What the GPU would have saved so far, had it been started.
 
@@ -58,7 +58,7 @@ def _saving(graph: Input, work: Work) -> float:
     task, n, m = work.task, graph.n, graph.n_entries
     scipy = work.searches * (task.scipy_per_node * n + task.scipy_per_entry * m)
     transfers = (task.bytes_per_entry * m + 4 * n + 8 * n * work.searches) / _BYTES_PER_NS
-    gpu = task.gpu_fixed + transfers + task.gpu_per_level * _MESH_DEPTH * sqrt(n)
+    gpu = task.gpu_fixed + transfers + task.gpu_per_level * _MESH_DEPTH * n / sqrt(max(m, 4 * n, 1))
     return scipy * (_LIMITED_SHARE if work.limited else 1) + work.scipy_steps - gpu
 
 

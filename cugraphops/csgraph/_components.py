@@ -45,13 +45,11 @@ def connected_components(
     graph, strong = read(csgraph), directed and connection.lower() == "strong"
 
     def on_backend(backend: Backend) -> Any:
-        xp, links = backend.xp, graph.links(backend)
+        links = graph.links(backend)
         smallest = (
             backend.strong_components(links) if strong else backend.weak_components(links.outgoing)
         )
-        so_far = xp.cumsum(smallest == xp.arange(graph.n, dtype=np.int32), dtype=np.int32)
-        labels = so_far.take(smallest) - 1  # Enqueued before the count waits for the device.
-        count = int(so_far[-1]) if graph.n else 0
+        count, labels = backend.number_components(smallest)
         return (count, graph.deliver(labels, backend)) if return_labels else count
 
     def in_scipy() -> Any:

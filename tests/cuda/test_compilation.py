@@ -14,7 +14,7 @@ from cugraphops._backends.cuda.tuning import Mode
 
 ARCHITECTURES = [75, 86, 90, 120]
 PERSISTENT = [
-    f"BLOCK == {signatures.PERSISTENT_BLOCK}",
+    f"BLOCK == {signatures.LARGE_BLOCK}",
     f"LOCAL_BYTES == {signatures.LOCAL_BYTES}",
     f"sizeof(Tally) <= {signatures.TALLY_BYTES}",
     *(f"{mode.name} == {mode.value}" for mode in Mode),
@@ -27,6 +27,7 @@ ASSUMED = {
         f"MAX_COUNTED_LANES == {signatures.MAX_COUNTED_LANES}",
         f"sizeof(Cell) == 8 && sizeof(Piece) == {ITEM}",
     ],
+    "solo.cu": [PERSISTENT[0]],
     "search_order.cu": [PERSISTENT[0], f"sizeof(RowPart) == {ITEM} && sizeof(Totals) == 12"],
     "relax.cu": [*PERSISTENT, f"sizeof(Entry) == {ITEM} && sizeof(Window) == 16"],
     "csr_product.cu": [f"BLOCK == {signatures.BLOCK}", "sizeof(Slice) == 8"],

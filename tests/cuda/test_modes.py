@@ -5,6 +5,7 @@ from unittest.mock import Mock
 
 import numpy as np
 import pytest
+from scipy import sparse
 from scipy.sparse import csgraph as theirs
 
 import cugraphops as cgo
@@ -25,7 +26,12 @@ def broom(handle, bristles):
     return oracles.edges(handle + 2 * bristles, np.c_[src, dst])
 
 
-GRAPHS = {**FAMILIES, "broom": broom(42, 300), "wide": oracles.random_edges(3000, 40_000)}
+GRAPHS = {
+    **FAMILIES,
+    "broom": broom(42, 300),
+    "wide": oracles.random_edges(3000, 40_000),
+    "wide and skewed": oracles.skewed(1000, 12_000),
+}
 
 
 @pytest.fixture(scope="module", params=TUNINGS)
@@ -82,7 +88,8 @@ def test_many_sources(mode, forced, lanes):
         assert_same(cgo.bfs_batch(graph, sources, **rules), rows)
         assert_same(cgo.depth_counts(graph, sources, **rules), oracles.level_sizes(rows))
     required = {"push": Mode.PUSH, "pull": Mode.PULL, "spill": Mode.SPILL, "hubs": Mode.HUBS}
-    assert_modes(forced, required, {"pull": Mode.PUSH})
+    required |= {"mark": Mode.MARK | Mode.HUBS, "prepared": Mode.SOLO}
+    assert_modes(forced, required, {"pull": Mode.PUSH, "prepared": Mode.PUSH | Mode.PULL})
 
 
 @pytest.mark.parametrize("lanes", [32, 63, 65, 128, 1100])
@@ -180,6 +187,27 @@ def test_products(mode, shape):
         x, y = (oracles.random_values((size, *columns)) for size in shape[::-1])
         assert_same(op.apply(x), matrix @ x)
         assert_same(op.apply_t(y), matrix.T @ y)
+
+
+def test_products_with_hot_columns(mode):
+    rows, columns = (4000 * np.random.default_rng(0).random((2, 60_000)) ** [[1], [9]]).astype(int)
+    matrix = sparse.csr_array((oracles.random_values(rows.size), (rows, columns * 7 % 4000)))
+    op = cgo.CsrOperator(matrix)
+    for columns in ((), (3,)):
+        x = oracles.random_values((matrix.shape[1], *columns))
+        assert_same(op.apply(x), matrix @ x)
+
+
+@pytest.mark.parametrize("count", [1, 7, 100, 256, 257])
+def test_products_on_few_diagonals(mode, count):
+    """A byte tells 256 apart. Gaps in them make the rows ragged."""
+    random, shape = np.random.default_rng(count), (1500, 1100)
+    offsets = random.choice(np.arange(-700, 700), count, replace=False)
+    values = oracles.random_values((count, shape[1])) * (random.random((count, shape[1])) < 0.3)
+    matrix = sparse.dia_array((values, offsets), shape).tocsr()
+    op, (x, y) = cgo.CsrOperator(matrix), (oracles.random_values(size) for size in shape[::-1])
+    assert_same(op.apply(x), matrix @ x)
+    assert_same(op.apply_t(y), matrix.T @ y)
 
 
 @pytest.mark.parametrize("precision", ["native", "df64"])

@@ -5,7 +5,7 @@ from dataclasses import replace
 from cugraphops._backends.cuda.tuning import Tuning
 
 NEVER = 2**30
-PUSH = Tuning(max_blocks=3, pull_ratio=0, narrow_steps=1, push_cost=1)
+PUSH = Tuning(max_blocks=3, pull_ratio=0, narrow_steps=1, push_cost=1, mark_cost=NEVER)
 TUNINGS = {
     "push": PUSH,
     "pull": Tuning(
@@ -15,6 +15,7 @@ TUNINGS = {
         pull_share=NEVER,
         push_share=NEVER,
         push_cost=NEVER,
+        mark_cost=NEVER,
         sweep_run=0,
     ),
     "alternating": Tuning(
@@ -28,9 +29,21 @@ TUNINGS = {
         window_share=NEVER,
         window_edges=100,
     ),
+    "mark": Tuning(max_blocks=2, push_cost=1, mark_cost=1, piece_shift=3),
     "narrow": replace(PUSH, max_blocks=5, narrow_steps=32),
     "spill": replace(PUSH, narrow_steps=32, local_queue=8, list_share=64),
     "hubs": replace(PUSH, piece_shift=1, tail_length=2, row_piece=6, push_cost=2, chain_depth=0),
+    "prepared": Tuning(
+        max_blocks=2,
+        long_row=0,
+        lead_edges=0,
+        solo_sources=1,
+        solo_degree=NEVER,
+        solo_share=1,
+        lane_levels=5,
+        diagonal_entries=0,
+        ranked_entries=0,
+    ),
     "relaunch": Tuning(max_blocks=2, search_levels=3, lane_levels=1),
     "portable": Tuning(max_blocks=2, portable=True),
 }

@@ -12,6 +12,7 @@ from ..base import Backend
 from . import (
     discovery,
     lanes,
+    many_sources,
     products,
     relax,
     search,
@@ -93,10 +94,10 @@ class CudaBackend(Backend):
     def search_many(
         self, edges: Edges, sources: Array, targets: Array | None, rules: Rules, out: Array
     ) -> None:
-        lanes.search_many(self.device, edges, sources, targets, rules, out)
+        many_sources.search_many(self.device, edges, sources, targets, rules, out)
 
     def count_many(self, edges: Edges, sources: Array, rules: Rules) -> Array:
-        return lanes.count_many(self.device, edges, sources, rules)
+        return many_sources.count_many(self.device, edges, sources, rules)
 
     def flow_step(
         self, edges: Edges, rows: Array, kill: Array | None, rules: Rules, out: Array
@@ -120,6 +121,9 @@ class CudaBackend(Backend):
 
     def strong_components(self, edges: Edges) -> Array:
         return strong.strong_components(self.device, edges)
+
+    def number_components(self, smallest: Array) -> tuple[int, Array]:
+        return union_find.number_components(self.device, smallest)
 
     def spanning_forest(self, graph: Csr, weights: Array) -> Array:
         return union_find.spanning_forest(self.device, graph, weights)

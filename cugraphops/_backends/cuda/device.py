@@ -2,14 +2,14 @@
 
 import threading
 from collections.abc import Callable
-from ctypes import Structure, sizeof
+from ctypes import Structure, addressof, c_void_p, sizeof
 from typing import Any
 
 import cupy
-import numpy as np
+from cupy.cuda import driver, runtime
 
 from ... import _stats
-from ..._errors import out_of_memory, require_bytes
+from ..._errors import WORTH_CHECKING, out_of_memory, require_bytes
 from ..._records import Array, Cache
 from .. import budget
 from ..reference import memory
@@ -32,6 +32,11 @@ def blocks_for(threads: int) -> int:
     return -(-threads // signatures.BLOCK)
 
 
+def blocks_for_table(cells: int) -> int:
+    """For a kernel that loops with `for_my_column`, whose threads are counted in 32 bits."""
+    return blocks_for(min(cells, 1 << 30))
+
+
 def _current_pool() -> Any:
     owner = getattr(cupy.cuda.get_allocator(), "__self__", None)
     return owner if isinstance(owner, cupy.cuda.MemoryPool) else None
@@ -49,7 +54,7 @@ class Device:
         self._per_thread = threading.local()
 
     def free_bytes(self) -> int:
-        free = cupy.cuda.runtime.memGetInfo()[0]
+        free = runtime.memGetInfo()[0]
         if (pool := _current_pool()) is None:
             return free
         free += pool.free_bytes()
@@ -57,8 +62,9 @@ class Device:
 
     def require(self, needed: int, what: str, remedy: str = _FREE_SOME) -> None:
         """Refuse work before it allocates the first of several arrays."""
+        pool = _current_pool() if needed > WORTH_CHECKING else None
         # Another allocator, such as RMM's, has a reserve that only it knows.
-        if (pool := _current_pool()) is not None and needed > pool.free_bytes():
+        if pool is not None and needed > pool.free_bytes():
             require_bytes(needed, self.free_bytes, what, remedy)
 
     def explain(self, error: BaseException) -> None:
@@ -94,14 +100,19 @@ class Device:
         file = _FILES[name]
         module = signatures.MODULES[file]
         compiled = self._compiled.get((file, variant), lambda: self._compile(file, variant))
-        function = compiled.get_function(name)
-        block = (signatures.PERSISTENT_BLOCK if module.cooperative else signatures.BLOCK,)
-        by_value = np.dtype(f"V{sizeof(module.argument)}")
+        function, block = compiled.get_function(name).kernel, module.block
 
         def launch(blocks: int, argument: Any) -> None:
-            if blocks:
-                function((blocks,), block, (np.ndarray(1, by_value, argument),))
-                _stats.count("launches")
+            # Straight to the driver, since CuPy's packing of arguments takes as long as a launch.
+            if not blocks:
+                return
+            pointer, stream = c_void_p(addressof(argument)), cupy.cuda.get_current_stream().ptr
+            call = (function.ptr, blocks, 1, 1, block, 1, 1, 0, stream, addressof(pointer))
+            if module.cooperative:
+                driver.launchCooperativeKernel(*call)
+            else:
+                driver.launchKernel(*call, 0)
+            _stats.count("launches")
 
         return launch
 
@@ -113,17 +124,15 @@ class Device:
             local.pinned = cupy.cuda.alloc_pinned_memory(sizeof(signatures.Report))
             local.report = signatures.Report.from_address(local.pinned.ptr)
         argument.report = local.pinned.ptr
-        limit = budget.level_limit.get()
-        if limit is not None:
-            argument.stop = min(argument.stop, limit + 1)
+        argument.stop = budget.capped(argument.stop)
         try:
             launch(self.persistent_blocks, argument)
         finally:
             cupy.cuda.get_current_stream().synchronize()
         self.modes_used |= local.report.modes
         level, finished = local.report.level, bool(local.report.finished)
-        if limit is not None and level > limit and not finished:
-            raise budget.TooDeep
+        if not finished:
+            budget.check(level)
         return level, finished
 
 
@@ -137,9 +146,10 @@ class Activation:
 
     def __enter__(self) -> None:
         discovery.require_unforked()
-        self._previous = cupy.cuda.runtime.getDevice()
-        if self._previous != self._device.number:
-            cupy.cuda.runtime.setDevice(self._device.number)
+        self._previous = runtime.getDevice()
+        runtime.setDevice(
+            self._device.number
+        )  # Even if it is current: a new thread has no context.
 
     def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
         try:
@@ -147,4 +157,4 @@ class Activation:
                 self._device.explain(error)
         finally:
             if self._previous != self._device.number:
-                cupy.cuda.runtime.setDevice(self._previous)
+                runtime.setDevice(self._previous)

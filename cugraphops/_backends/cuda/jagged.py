@@ -1,5 +1,7 @@
 """Plans the pieces and slices in which csr_product.cu reads a matrix."""
 
+from typing import cast
+
 import cupy
 import numpy as np
 
@@ -9,6 +11,7 @@ from .tuning import Tuning
 
 _SLICE = 32
 _SORTED_TOGETHER = 1024  # Pieces; few enough that their rows stay near one another.
+_SAMPLED = 17  # One entry in this many is counted; a prime, so as not to keep step with the rows.
 _LARGE = 1 << 25  # Entries. Below this, a product waits on its longest piece.
 
 
@@ -64,7 +67,6 @@ def layout(matrix: Csr, tuning: Tuning) -> dict[str, Array]:
     return {
         "indices": matrix.indices,
         "values": values,
-        "jagged_indices": cupy.empty(_SLICE * int(ends[-1]), np.int32),
         "jagged_values": cupy.empty(_SLICE * int(ends[-1]), values.dtype),
         "starts": starts,
         "lengths": lengths.astype(np.uint8),
@@ -73,3 +75,19 @@ def layout(matrix: Csr, tuning: Tuning) -> dict[str, Array]:
         "long_rows": long_rows,
         "long_starts": long_starts.astype(np.int32),
     }
+
+
+def hot_columns_first(matrix: Csr, tuning: Tuning) -> dict[str, Array]:
+    """The arrays that renumber the columns by use, if a few of them hold many of the entries."""
+    n, m = matrix.n_columns, matrix.indices.size
+    if m < tuning.ranked_entries or m < tuning.long_row * n:
+        return {}
+    uses = cupy.zeros(n, np.int32)
+    cupy.add.at(uses, matrix.indices[::_SAMPLED], np.int32(1))
+    is_hot = uses > tuning.hub_degree * m // (_SAMPLED * n)
+    if 4 * _SAMPLED * int((uses * is_hot).sum()) < m:
+        return {}
+    ranking = cupy.argsort(-uses).astype(np.int32)
+    ranks, values = cupy.empty_like(ranking), cast(Array, matrix.weights)
+    ranks[ranking] = cupy.arange(n, dtype=np.int32)
+    return {"ranks": ranks, "ranking": ranking, "ranked_x": cupy.empty(n, values.dtype)}

@@ -8,12 +8,11 @@ import numpy as np
 
 from ..._records import Array, Csr
 from . import signatures
-from .device import Device, address, blocks_for
-from .jagged import layout
+from .device import Device, address, blocks_for, blocks_for_table
+from .jagged import hot_columns_first, layout
 from .structure import offsets
 
 _WARP = 32
-_BLOCKS_PER_MULTIPROCESSOR = 32  # Enough waves of multiply_block to even out their lengths.
 
 
 class _Product:
@@ -63,18 +62,43 @@ class CsrProduct(_Product):
         n_partials = int(arrays["long_starts"][-1])
         super().__init__(signatures.CsrProduct(view), values.dtype, precision, n_partials)
         self._variant += width
-        self._max_blocks = _BLOCKS_PER_MULTIPROCESSOR * device.multiprocessors
-        self._vector = device.kernel("multiply_vector", self._variant)
+        self._rank = device.kernel("rank_operand", self._variant)
         self._block = device.kernel("multiply_block", self._variant)
         self._finish = device.kernel("finish_long_rows", self._variant)
+        may_be_banded = values.size >= device.tuning.diagonal_entries and not self._n_long_rows
+        if may_be_banded and self._interleave_diagonals(device):
+            self._vector = device.kernel("multiply_diagonals", self._variant)
+        else:
+            ranked = hot_columns_first(matrix, device.tuning)
+            self._job.a.n_columns = matrix.n_columns if ranked else 0
+            indices = cupy.empty(arrays["jagged_values"].size, np.int32)
+            self._interleave(
+                device, jagged_indices=indices, jagged_slots=None, diagonals=None, **ranked
+            )
+            self._vector = device.kernel("multiply_vector", self._variant)
+
+    def _interleave(self, device: Device, **arrays: Array) -> None:
+        self._arrays.update(arrays)
+        for name, array in arrays.items():
+            setattr(self._job.a, name, address(array))
         device.kernel("interleave", self._variant)(blocks_for(self._n_pieces), self._job)
+
+    def _interleave_diagonals(self, device: Device) -> bool:
+        """Whether the entries lie on so few diagonals that a byte stands for a column."""
+        table = cupy.full(signatures.DIAGONALS + 1, -(2**31), np.int32)
+        table[-1:].fill(0)
+        slots = cupy.empty(self._arrays["jagged_values"].size, np.uint8)
+        self._interleave(device, jagged_slots=slots, diagonals=table)
+        return not int(table[-1])
 
     def _launch(self, columns: int) -> None:
         if columns == 1:
+            if self._job.a.n_columns:
+                self._rank(blocks_for(self._job.a.n_columns), self._job)
             self._vector(blocks_for(self._n_pieces), self._job)
         else:
             threads = self._n_pieces * -(-columns // 2)
-            self._block(min(blocks_for(threads), self._max_blocks), self._job)
+            self._block(blocks_for_table(threads), self._job)
         if self._n_long_rows:
             self._job.team = team = 16 if columns == 1 else 4
             self._finish(blocks_for(self._n_long_rows * columns * team), self._job)
@@ -100,12 +124,15 @@ class TransportSums(_Product):
         job = _transport_job(device, n_sources, n_targets)
         n_partials = n_sources * job.tiles_across + n_targets * job.tiles_down
         super().__init__(job, dtype, precision, n_partials)
-        self._sum = device.kernel("sum_tiles", self._variant)
+        self._vector = device.kernel("sum_tiles", self._variant)
+        self._block = device.kernel("sum_block_tiles", self._variant)
         self._finish = device.kernel("finish_sums", self._variant)
 
     def _launch(self, columns: int) -> None:
         job = self._job
-        self._sum(job.tiles_down * job.tiles_across * columns, job)
+        (self._vector if columns == 1 else self._block)(
+            job.tiles_down * job.tiles_across * columns, job
+        )
         self._finish(blocks_for((job.sources + job.targets) * columns * _WARP), job)
 
 

@@ -26,18 +26,18 @@ def _relax(
     queue_length = keys.size + searches * (graph.indices.size >> tuning.piece_shift)
     entry_bytes = signatures.ITEM_OFFSETS * graph.indptr.itemsize
     scratch = cupy.cuda.alloc(3 * signatures.TALLY_BYTES + 2 * entry_bytes * queue_length)
-    window = cupy.zeros(2, np.float64)
-    window[1:].fill(widths[0])
+    window = cupy.cuda.alloc(16)
     few_edges = max(keys.size // tuning.window_share, tuning.window_edges)
     job = signatures.Relax(
         graph=graph_view(graph, None),
         weights=address(graph.weights),
         given=address(given),
         keys=address(keys),
-        window=address(window),
+        window=window.ptr,
         tallies=scratch.ptr,
         queues=scratch.ptr + 3 * signatures.TALLY_BYTES,
         limit=limit,
+        first_width=widths[0],
         narrowest=widths[1],
         few_edges=few_edges,
         many_edges=tuning.window_slack * few_edges,

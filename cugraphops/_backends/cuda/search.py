@@ -1,45 +1,55 @@
 """Launchers for the search from one set of sources."""
 
+from typing import Any, NamedTuple
+
 import cupy
 import numpy as np
 
 from ..._records import Array, Csr, Edges, Rules
 from . import signatures, transfers
-from .device import Device, address, blocks_for
-from .structure import graph_view, offsets, tails_view
+from .device import Device, Launch, address, blocks_for
+from .structure import graph_view, longest_row, offsets, synchronize, tails_view
+
+_WHAT = "a search of this graph"
+_QUEUES_AT = 3 * signatures.TALLY_BYTES  # In the scratch memory.
 
 
-def search(device: Device, edges: Edges, sources: Array, rules: Rules, as_mask: bool) -> Array:
-    """The depths, or whether each node has one."""
+class _Plan(NamedTuple):
+    """What all searches of a graph share. Working it out takes as long as a small one."""
+
+    job: Any
+    launch: Launch
+    leads: Array | None
+    bitmaps_at: int
+    scratch_bytes: int
+
+
+def _leads(device: Device, graph: Csr, incoming: Csr) -> Array:
+    has_hubs = longest_row(graph) * graph.n_rows > device.tuning.hub_degree * graph.indices.size
+    leads = cupy.empty((graph.n_rows, 1 if has_hubs else 4), np.int32)
+    job = signatures.Leads(graph_view(graph, None), graph_view(incoming, None), address(leads))
+    name = "pick_one_lead" if has_hubs else "pick_four_leads"
+    device.kernel(name, offsets(graph))(blocks_for(graph.n_rows), job)
+    return leads
+
+
+def _plan(device: Device, edges: Edges) -> _Plan:
     tuning, graph = device.tuning, edges.outgoing
     n, m = graph.n_rows, graph.indices.size
     mean_degree = m / max(n, 1)
-    by_value = isinstance(sources, np.ndarray) and sources.size == 1
-    if not by_value:
-        sources = transfers.upload(sources)
-
     # A level queues each node at most once, and a hub once more for each piece.
     queue_length = n + (m >> tuning.piece_shift)
     range_bytes = signatures.RANGE_OFFSETS * graph.indptr.itemsize
-    tally_bytes, queue_bytes = 3 * signatures.TALLY_BYTES, 2 * range_bytes * queue_length
-    scratch_bytes = tally_bytes + queue_bytes + 4 * 4 * -(-n // 32)
-    device.require(scratch_bytes + (4 + as_mask) * n, "a search of this graph")
-    incoming = edges.incoming()
-    scratch = cupy.cuda.alloc(scratch_bytes)
-    depth = cupy.empty(n, np.int32)
-    reached = cupy.empty(n, np.bool_) if as_mask else None
+    bitmaps_at = _QUEUES_AT + 2 * range_bytes * queue_length
+    scratch_bytes = bitmaps_at + 4 * 4 * -(-n // 32)
+    device.require(scratch_bytes + 4 * n, _WHAT)
+    leads = None
+    if m > tuning.lead_edges and mean_degree >= tuning.long_row:
+        leads = _leads(device, graph, edges.incoming())
     job = signatures.Search(
-        outgoing=graph_view(graph, rules.allow),
-        incoming=graph_view(incoming, rules.allow),
-        barriers=address(rules.barriers),
-        sources=None if by_value else address(sources),
-        n_sources=sources.size,
-        source=int(sources[0]) if by_value else 0,
-        depth=address(depth),
-        reached=address(reached),
-        tallies=scratch.ptr,
-        queues=scratch.ptr + tally_bytes,
-        bitmaps=scratch.ptr + tally_bytes + queue_bytes,
+        outgoing=graph_view(graph, None),
+        leads=address(leads),
+        n_leads=0 if leads is None else leads.shape[1],
         queue_length=queue_length,
         edges=m,
         local_capacity=min(tuning.local_queue, signatures.LOCAL_BYTES // range_bytes),
@@ -50,10 +60,33 @@ def search(device: Device, edges: Edges, sources: Array, rules: Rules, as_mask: 
         push_nodes=n // tuning.push_share,
         mean_degree=mean_degree,
     )
-    launch, limit = device.kernel("search", offsets(graph)), rules.depth_limit()
+    return _Plan(job, device.kernel("search", offsets(graph)), leads, bitmaps_at, scratch_bytes)
+
+
+def search(device: Device, edges: Edges, sources: Array, rules: Rules, as_mask: bool) -> Array:
+    """The depths, or whether each node has one."""
+    plan = edges.outgoing.cache.get("search", lambda: _plan(device, edges), synchronize)
+    job = signatures.Search.from_buffer_copy(plan.job)
+    n = job.outgoing.nodes
+    device.require(plan.scratch_bytes + (4 + as_mask) * n, _WHAT)
+    job.incoming = graph_view(edges.incoming(), rules.allow)
+    if rules.allow is not None:
+        job.outgoing, job.n_leads = graph_view(edges.outgoing, rules.allow), 0
+    job.barriers, job.n_sources = address(rules.barriers), sources.size
+    if isinstance(sources, np.ndarray) and sources.size == 1:
+        job.source = sources.item()
+    else:
+        sources = transfers.upload(sources)
+        job.sources = address(sources)
+    scratch, depth = cupy.cuda.alloc(plan.scratch_bytes), cupy.empty(n, np.int32)
+    reached = cupy.empty(n, np.bool_) if as_mask else None
+    job.tallies = start = scratch.ptr
+    job.queues, job.bitmaps = start + _QUEUES_AT, start + plan.bitmaps_at
+    job.depth, job.reached = address(depth), address(reached)
+    limit = rules.depth_limit()
     while True:
-        job.stop = min(job.level + tuning.search_levels, limit)
-        job.level, finished = device.run_levels(launch, job)
+        job.stop = min(job.level + device.tuning.search_levels, limit)
+        job.level, finished = device.run_levels(plan.launch, job)
         if finished or job.level == limit:
             return reached if as_mask else depth
 

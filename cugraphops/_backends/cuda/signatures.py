@@ -8,8 +8,9 @@ from ctypes import Structure, c_double, c_float, c_int, c_int64, c_uint, c_void_
 from typing import Any, NamedTuple
 
 # Sizes that the launchers share with the kernels, checked by the tests in the same way.
-PERSISTENT_BLOCK = 1024
+LARGE_BLOCK = 1024
 BLOCK = 256
+DIAGONALS = 256
 LOCAL_BYTES = 16384
 MAX_PLANES = 32
 MAX_COUNTED_LANES = 1024
@@ -41,8 +42,8 @@ Report = _struct("Report", **_ints("level finished"), modes=c_uint)
 Search = _struct(
     "Search",
     **_each(Graph, "outgoing incoming"),
-    **_pointers("barriers sources"),
-    **_ints("n_sources source"),
+    **_pointers("leads barriers sources"),
+    **_ints("n_sources source n_leads"),
     **_pointers("depth reached tallies queues bitmaps report"),
     edges=c_int64,
     queue_length=c_uint,
@@ -52,6 +53,7 @@ Search = _struct(
 Predecessors = _struct(
     "Predecessors", incoming=Graph, tails=Tails, **_pointers("barriers depth smallest")
 )
+Leads = _struct("Leads", **_each(Graph, "outgoing incoming"), leads=c_void_p)
 Transpose = _struct("Transpose", graph=Graph, edges=c_int64, **_pointers("cursors indices kinds"))
 FlowStep = _struct(
     "FlowStep", incoming=Graph, tails=Tails, **_pointers("rows kill out"), columns=c_int
@@ -64,10 +66,17 @@ Lanes = _struct(
     **_each(Graph, "outgoing incoming"),
     tails=Tails,
     record=Record,
-    **_pointers("barriers kill start seen frontiers tallies lists list_sizes pieces report"),
+    **_pointers("barriers kill start sources seen frontiers tallies lists list_sizes"),
+    **_pointers("pieces report"),
     push_edges=c_int64,
-    **_ints("words level stop list_capacity piece_shift push_cost"),
+    **_ints("n_sources words level stop list_capacity piece_shift push_cost mark_cost"),
     **_ints("local_capacity narrow_steps sweep_run"),
+)
+Solo = _struct(
+    "Solo",
+    graph=Graph,
+    **_pointers("barriers sources slots depths counts seen queues sizes"),
+    **_ints("targets lanes capacity level stop"),
 )
 SearchOrder = _struct(
     "SearchOrder",
@@ -79,13 +88,15 @@ Relax = _struct(
     "Relax",
     graph=Graph,
     **_pointers("weights given keys window tallies queues report"),
-    **_each(c_double, "limit narrowest"),
+    **_each(c_double, "limit first_width narrowest"),
     **_each(c_int64, "few_edges many_edges"),
     **_each(c_uint, "cells queue_length"),
     **_ints("level stop local_capacity piece_shift narrow_steps"),
 )
+Labels = _struct("Labels", **_pointers("smallest leaders counts labels"), nodes=c_int)
 Sets = _struct("Sets", parents=c_void_p)
-WeakComponents = _struct("WeakComponents", graph=Graph, tails=Tails, sets=Sets)
+Giant = _struct("Giant", **_pointers("members is_partial"))
+WeakComponents = _struct("WeakComponents", graph=Graph, tails=Tails, sets=Sets, giant=Giant)
 SpanningForest = _struct(
     "SpanningForest",
     graph=Graph,
@@ -105,9 +116,10 @@ StrongComponents = _struct(
 Operands = _struct("Operands", **_pointers("x y partials"), columns=c_int64)
 Matrix = _struct(
     "Matrix",
-    **_pointers("indices values jagged_indices jagged_values starts lengths destinations"),
-    **_pointers("slices long_rows long_starts"),
-    **_ints("n_pieces n_long_rows"),
+    **_pointers("indices values jagged_indices jagged_slots diagonals jagged_values"),
+    **_pointers("ranks ranking ranked_x"),
+    **_pointers("starts lengths destinations slices long_rows long_starts"),
+    **_ints("n_columns n_pieces n_long_rows"),
 )
 CsrProduct = _struct("CsrProduct", a=Matrix, io=Operands, team=c_int)
 Transport = _struct(
@@ -132,31 +144,54 @@ class Module(NamedTuple):
     kernels: tuple[str, ...]
     argument: type[Any]
     choices: tuple[Mapping[Any, tuple[str, ...]], ...] = (OFFSETS,)  # A variant makes one of each.
+    block: int = BLOCK
     cooperative: bool = False
 
 
+_PERSISTENT: dict[str, Any] = {"block": LARGE_BLOCK, "cooperative": True}
+
 MODULES = {
-    "search.cu": Module(("search",), Search, cooperative=True),
+    "search.cu": Module(("search",), Search, **_PERSISTENT),
+    "leads.cu": Module(("pick_one_lead", "pick_four_leads"), Leads),
     "predecessors.cu": Module(("predecessors",), Predecessors),
     "transpose.cu": Module(("count_in_edges", "place_in_edges"), Transpose),
-    "lanes.cu": Module(("spread",), Lanes, (OFFSETS, VECTORS, EXACT), cooperative=True),
+    "lanes.cu": Module(("spread",), Lanes, (OFFSETS, VECTORS, EXACT), **_PERSISTENT),
+    "solo.cu": Module(("search_solo",), Solo, block=LARGE_BLOCK),
     "depths.cu": Module(("unpack_depths",), Depths, ()),
     "flow_step.cu": Module(("flow_rows", "flow_tails"), FlowStep, (OFFSETS, VECTORS)),
-    "search_order.cu": Module(("search_order",), SearchOrder, cooperative=True),
-    "relax.cu": Module(("relax",), Relax, (OFFSETS, RULES), cooperative=True),
+    "search_order.cu": Module(("search_order",), SearchOrder, **_PERSISTENT),
+    "relax.cu": Module(("relax",), Relax, (OFFSETS, RULES), **_PERSISTENT),
     "weak_components.cu": Module(
-        ("start_sets", "join_samples", "join_edges", "flatten_sets"), WeakComponents
+        ("start_sets", "join_samples", "mark_giant", "join_edges", "flatten_sets"),
+        WeakComponents,
     ),
+    "labels.cu": Module(("mark_leaders", "number_nodes"), Labels, ()),
     "strong_components.cu": Module(
         ("mark_spans", "start_groups", "split_groups", "find_smallest"), StrongComponents
     ),
     "spanning_forest.cu": Module(
-        ("check_room", "start_round", "find_lightest", "pick_edges", "join_picks"), SpanningForest
+        (
+            "check_room",
+            "start_round",
+            "find_lightest",
+            "pick_edges",
+            "join_picks",
+        ),
+        SpanningForest,
     ),
     "csr_product.cu": Module(
-        ("interleave", "multiply_vector", "multiply_block", "finish_long_rows"),
+        (
+            "interleave",
+            "rank_operand",
+            "multiply_vector",
+            "multiply_diagonals",
+            "multiply_block",
+            "finish_long_rows",
+        ),
         CsrProduct,
         (OFFSETS, ARITHMETIC),
     ),
-    "transport.cu": Module(("sum_tiles", "finish_sums", "spread_prices"), Transport, (ARITHMETIC,)),
+    "transport.cu": Module(
+        ("sum_tiles", "sum_block_tiles", "finish_sums", "spread_prices"), Transport, (ARITHMETIC,)
+    ),
 }

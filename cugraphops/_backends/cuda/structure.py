@@ -38,6 +38,10 @@ def group(rows: Array, n_rows: int) -> tuple[Array, Array]:
     return cupy.searchsorted(rows[order], cupy.arange(n_rows + 1, dtype=np.int32)), order
 
 
+def longest_row(csr: Csr) -> int:
+    return csr.cache.get("longest", lambda: int(cupy.diff(csr.indptr).max()))
+
+
 def transpose(device: Device, graph: Csr) -> Csr:
     variant, arrays = offsets(graph), (graph.indptr, graph.indptr, graph.indices, graph.kinds)
     device.require(sum(a.nbytes for a in arrays if a is not None), "reversing the graph's edges")

@@ -15,10 +15,13 @@ class Mode(IntFlag):
     SHRINK = 32
     MARK = 64
     SWEEP = 128
+    SOLO = 256
 
 
 @dataclass(frozen=True)
 class Tuning:
+    long_row: int = 8  # The mean degree from which passes over edges outweigh those over nodes.
+    hub_degree: int = 16  # A graph has hubs if a row is this many times as long as the mean.
     portable: bool = False  # Take the oldest cards' paths.
     max_blocks: int = 1 << 30  # A persistent kernel has a block per multiprocessor, up to this.
     local_queue: int = 2048  # The most that a block queues in shared memory, if that many fit.
@@ -33,12 +36,23 @@ class Tuning:
     pull_share: int = 32  # and more edges than 1/this of the nodes.
     pull_per_degree: int = 4  # Caps `pull_ratio`, since a short row gains little by stopping early.
     push_share: int = 64  # Push again once a shrinking frontier is under 1/this of the nodes.
+    lead_edges: int = 1 << 23  # From this many on, with long rows, a pull tries leads first.
 
     # Many lanes.
     lane_levels: int = 512  # Per launch.
     push_cost: int = 24  # Of pushing a word along an edge, in columns pulled along one.
+    mark_cost: int = 4  # The same, for a word that is only marked, before a pass over all rows.
     list_share: int = 4  # The worklists hold 1/this of the words, and at least `local_queue` each.
     sweep_run: int = 8  # Sweep only if each thread gets this many nodes in a row.
+
+    # A block to each source.
+    solo_sources: int = 4  # Fewer leave too much of the card idle.
+    solo_degree: int = 32  # The longest row that a graph may have.
+    solo_share: int = 128  # Frontiers above 1/this of the nodes overlap enough for lanes to win.
+
+    # Products.
+    diagonal_entries: int = 1 << 20  # Look for few diagonals from this many on,
+    ranked_entries: int = 1 << 23  # and for hot columns from this many.
 
     # Weighted paths.
     window_share: int = 2  # Widen a window that expands fewer edges than 1/this of the cells,

@@ -5,7 +5,7 @@ import numpy as np
 
 from ..._records import Array, Csr
 from . import signatures
-from .device import Device, address
+from .device import Device, address, blocks_for
 from .structure import graph_view, launch_each, tails_view
 
 
@@ -15,8 +15,23 @@ def weak_components(device: Device, graph: Csr) -> Array:
         graph_view(graph, None), tails_view(device, graph), signatures.Sets(address(parents))
     )
     launch_each(device, graph, job, "start_sets", "join_samples", "flatten_sets")
+    if graph.indices.size > device.tuning.long_row * graph.n_rows:
+        words = cupy.zeros(1 + -(-graph.n_rows // 32), np.uint32)
+        job.giant = signatures.Giant(members=words.data.ptr + 4, is_partial=words.data.ptr)
+        launch_each(device, graph, job, "mark_giant")
     launch_each(device, graph, job, "join_edges", "flatten_sets")
     return parents
+
+
+def number_components(device: Device, smallest: Array) -> tuple[int, Array]:
+    n, labels = smallest.size, cupy.empty_like(smallest)
+    leaders, counts = (cupy.empty(-(-n // 32), np.int32) for _ in range(2))
+    job = signatures.Labels(*map(address, (smallest, leaders, counts, labels)), n)
+    device.kernel("mark_leaders")(blocks_for(n), job)
+    counts = counts.cumsum(dtype=np.int32)
+    job.counts = address(counts)
+    device.kernel("number_nodes")(blocks_for(n), job)
+    return int(counts[-1]) if n else 0, labels
 
 
 def spanning_forest(device: Device, graph: Csr, weights: Array) -> Array:

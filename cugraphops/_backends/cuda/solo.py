@@ -1,0 +1,60 @@
+"""The launcher for searches that take a block each."""
+
+from typing import Any
+
+import cupy
+import numpy as np
+
+from ..._records import Array, Csr, Rules
+from .. import budget
+from . import signatures
+from .device import Device, address
+from .structure import graph_view, longest_row, offsets
+from .tuning import Mode
+
+_NODES_PER_LAUNCH = 1 << 33  # Some tenths of a second, so that Ctrl-C is answered.
+
+
+def suits(device: Device, graph: Csr, n_sources: int) -> bool:
+    """A graph with hubs has wide frontiers, and so does one on which these searches gave up."""
+    return (
+        n_sources >= device.tuning.solo_sources
+        and "wide" not in graph.cache
+        and longest_row(graph) <= device.tuning.solo_degree
+    )
+
+
+def search(
+    device: Device, graph: Csr, sources: Array, rules: Rules, counts: Any = None, **depths: Any
+) -> bool:
+    """Record the levels in `counts`, or in the fields `depths`. False if a frontier grew wide."""
+    tuning, n = device.tuning, graph.n_rows
+    capacity = n // tuning.solo_share + 1
+    seen = cupy.zeros((sources.size, -(-n // 32)), np.uint32)
+    queues = cupy.cuda.alloc(sources.size * 2 * capacity * 4)
+    sizes = cupy.empty(sources.size, np.int32)
+    job = signatures.Solo(
+        graph=graph_view(graph, rules.allow),
+        barriers=address(rules.barriers),
+        sources=address(sources),
+        seen=address(seen),
+        queues=queues.ptr,
+        sizes=address(sizes),
+        lanes=counts.lanes if counts else 0,
+        capacity=capacity,
+        **depths,
+    )
+    levels = min(tuning.lane_levels, _NODES_PER_LAUNCH // (sources.size * capacity) + 1)
+    launch, limit = device.kernel("search_solo", offsets(graph)), rules.depth_limit()
+    device.modes_used |= Mode.SOLO.value
+    while True:
+        stop = budget.capped(min(job.level + levels, limit))
+        job.stop = counts.prepare(job, job.level, stop) if counts else stop
+        launch(sources.size, job)
+        job.level, widest = job.stop, sizes.get().max()
+        if widest > capacity:
+            graph.cache.get("wide", lambda: True)
+            return False
+        if widest == 0 or job.level == limit:
+            return True
+        budget.check(job.level)
