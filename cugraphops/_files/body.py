@@ -1,10 +1,8 @@
 """The edge rows of a delimited file, which pandas parses."""
 
 import io
-import os
 import re
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from itertools import islice, pairwise, takewhile
 
 import numpy as np
@@ -15,9 +13,9 @@ from . import lines
 from .layout import Layout
 from .lines import SPACES, Row
 from .options import ENDS, Options
+from .threads import map_on_threads
 
 _PIECE_LENGTH = 1 << 21
-_MOST_THREADS = 8
 
 Cells = dict[str, np.ndarray]
 
@@ -67,8 +65,7 @@ class Body:
         def parse(bounds: tuple[int, int]) -> Cells:
             return self._parse(text[slice(*bounds)], roles, any_width)
 
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
-            pieces = list(pool.map(parse, pairwise(cuts)))
+        pieces = map_on_threads(parse, pairwise(cuts))
         cells = {role: np.concatenate([piece[role] for piece in pieces]) for role in roles}
         if quoted and cells["source"].size <= text[start:].rstrip().count("\n"):
             self._check_every_row()  # A stray quote may have swallowed some lines.

@@ -11,6 +11,7 @@ import pandas as pd
 from .._graph import Graph
 from .._labels import MAX_KINDS
 from .._records import INT32_MAX
+from .hashing import factorize
 from .options import ENDS, Description, Options
 
 PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
@@ -86,8 +87,7 @@ def _in_order(ids: np.ndarray, codes: np.ndarray) -> Ends:
 def _number_integers(tails: np.ndarray, heads: np.ndarray) -> Ends:
     lowest, highest = min(tails.min(), heads.min()), int(max(tails.max(), heads.max()))
     if lowest < 0 or highest > 8 * tails.size:
-        codes, ids = pd.factorize(np.concatenate([tails, heads]))
-        return _in_order(ids.astype(np.int64), codes)
+        return _in_order(*factorize(tails, heads))
     # Small ids index a table, which is several times faster than hashing them.
     used = np.zeros(highest + 1, np.bool_)
     used[tails] = used[heads] = True

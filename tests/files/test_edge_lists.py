@@ -110,6 +110,31 @@ def test_the_last_line_of_a_long_file_counts(read, last):
         read(text + "8,\n")
 
 
+_RANDOM = np.random.default_rng(0)
+FAR_APART = {
+    "one": [2**40],
+    "extremes": [-(2**63), -1, 0, 2**63 - 1],
+    "32 bits": _RANDOM.integers(2**31, size=20_000),
+    "high bits alone": np.arange(-5000, 5000) << 48,
+    "mostly distinct": _RANDOM.integers(-(2**63), 2**63, size=500_000),
+}
+
+
+@each("ids", FAR_APART)
+@pytest.mark.parametrize("n_edges", [1, 140_000])
+@pytest.mark.parametrize("small_sources", [False, True])
+def test_ids_far_apart_keep_their_edges(read, ids, n_edges, small_sources):
+    ends = np.random.default_rng(1).choice(ids, size=(2, n_edges))
+    if small_sources:
+        ends[0] %= 100
+    names, numbers = np.unique(ends, return_inverse=True)
+    graph = read(table(ends.T.tolist()), backend="numpy")
+    expected = cgo.Graph.from_edges(*numbers.reshape(2, -1), backend="numpy")
+    assert graph.names.dtype == np.int64
+    assert np.array_equal(graph.names, names)
+    assert (graph.to_scipy() != expected.to_scipy()).nnz == 0
+
+
 FILES = {
     "quoted names": ('from,to\n"a, b","say ""hi"""\n', [("a, b", 'say "hi"')]),
     "commas among tabs": ("f(a,b)\tg(c,d)\ng(c,d)\th\n", [("f(a,b)", "g(c,d)"), ("g(c,d)", "h")]),
