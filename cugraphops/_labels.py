@@ -60,6 +60,8 @@ class NameIndex:
     def _repeats(self) -> bool:
         if self.names.dtype == object:
             return len(self.numbers) < self.names.size
+        if self.names.dtype.kind in "iu" and (self.names[:-1] < self.names[1:]).all():
+            return False  # A file's ids come sorted, and sorting them again is no faster for that.
         ordered = np.sort(self.names)  # Far faster than `unique`, which hashes.
         return bool((ordered[1:] == ordered[:-1]).any())
 
