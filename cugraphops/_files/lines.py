@@ -51,7 +51,8 @@ def take_lines(
     last_mark = max(map(text.rfind, "#%/"))  # Most files have comments only at the top.
     end = text.find("\n", max(last_mark, 0)) + 1 or len(text)
     top = re.sub(f"^({pattern})|{_QUOTED}", replacement, text[:end], flags=re.MULTILINE)
-    return top + text[end:] if taken else text, taken
+    # `top + text[end:]` would copy a long text twice.
+    return text.replace(text[:end], top, 1) if taken else text, taken
 
 
 def take_comments(text: str) -> tuple[str, dict[int, str]]:
