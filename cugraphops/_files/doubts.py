@@ -72,20 +72,16 @@ def settle(
 
 def _first_is_edge(layout: Layout, names: list[str], ends: Ends) -> bool:
     first, *rest = (row.cells for row in layout.edges)
-    among_numbers = bool(rest) and all(map(has_numeric_ends, rest))
-    counts_columns = _counts_columns(names) and not (among_numbers and has_numeric_ends(names))
-    if has_numeric_ends(names) and not (rest and counts_columns):
+    rest_is_numeric = all(map(has_numeric_ends, rest))
+    if has_numeric_ends(names) and (rest_is_numeric or not _counts_columns(names)):
         return True
-    recurring = [
-        name
-        for name, node in zip(names, (ends.tails[0], ends.heads[0]), strict=True)
-        if np.count_nonzero(ends.tails == node) + np.count_nonzero(ends.heads == node) > 1
-    ]
     # A header has no numbers, but a title split at its spaces may, as in `Survey 12`.
     numbers_tell = layout.delimiter != SPACES or not rest
-    if any(numbers_tell or not looks_numeric(name) for name in recurring):
-        return True
-    if among_numbers or counts_columns:
+    for name, node in zip(names, (ends.tails[0], ends.heads[0]), strict=True):
+        uses = np.count_nonzero(ends.tails == node) + np.count_nonzero(ends.heads == node)
+        if uses > 1 and (numbers_tell or not looks_numeric(name)):
+            return True
+    if (rest and rest_is_numeric) or _counts_columns(names):
         return False
     # A header's cell does not come again in its column, not even with other digits.
     shapes = {(i, _shape(cell)) for row in rest for i, cell in enumerate(row)}
