@@ -12,19 +12,20 @@ from .workloads import Workload, to_host, xp
 
 
 def assert_is_bfs(
-    load: Workload, source: int, depth: Any, allow: int | None = None, barriers: Any = None
+    load: Any, source: int, depth: Any, allow: int | None = None, barriers: Any = None
 ) -> None:
     """Depths are right if no usable edge skips a level and each node is entered from the last."""
-    tail_depths, head_depths = depth[load.tails], depth[load.heads]
-    usable = tail_depths >= 0
-    if allow is not None:
-        usable &= load.kinds & allow != 0
-    if barriers is not None:
-        usable &= ~barriers[load.tails]
-    assert not (usable & ((head_depths < 0) | (head_depths > tail_depths + 1))).any()
     explained = xp.zeros(load.n, np.bool_)
-    explained[load.heads[usable & (head_depths == tail_depths + 1)]] = True
     explained[source] = True
+    for edges, tails, heads in load.bands():
+        near, far = depth[tails], depth[heads]
+        usable = near >= 0
+        if allow is not None:
+            usable &= load.kinds[edges] & allow != 0
+        if barriers is not None:
+            usable &= ~barriers[tails]
+        assert not (usable & ((far < 0) | (far > near + 1))).any()
+        explained[heads[usable & (far == near + 1)]] = True
     assert depth[source] == 0
     assert xp.array_equal(explained, depth >= 0)
 

@@ -30,17 +30,6 @@ class Huge:
             edges = slice(int(offsets[0]), int(offsets[-1]))
             yield edges, xp.repeat(xp.arange(low, high), xp.diff(offsets)), self.heads[edges]
 
-    def assert_is_bfs(self, sources: Any, depth: Any) -> None:
-        """No edge skips a level or leaves the reached nodes, and each is entered from the last."""
-        explained = xp.zeros(self.n, np.bool_)
-        explained[sources] = True
-        for _, tails, heads in self.bands():
-            near, far = depth[tails], depth[heads]
-            assert not ((near >= 0) & ((far < 0) | (far > near + 1))).any()
-            explained[heads[(near >= 0) & (far == near + 1)]] = True
-        assert not depth[sources].any()
-        assert xp.array_equal(explained, depth >= 0)
-
 
 def _both_ways(n: int, count: int, pairs: Callable[[int, int], tuple[Any, Any]]) -> Huge:
     """As `workloads.from_pairs` does, from `pairs(count, first)`."""

@@ -22,6 +22,7 @@ ORDER = [
     "Optimal transport",
     "csgraph",
     '"auto" at its worst',
+    "Methods for a class of graphs",
     "Dask cluster",
     "Other costs",
     "Reading files",
@@ -32,7 +33,7 @@ ORDER = [
 ]
 
 
-def number(value: float | None) -> str:
+def figures(value: float | None) -> str:
     if value is None:
         return ""
     return (
@@ -49,7 +50,7 @@ def markdown(title: str, table: Table) -> str:
     columns = list(dict.fromkeys(column for row in longest_first for column in row))
     lines = [f"### {title}", "", f"| | {' | '.join(columns)} |", "|---|" + "--:|" * len(columns)]
     for name, row in table.items():
-        lines.append(f"| {name} | {' | '.join(number(row.get(column)) for column in columns)} |")
+        lines.append(f"| {name} | {' | '.join(figures(row.get(column)) for column in columns)} |")
     if "cuSPARSE" in columns:
         lines += ["", "cuSPARSE's time over ours:", ""]
         for ours in (name for name in ("`apply`", "`apply_t`", "`matmat`") if name in columns):
@@ -64,22 +65,24 @@ def markdown(title: str, table: Table) -> str:
 def draw(tables: dict[str, Table], path: Path) -> None:
     searches, products = tables.get("One source", {}), tables.get("Products", {})
     peer = "cuSPARSE" if ratios(products, "cuSPARSE", "`apply`") else "SciPy"
+    end_to_end = ratios(tables.get("csgraph", {}), "SciPy", "End to end")
     panels = {
         "bfs: times as fast as SciPy": ratios(searches, "SciPy", "`bfs`"),
         f"apply: times as fast as {peer}": ratios(products, peer, "`apply`"),
+        "csgraph from a SciPy matrix: times as fast as SciPy": end_to_end,
     }
-    plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "cugraphops"})
-    figure, axes = plt.subplots(1, 2, figsize=(10, 3.8), layout="constrained")
-    for axis, (title, gains) in zip(axes, panels.items(), strict=True):
+    plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "cugraphops", "font.size": 9})
+    figure, axes = plt.subplot_mosaic([[0, 2], [1, 2]], figsize=(11, 8), layout="constrained")
+    for number, (title, gains) in enumerate(panels.items()):
+        axis, names = axes[number], [name.replace("`", "") for name in gains]
         colours = ["#2a6f97" if gain >= 1 else "#b5651d" for gain in gains.values()]
-        bars = axis.barh(list(gains), list(gains.values()), color=colours)
-        axis.bar_label(bars, [number(gain) for gain in gains.values()], padding=3)
+        bars = axis.barh(names, list(gains.values()), color=colours)
+        axis.bar_label(bars, list(map(figures, gains.values())), padding=3)
         axis.axvline(1, color="grey", linewidth=0.8, zorder=0)
-        axis.set_title(title)
+        axis.set(title=title, xscale="linear" if number == 1 else "log")
         axis.invert_yaxis()
-        axis.margins(x=0.15)
+        axis.margins(x=0.15, y=0.01)
         axis.spines[["top", "right"]].set_visible(False)
-    axes[0].set_xscale("log")
     figure.savefig(path, metadata={"Date": None})
 
 

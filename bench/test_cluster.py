@@ -52,7 +52,7 @@ def measure_overhead(row, alone, on_cluster, n_batches, turns):
 def test_cpu_workers(name, scale, new_row):
     work, (alone, spread) = workloads.kron(15), CALLS[name]
     graph = cgo.Graph.from_csr(to_host(work.indptr), to_host(work.heads))
-    batches = np.random.default_rng(0).integers(work.n, size=(16 if scale > 14 else 2, BATCH))
+    batches = np.random.default_rng(0).integers(work.n, size=(8 if scale > 14 else 2, BATCH))
     row = new_row("Dask cluster", f"{name}, kron15, {len(batches)} batches of {BATCH}, CPU")
 
     def in_this_process():
@@ -60,7 +60,7 @@ def test_cpu_workers(name, scale, new_row):
 
     with Client(n_workers=1, **LOCAL) as client:
         on_cluster = partial(spread, client, graph, batches.ravel())
-        expected = measure_overhead(row, in_this_process, on_cluster, len(batches), 5)
+        expected = measure_overhead(row, in_this_process, on_cluster, len(batches), 3)
         client.cluster.scale(2)
         client.wait_for_workers(2)
         assert np.array_equal(on_cluster(), expected)

@@ -89,9 +89,13 @@ def test_auto_at_every_size(name, scale, new_row):
             call = partial(CALLS[name], graph=work.weighted_scipy, source=source)
             scipys, expected = timing.once(partial(call, theirs))
             assert_agrees(name, call(ours), expected)
-            mine = timing.median(partial(call, ours), 7 if scipys < 100 else 3)
-            if scipys < 100:
-                scipys = timing.median(partial(call, theirs), 7)
+            if scipys < 100:  # In turns, since the two differ by less than a machine drifts.
+                turns = [
+                    [timing.once(partial(call, lib))[0] for lib in (ours, theirs)] for _ in range(7)
+                ]
+                mine, scipys = np.median(turns, axis=0).tolist()
+            else:
+                mine = timing.median(partial(call, ours), 3)
             recipe = label.rstrip("0123456789")
             row[recipe] = max(row.cells.get(recipe, 0.0), mine / (scipys + GRACE))
     row.headline(partial(call, ours), 1)

@@ -8,19 +8,20 @@ import cugraphops as cgo
 from . import timing
 from .answers import assert_close
 from .timing import back_to_back
-from .workloads import ON_GPU, below, from_pairs, real_matrix, resident_sparse, to_host, uniform, xp
+from .workloads import (
+    ON_GPU,
+    below,
+    from_pairs,
+    random_matrix,
+    random_operand,
+    real_matrix,
+    resident_sparse,
+    to_host,
+    xp,
+)
 
 if ON_GPU:
     from . import cusparse
-
-
-def random_operand(shape, dtype):
-    return (uniform(int(np.prod(shape)), 3) - 0.5).astype(dtype).reshape(shape)
-
-
-def random_matrix(work, dtype):
-    values = (uniform(work.heads.size, 4) - 0.5).astype(dtype)
-    return resident_sparse.csr_matrix((values, work.heads, work.indptr), shape=(work.n, work.n))
 
 
 def best_cusparse(matrix, x, expected):

@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import dijkstra
 
 import cugraphops as cgo
 
-from . import huge, timing, workloads
+from . import answers, huge, timing, workloads
 from .workloads import ON_GPU, release_memory, to_host, xp
 
 pytestmark = pytest.mark.usefixtures("unloaded")
@@ -55,7 +55,7 @@ class TestKronecker:
         for source in sources:
             depth = cgo.bfs(graph, source)
             assert 4 * int((depth >= 0).sum()) > work.n
-            work.assert_is_bfs(source, depth)
+            answers.assert_is_bfs(work, source, depth)
         row["Time"] = row.headline(in_turn(partial(cgo.bfs, graph), sources), 24)
         row["Peak MB"] = timing.peak_bytes(lambda: cgo.bfs(graph, sources[0])) / 1e6
 
@@ -187,7 +187,7 @@ def test_tenfold(backend, scale, new_row):
         work = huge.urand(size)
         arrays = (a if backend == "cuda" else to_host(a) for a in (work.indptr, work.heads))
         graph = cgo.Graph.from_csr(*arrays, backend=backend)
-        work.assert_is_bfs(0, xp.asarray(cgo.bfs(graph, 0)))
+        answers.assert_is_bfs(work, 0, xp.asarray(cgo.bfs(graph, 0)))
         searches = [
             partial(cgo.bfs, graph, source) for source in range(8 if backend == "cuda" else 3)
         ]

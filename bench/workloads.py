@@ -77,6 +77,10 @@ class Workload:
         arrays = map(to_host, (self.weights, self.heads, self.indptr))
         return sparse.csr_array(tuple(arrays), shape=(self.n, self.n))
 
+    def bands(self) -> list[tuple[slice, Any, Any]]:
+        """All the edges at once, in the form of `Huge.bands`."""
+        return [(slice(None), self.tails, self.heads)]
+
     def sources(self, count: int, **rules: Any) -> list[int]:
         """Random nodes that reach at least a quarter of all."""
         found = []
@@ -165,6 +169,15 @@ def stencil(side: int, points: int) -> Workload:
         tails.append(node[tuple(slice(max(0, -d), side - max(0, d)) for d in step)].ravel())
         heads.append(tails[-1] + int(step @ [side * side, side, 1]))
     return from_pairs(side**3, xp.concatenate(tails), xp.concatenate(heads), loops=True)
+
+
+def random_operand(shape: Any, dtype: Any) -> Any:
+    return (uniform(int(np.prod(shape)), 3) - 0.5).astype(dtype).reshape(shape)
+
+
+def random_matrix(work: Workload, dtype: Any) -> Any:
+    values = (uniform(work.heads.size, 4) - 0.5).astype(dtype)
+    return resident_sparse.csr_matrix((values, work.heads, work.indptr), shape=(work.n, work.n))
 
 
 def swiss_roll(n: int, neighbours: int = 10) -> sparse.csr_array:

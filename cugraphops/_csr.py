@@ -3,15 +3,11 @@
 import numpy as np
 
 from ._backends.base import Backend
-from ._records import Array, Csr, offset_type
+from ._records import Array, Csr, bytes_of, offset_type
 
 EDGE_VALUES = ("weights", "kinds", "call_sites")
 
 _SORTED_AT_ONCE = 1 << 27  # Entries. Sorting takes several times the memory of its result.
-
-
-def bytes_of(*arrays: object) -> int:
-    return sum(getattr(array, "nbytes", 0) for array in arrays)
 
 
 def require_room_to_group(n_rows: int, n_entries: int, held: int, backend: Backend) -> None:

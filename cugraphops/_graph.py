@@ -15,7 +15,7 @@ from ._backends.base import Backend
 from ._backends.dispatch import select
 from ._edge_list import edge_values, number_ends
 from ._labels import NameIndex, look_up
-from ._records import Cache, Csr, Edges
+from ._records import Cache, Csr, Edges, bytes_of
 
 _PICKLE_VERSION = 1
 
@@ -60,7 +60,7 @@ class Graph:
         chosen = select(backend)
         resident = any(map(on_gpu, (indptr, indices, weights, kinds, call_sites)))
         with chosen.activate():
-            value_bytes = _csr.bytes_of(weights, kinds, call_sites)
+            value_bytes = bytes_of(weights, kinds, call_sites)
             csr = _matrices.from_rows(indptr, indices, None, chosen, value_bytes)
             values, kind_names = edge_values(weights, kinds, call_sites, csr.indices.size, chosen)
             index = None if names is None else NameIndex(names, csr.n_rows)
@@ -97,7 +97,7 @@ class Graph:
         with chosen.activate():
             tails, heads, n, index = number_ends(src, dst, n_nodes, names)
             copied = [e for e in (tails, heads) if e.dtype != np.int32 or not chosen.holds(e)]
-            held = 4 * tails.size * len(copied) + 2 * _csr.bytes_of(weights, kinds, call_sites)
+            held = 4 * tails.size * len(copied) + 2 * bytes_of(weights, kinds, call_sites)
             _csr.require_room_to_group(n, tails.size, held, chosen)
             tails, heads = (
                 to_backend(ends, chosen).astype(np.int32, copy=False) for ends in (tails, heads)

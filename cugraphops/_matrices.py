@@ -19,8 +19,8 @@ from ._arrays import (
     to_backend,
 )
 from ._backends.base import Backend
-from ._csr import bytes_of, from_entries, transposed
-from ._records import Array, Csr, offset_type
+from ._csr import from_entries, transposed
+from ._records import Array, Csr, bytes_of, offset_type
 
 _COUNTED_AT_ONCE = 1 << 26
 

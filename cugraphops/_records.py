@@ -80,6 +80,10 @@ class Rules(NamedTuple):
         return INT32_MAX if self.max_depth is None else min(self.max_depth, INT32_MAX)
 
 
+def bytes_of(*arrays: object) -> int:
+    return sum(getattr(array, "nbytes", 0) for array in arrays)
+
+
 def offset_type(n_entries: int) -> type:
     return np.int32 if n_entries <= _MOST_32_BIT_ENTRIES else np.int64
 

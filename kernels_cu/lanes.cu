@@ -3,7 +3,8 @@
 // A lane is a source, as in Then et al.'s multi-source BFS, or a dataflow fact. A dense level
 // pulls whole columns and skips the rows that already hold every live lane. A sparse level pushes
 // single words from a worklist. The frontier's table is always complete, so a worklist that
-// overflows loses nothing: the next level pulls.
+// overflows loses nothing: the next level pulls. In between, a level only marks the words that
+// it pushes.
 //
 // A closure that records no depths and has no limit need not keep its levels EXACT. Its bits may
 // then run ahead: in narrow rounds on a thin frontier, and in sweeps on a dense one.

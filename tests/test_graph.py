@@ -250,3 +250,9 @@ def test_what_is_no_matrix_is_refused(matrix):
 def test_malformed_edge_lists_are_refused(change, mentions):
     with refused(*mentions):
         cgo.Graph.from_edges(**{"src": [0, 1], "dst": [1, 2], **change})
+
+
+@pytest.mark.parametrize("names", [[1, 5, 5], [5, 1, 5]], ids=["sorted", "unsorted"])
+def test_ids_given_as_names_may_not_repeat(names):
+    with refused("names repeats 5"):
+        cgo.Graph.from_edges([0], [1], names=names)

@@ -30,7 +30,11 @@ ASSUMED = {
     "solo.cu": [PERSISTENT[0]],
     "search_order.cu": [PERSISTENT[0], f"sizeof(RowPart) == {ITEM} && sizeof(Totals) == 12"],
     "relax.cu": [*PERSISTENT, f"sizeof(Entry) == {ITEM} && sizeof(Window) == 16"],
-    "csr_product.cu": [f"BLOCK == {signatures.BLOCK}", "sizeof(Slice) == 8"],
+    "csr_product.cu": [
+        f"BLOCK == {signatures.BLOCK}",
+        "sizeof(Slice) == 8",
+        f"DIAGONALS == {signatures.DIAGONALS} && NO_DIAGONAL == {signatures.NO_DIAGONAL}",
+    ],
     "transport.cu": [f"BLOCK == {signatures.BLOCK} && TILE_COLUMNS == BLOCK"],
 }
 

@@ -266,9 +266,3 @@ def test_a_path_is_only_a_local_path(tmp_path):
         cgo.read_graph(path.as_uri())
     with refused("path is 0", error=TypeError):
         cgo.read_graph(0)
-
-
-@pytest.mark.parametrize("names", [[1, 5, 5], [5, 1, 5]], ids=["sorted", "unsorted"])
-def test_ids_given_as_names_may_not_repeat(names):
-    with refused("names repeats 5"):
-        cgo.Graph.from_edges([0], [1], names=names)

@@ -1,11 +1,13 @@
-"""Plans the pieces and slices in which csr_product.cu reads a matrix."""
+"""Lays a matrix out in the pieces and slices of jagged.cuh."""
 
-from typing import cast
+from typing import Any, cast
 
 import cupy
 import numpy as np
 
-from ..._records import INT32_MAX, Array, Csr
+from ..._records import INT32_MAX, Array, Csr, bytes_of
+from . import signatures
+from .device import Device, Launch, address, blocks_for
 from .structure import cut_rows
 from .tuning import Tuning
 
@@ -34,7 +36,7 @@ def _is_ragged(lengths: Array, n_entries: int) -> bool:
     return steps > 1.1 * n_entries + 4 * lengths.size
 
 
-def layout(matrix: Csr, tuning: Tuning) -> dict[str, Array]:
+def _layout(matrix: Csr, tuning: Tuning) -> dict[str, Array]:
     """The arrays of a Matrix, with the jagged ones still to be filled."""
     longest = _piece_length(matrix, tuning.row_piece)
     starts, rows = matrix.indptr, cupy.arange(matrix.n_rows, dtype=np.int32)
@@ -77,7 +79,7 @@ def layout(matrix: Csr, tuning: Tuning) -> dict[str, Array]:
     }
 
 
-def hot_columns_first(matrix: Csr, tuning: Tuning) -> dict[str, Array]:
+def _hot_columns_first(matrix: Csr, tuning: Tuning) -> dict[str, Array]:
     """The arrays that renumber the columns by use, if a few of them hold many of the entries."""
     n, m = matrix.n_columns, matrix.indices.size
     if m < tuning.ranked_entries or m < tuning.long_row * n:
@@ -91,3 +93,31 @@ def hot_columns_first(matrix: Csr, tuning: Tuning) -> dict[str, Array]:
     ranks, values = cupy.empty_like(ranking), cast(Array, matrix.weights)
     ranks[ranking] = cupy.arange(n, dtype=np.int32)
     return {"ranks": ranks, "ranking": ranking, "ranked_x": cupy.empty(n, values.dtype)}
+
+
+def _filled(arrays: dict[str, Array], interleave: Launch) -> Any:
+    view = signatures.Matrix(
+        **{name: address(array) for name, array in arrays.items()},
+        n_ranked=len(arrays.get("ranks", ())),
+        n_pieces=arrays["lengths"].size,
+        n_long_rows=arrays["long_rows"].size,
+    )
+    interleave(blocks_for(view.n_pieces), signatures.CsrProduct(view))
+    return view
+
+
+def prepare(device: Device, matrix: Csr, interleave: Launch) -> tuple[Any, dict[str, Array]]:
+    """A Matrix, and the arrays that it points to."""
+    tuning = device.tuning
+    device.require(bytes_of(matrix.indices, matrix.weights), "laying the matrix out for products")
+    arrays = _layout(matrix, tuning)
+    size = arrays["jagged_values"].size
+    if matrix.indices.size >= tuning.diagonal_entries and not arrays["long_rows"].size:
+        table = cupy.full(signatures.DIAGONALS + 1, signatures.NO_DIAGONAL, np.int32)
+        banded = arrays | {"jagged_slots": cupy.empty(size, np.uint8), "diagonals": table}
+        view = _filled(banded, interleave)
+        if int(table[-1]) == signatures.NO_DIAGONAL:
+            return view, banded
+        del banded
+    arrays |= _hot_columns_first(matrix, tuning) | {"jagged_indices": cupy.empty(size, np.int32)}
+    return _filled(arrays, interleave), arrays

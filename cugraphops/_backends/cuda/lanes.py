@@ -1,4 +1,4 @@
-"""Launchers for rows of bits: searches from many sources, and dataflow."""
+"""Launchers for rows of bits, whose lanes are sources or dataflow facts."""
 
 from typing import Any, Protocol
 
@@ -33,7 +33,8 @@ def _spread(
     list_capacity = min(max(n * words // (tuning.list_share * blocks), tuning.local_queue), 1 << 24)
     pull_cost = (n + graph.indices.size) * columns
     levels = min(tuning.lane_levels, _PULLED_PER_LAUNCH // pull_cost + 1)
-    push_edges = min(pull_cost // min(tuning.push_cost, tuning.mark_cost), INT32_MAX)
+    least_cost = min(tuning.push_cost, tuning.mark_cost) if exact else tuning.push_cost
+    push_edges = min(pull_cost // least_cost, INT32_MAX)
     list_bytes, n_pieces = (
         2 * blocks * 8 * list_capacity,
         (2 * push_edges >> tuning.piece_shift) + 1,

@@ -7,9 +7,8 @@ import cupy
 import numpy as np
 
 from ..._records import Array, Csr
-from . import signatures
-from .device import Device, address, blocks_for, blocks_for_table
-from .jagged import hot_columns_first, layout
+from . import jagged, signatures
+from .device import Device, blocks_for, blocks_for_table
 from .structure import offsets
 
 _WARP = 32
@@ -20,7 +19,6 @@ class _Product:
 
     def __init__(self, job: Any, dtype: np.dtype, precision: str, n_partials: int) -> None:
         self._job = job
-        self._variant: tuple[str, ...] = signatures.ARITHMETIC[dtype.name, precision]
         self._partial_bytes = n_partials * dtype.itemsize * (2 if precision == "df64" else 1)
         self._vector_partials = cupy.cuda.alloc(self._partial_bytes)
         self._staging: dict[str, Array] = {}
@@ -53,52 +51,30 @@ class _Product:
 
 class CsrProduct(_Product):
     def __init__(self, device: Device, matrix: Csr, precision: str) -> None:
-        width, values = offsets(matrix), cast(Array, matrix.weights)
-        device.require(matrix.indices.nbytes + values.nbytes, "laying the matrix out for products")
-        self._arrays = arrays = layout(matrix, device.tuning)
-        self._n_pieces, self._n_long_rows = arrays["lengths"].size, arrays["long_rows"].size
-        pointers = {name: address(array) for name, array in arrays.items()}
-        view = signatures.Matrix(**pointers, n_pieces=self._n_pieces, n_long_rows=self._n_long_rows)
-        n_partials = int(arrays["long_starts"][-1])
-        super().__init__(signatures.CsrProduct(view), values.dtype, precision, n_partials)
-        self._variant += width
-        self._rank = device.kernel("rank_operand", self._variant)
-        self._block = device.kernel("multiply_block", self._variant)
-        self._finish = device.kernel("finish_long_rows", self._variant)
-        may_be_banded = values.size >= device.tuning.diagonal_entries and not self._n_long_rows
-        if may_be_banded and self._interleave_diagonals(device):
-            self._vector = device.kernel("multiply_diagonals", self._variant)
-        else:
-            ranked = hot_columns_first(matrix, device.tuning)
-            self._job.a.n_columns = matrix.n_columns if ranked else 0
-            indices = cupy.empty(arrays["jagged_values"].size, np.int32)
-            self._interleave(
-                device, jagged_indices=indices, jagged_slots=None, diagonals=None, **ranked
+        dtype = cast(Array, matrix.weights).dtype
+        variant = signatures.ARITHMETIC[dtype.name, precision] + offsets(matrix)
+        view, self._arrays = jagged.prepare(device, matrix, device.kernel("interleave", variant))
+        n_partials = int(self._arrays["long_starts"][-1])
+        super().__init__(signatures.CsrProduct(view), dtype, precision, n_partials)
+        self._n_pieces, self._n_long_rows = view.n_pieces, view.n_long_rows
+        self._n_ranked = view.n_ranked
+        self._rank, self._vector, self._block, self._finish = (
+            device.kernel(name, variant)
+            for name in (
+                "rank_operand",
+                "multiply_diagonals" if view.diagonals else "multiply_vector",
+                "multiply_block",
+                "finish_long_rows",
             )
-            self._vector = device.kernel("multiply_vector", self._variant)
-
-    def _interleave(self, device: Device, **arrays: Array) -> None:
-        self._arrays.update(arrays)
-        for name, array in arrays.items():
-            setattr(self._job.a, name, address(array))
-        device.kernel("interleave", self._variant)(blocks_for(self._n_pieces), self._job)
-
-    def _interleave_diagonals(self, device: Device) -> bool:
-        """Whether the entries lie on so few diagonals that a byte stands for a column."""
-        table = cupy.full(signatures.DIAGONALS + 1, -(2**31), np.int32)
-        table[-1:].fill(0)
-        slots = cupy.empty(self._arrays["jagged_values"].size, np.uint8)
-        self._interleave(device, jagged_slots=slots, diagonals=table)
-        return not int(table[-1])
+        )
 
     def _launch(self, columns: int) -> None:
         if columns == 1:
-            if self._job.a.n_columns:
-                self._rank(blocks_for(self._job.a.n_columns), self._job)
+            if self._n_ranked:
+                self._rank(blocks_for(self._n_ranked), self._job)
             self._vector(blocks_for(self._n_pieces), self._job)
         else:
-            threads = self._n_pieces * -(-columns // 2)
-            self._block(blocks_for_table(threads), self._job)
+            self._block(blocks_for_table(self._n_pieces * -(-columns // 2)), self._job)
         if self._n_long_rows:
             self._job.team = team = 16 if columns == 1 else 4
             self._finish(blocks_for(self._n_long_rows * columns * team), self._job)
@@ -124,22 +100,21 @@ class TransportSums(_Product):
         job = _transport_job(device, n_sources, n_targets)
         n_partials = n_sources * job.tiles_across + n_targets * job.tiles_down
         super().__init__(job, dtype, precision, n_partials)
-        self._vector = device.kernel("sum_tiles", self._variant)
-        self._block = device.kernel("sum_block_tiles", self._variant)
-        self._finish = device.kernel("finish_sums", self._variant)
+        self._vector, self._block, self._finish = (
+            device.kernel(name, signatures.ARITHMETIC[dtype.name, precision])
+            for name in ("sum_tiles", "sum_block_tiles", "finish_sums")
+        )
 
     def _launch(self, columns: int) -> None:
-        job = self._job
-        (self._vector if columns == 1 else self._block)(
-            job.tiles_down * job.tiles_across * columns, job
-        )
+        job, sum_tiles = self._job, self._vector if columns == 1 else self._block
+        sum_tiles(job.tiles_down * job.tiles_across * columns, job)
         self._finish(blocks_for((job.sources + job.targets) * columns * _WARP), job)
 
 
 class TransportSpread(_Product):
     def __init__(self, device: Device, n_sources: int, n_targets: int, dtype: np.dtype) -> None:
         super().__init__(_transport_job(device, n_sources, n_targets), dtype, "native", 0)
-        self._spread = device.kernel("spread_prices", self._variant)
+        self._spread = device.kernel("spread_prices", signatures.ARITHMETIC[dtype.name, "native"])
 
     def _launch(self, columns: int) -> None:
         self._spread(self._job.tiles_down * self._job.tiles_across * columns, self._job)

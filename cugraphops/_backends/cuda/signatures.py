@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 LARGE_BLOCK = 1024
 BLOCK = 256
 DIAGONALS = 256
+NO_DIAGONAL = -(2**31)
 LOCAL_BYTES = 16384
 MAX_PLANES = 32
 MAX_COUNTED_LANES = 1024
@@ -119,7 +120,7 @@ Matrix = _struct(
     **_pointers("indices values jagged_indices jagged_slots diagonals jagged_values"),
     **_pointers("ranks ranking ranked_x"),
     **_pointers("starts lengths destinations slices long_rows long_starts"),
-    **_ints("n_columns n_pieces n_long_rows"),
+    **_ints("n_ranked n_pieces n_long_rows"),
 )
 CsrProduct = _struct("CsrProduct", a=Matrix, io=Operands, team=c_int)
 Transport = _struct(

@@ -12,7 +12,7 @@ from .device import Device, address
 from .structure import graph_view, longest_row, offsets
 from .tuning import Mode
 
-_NODES_PER_LAUNCH = 1 << 33  # Some tenths of a second, so that Ctrl-C is answered.
+_EDGES_PER_LAUNCH = 1 << 33  # Some tenths of a second, so that Ctrl-C is answered.
 
 
 def suits(device: Device, graph: Csr, n_sources: int) -> bool:
@@ -44,7 +44,8 @@ def search(
         capacity=capacity,
         **depths,
     )
-    levels = min(tuning.lane_levels, _NODES_PER_LAUNCH // (sources.size * capacity) + 1)
+    most_edges = sources.size * capacity * (longest_row(graph) + 1)
+    levels = min(tuning.lane_levels, _EDGES_PER_LAUNCH // most_edges + 1)
     launch, limit = device.kernel("search_solo", offsets(graph)), rules.depth_limit()
     device.modes_used |= Mode.SOLO.value
     while True:

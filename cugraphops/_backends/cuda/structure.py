@@ -5,7 +5,7 @@ from typing import Any
 import cupy
 import numpy as np
 
-from ..._records import Array, Csr
+from ..._records import Array, Csr, bytes_of
 from . import signatures
 from .device import Device, address, blocks_for
 
@@ -43,8 +43,9 @@ def longest_row(csr: Csr) -> int:
 
 
 def transpose(device: Device, graph: Csr) -> Csr:
-    variant, arrays = offsets(graph), (graph.indptr, graph.indptr, graph.indices, graph.kinds)
-    device.require(sum(a.nbytes for a in arrays if a is not None), "reversing the graph's edges")
+    variant = offsets(graph)
+    needed = bytes_of(graph.indptr, graph.indptr, graph.indices, graph.kinds)
+    device.require(needed, "reversing the graph's edges")
     # A row's cursor is stored one place on, where it finishes as the next row's start.
     indptr = cupy.zeros(graph.n_columns + 2, graph.indptr.dtype)
     indices = cupy.empty_like(graph.indices)

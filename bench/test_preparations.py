@@ -1,0 +1,79 @@
+"""What each method for a class of graphs gains and costs, on other sizes and draws."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pytest
+
+import cugraphops as cgo
+from cugraphops._backends.cuda.tuning import Tuning
+
+from . import timing, workloads
+from .workloads import from_pairs, kron_pairs, random_matrix, random_operand, uniform_pairs, xp
+
+pytestmark = pytest.mark.skipif(not workloads.ON_GPU, reason="needs a GPU")
+
+NEVER = 2**40
+OTHER_DRAWS = 1 << 32
+WORKLOADS = {
+    "kron20": lambda: from_pairs(2**20, *kron_pairs(20, 2**24, OTHER_DRAWS), both_ways=True),
+    "kron23": lambda: from_pairs(2**23, *kron_pairs(23, 2**26, OTHER_DRAWS), both_ways=True),
+    "urand20": lambda: from_pairs(2**20, *uniform_pairs(2**20, 2**24, OTHER_DRAWS), both_ways=True),
+    "random, degree 3": lambda: from_pairs(2**20, *uniform_pairs(2**20, 3 * 2**20, OTHER_DRAWS)),
+    "road1000": lambda: workloads.road(1000),
+    "7 points on 100³": lambda: workloads.stencil(100, 7),
+}
+
+
+def searches(work, call, sources):
+    def build(backend):
+        return partial(call, cgo.Graph.from_csr(work.indptr, work.heads, backend=backend), sources)
+
+    return build
+
+
+def one_source(work):
+    return searches(work, cgo.bfs, work.sources(1)[0])
+
+
+def many_sources(work):
+    return searches(work, cgo.depth_counts, np.array(work.sources(128)))
+
+
+def product(work):
+    matrix, x = random_matrix(work, "float64"), random_operand(work.n, "float64")
+    return lambda backend: partial(cgo.CsrOperator(matrix, backend=backend).apply, x)
+
+
+#: The call, the threshold that turns the method off, and the workloads.
+METHODS = {
+    "Leads, `bfs`": (one_source, "lead_edges", ["kron20", "kron23", "urand20"]),
+    "A block each, 128 `depth_counts`": (
+        many_sources,
+        "solo_sources",
+        ["road1000", "7 points on 100³", "random, degree 3"],
+    ),
+    "Diagonals, `apply`": (product, "diagonal_entries", ["7 points on 100³", "random, degree 3"]),
+    "Hot columns, `apply`": (product, "ranked_entries", ["kron20", "kron23", "urand20"]),
+}
+
+
+@pytest.mark.parametrize(
+    ("method", "name"), [(method, name) for method, case in METHODS.items() for name in case[2]]
+)
+def test_with_and_without(method, name, new_row):
+    from cugraphops._backends.cuda.backend import CudaBackend
+
+    prepare, threshold, _ = METHODS[method]
+    without = f"without {threshold}"
+    cgo.register_backend(without, lambda: CudaBackend(replace(Tuning(), **{threshold: NEVER})))
+    row, build = (
+        new_row("Methods for a class of graphs", f"{method}, {name}"),
+        prepare(WORKLOADS[name]()),
+    )
+    plain, prepared = build(without), build("cuda")
+    assert xp.array_equal(plain(), prepared())
+    row["Without"], row["With"] = timing.median(plain, 9), row.headline(prepared, 9)
+    row["Build and first call, without"] = timing.median(lambda: build(without)(), 5)
+    row["Build and first call, with"] = timing.median(lambda: build("cuda")(), 5)
