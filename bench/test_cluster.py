@@ -37,11 +37,9 @@ def cpu_workers():
 
 
 def measure_overhead(row, alone, on_cluster, n_batches, turns):
-    """Check and time the two calls, in turns, since they differ by less than a machine drifts."""
     expected = alone()
     assert np.array_equal(on_cluster(), expected)
-    times = [[timing.once(call)[0] for call in (alone, on_cluster)] for _ in range(turns)]
-    row["No Dask"], row["One worker"] = np.median(times, axis=0).tolist()
+    row["No Dask"], row["One worker"] = timing.in_turns(alone, on_cluster, turns)
     row["A batch"] = row["No Dask"] / n_batches
     row["Added to each"] = (row["One worker"] - row["No Dask"]) / n_batches
     return expected

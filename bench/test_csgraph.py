@@ -89,11 +89,8 @@ def test_auto_at_every_size(name, scale, new_row):
             call = partial(CALLS[name], graph=work.weighted_scipy, source=source)
             scipys, expected = timing.once(partial(call, theirs))
             assert_agrees(name, call(ours), expected)
-            if scipys < 100:  # In turns, since the two differ by less than a machine drifts.
-                turns = [
-                    [timing.once(partial(call, lib))[0] for lib in (ours, theirs)] for _ in range(7)
-                ]
-                mine, scipys = np.median(turns, axis=0).tolist()
+            if scipys < 100:
+                mine, scipys = timing.in_turns(partial(call, ours), partial(call, theirs), 7)
             else:
                 mine = timing.median(partial(call, ours), 3)
             recipe = label.rstrip("0123456789")

@@ -74,6 +74,11 @@ def test_with_and_without(method, name, new_row):
     )
     plain, prepared = build(without), build("cuda")
     assert xp.array_equal(plain(), prepared())
-    row["Without"], row["With"] = timing.median(plain, 9), row.headline(prepared, 9)
-    row["Build and first call, without"] = timing.median(lambda: build(without)(), 5)
-    row["Build and first call, with"] = timing.median(lambda: build("cuda")(), 5)
+    row.headline(prepared, 1)
+    row["Without"], row["With"] = timing.in_turns(plain, prepared, 9)
+    firsts = timing.in_turns(lambda: build(without)(), lambda: build("cuda")(), 5)
+    row["Build and first call, without"], row["Build and first call, with"] = firsts
+    seconds = [
+        [timing.once(call)[0] for _ in range(2)][1] for call in map(build, (without, "cuda"))
+    ]
+    row["Second call, without"], row["Second call, with"] = seconds

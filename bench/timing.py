@@ -29,6 +29,12 @@ def median(call: Callable[[], Any], rounds: int) -> float:
     return statistics.median(once(call)[0] for _ in range(rounds))
 
 
+def in_turns(first: Callable[[], Any], second: Callable[[], Any], rounds: int) -> list[float]:
+    """The medians of two calls that may differ by less than the machine drifts."""
+    times = [(once(first)[0], once(second)[0]) for _ in range(rounds)]
+    return [statistics.median(column) for column in zip(*times, strict=True)]
+
+
 def back_to_back(call: Callable[[], Any]) -> float:
     """The time per call in a run of them, by CUDA events where there is a GPU."""
     call()

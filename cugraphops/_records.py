@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
@@ -56,10 +56,16 @@ class Csr:
     kinds: Array | None = None
     call_sites: Array | None = None
     cache: Cache = field(default_factory=Cache, init=False, repr=False)
+    rows_cache: Cache = field(default_factory=Cache, init=False, repr=False)  # Of `indptr` alone.
 
     @property
     def n_rows(self) -> int:
         return self.indptr.size - 1
+
+    def with_kinds(self, kinds: Array) -> Csr:
+        other = replace(self, kinds=kinds)
+        object.__setattr__(other, "rows_cache", self.rows_cache)
+        return other
 
 
 class Edges(NamedTuple):

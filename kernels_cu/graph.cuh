@@ -54,16 +54,15 @@ struct Graph {
   }
 
   // The far ends of N edges: NO_NODE for NO_EDGE and for an edge that does not pass. All the
-  // loads are issued before any is used. Cache lines that are read just ONCE are evicted first.
-  template <bool ONCE = false, int N>
+  // loads are issued before any is used.
+  template <int N>
   __device__ void follow(const Offset (&edges)[N], int (&ends)[N]) const {
-    auto load = [](auto* place) { return ONCE ? __ldcs(place) : __ldg(place); };
 #pragma unroll
-    for (int i = 0; i < N; ++i) ends[i] = edges[i] == NO_EDGE ? NO_NODE : load(indices + edges[i]);
+    for (int i = 0; i < N; ++i) ends[i] = edges[i] == NO_EDGE ? NO_NODE : __ldg(indices + edges[i]);
     if (!kinds) return;
     unsigned masks[N];
 #pragma unroll
-    for (int i = 0; i < N; ++i) masks[i] = edges[i] == NO_EDGE ? 0 : load(kinds + edges[i]);
+    for (int i = 0; i < N; ++i) masks[i] = edges[i] == NO_EDGE ? 0 : __ldg(kinds + edges[i]);
 #pragma unroll
     for (int i = 0; i < N; ++i) ends[i] = masks[i] & allow ? ends[i] : NO_NODE;
   }
@@ -130,7 +129,7 @@ __device__ void expand(const Graph& graph, Range range, Visit visit) {
       Offset begin = from_thread(origin, owners[i]);
       edges[i] = item < shares.total ? begin + item : NO_EDGE;
     }
-    graph.follow<(BATCH > 1)>(edges, heads);  // Batches are for passes too wide for the cache.
+    graph.follow(edges, heads);
     visit(heads, owners, edges);
   }
 }

@@ -80,17 +80,32 @@ __device__ int slot_of(int diagonal, int* table) {
 
 // Fills the jagged arrays, or gives up once the diagonals' table overflows.
 __device__ void fill_slices(const Matrix& a) {
+  constexpr int BATCH = 16;  // A thread uses up its cache lines before other threads evict them.
   if (a.diagonals && __any_sync(WHOLE_WARP, a.diagonals[DIAGONALS] != NO_DIAGONAL)) return;
   JaggedPiece walk(a);
   int row = walk.destination(a);
   for (Offset from = walk.left ? a.starts[walk.piece] : 0; walk.any_left();) {
-    i64 to = walk.origin() + walk.next();
-    if (walk.left < 0) continue;
-    if (a.diagonals) {
-      a.jagged_slots[to] = slot_of(a.indices[from] - row, a.diagonals);
-    } else {
-      a.jagged_indices[to] = a.ranks ? a.ranks[a.indices[from]] : a.indices[from];
+    int count = walk.left;
+    int columns[BATCH];
+    Scalar values[BATCH];
+#pragma unroll
+    for (int i = 0; i < BATCH; ++i) {
+      columns[i] = i < count ? __ldg(a.indices + from + i) : 0;
+      values[i] = i < count ? a.values[from + i] : Scalar{};
     }
-    a.jagged_values[to] = a.values[from++];
+    if (count > BATCH) from += BATCH;
+#pragma unroll
+    for (int i = 0; i < BATCH && a.ranks; ++i) columns[i] = __ldg(a.ranks + columns[i]);
+#pragma unroll
+    for (int i = 0; i < BATCH; ++i) {
+      i64 to = walk.origin() + walk.next();
+      if (i >= count) continue;
+      if (a.diagonals) {
+        a.jagged_slots[to] = slot_of(columns[i] - row, a.diagonals);
+      } else {
+        a.jagged_indices[to] = columns[i];
+      }
+      a.jagged_values[to] = values[i];
+    }
   }
 }

@@ -60,7 +60,7 @@ struct Relax {
   int piece_shift;
   int narrow_steps;
 
-  __device__ double weight(Offset edge) const { return weights ? __ldcs(weights + edge) : 1.0; }
+  __device__ double weight(Offset edge) const { return weights ? __ldg(weights + edge) : 1.0; }
 };
 
 struct Message {

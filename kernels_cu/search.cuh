@@ -18,7 +18,7 @@ struct Tally {
 struct Search {
   Graph outgoing;
   Graph incoming;
-  const int* leads;      // Those of leads.cu: `n_leads` for each node, which may be 0.
+  const int* leads;      // What leads.cu made of these very `incoming` rows: `n_leads` for each.
   const bool* barriers;  // Null if there are none.
   const int* sources;    // Null for just `source`, which then needs no upload.
   int n_sources;

@@ -175,7 +175,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 1)
     place_winners(job, at, before + sum_blocks(job, blockIdx.x), claimed);
     grid.sync();
     at = {at.nodes + found.nodes, at.end, at.end + found.pieces};
-    modes |= claimed ? PUSH : HUBS;
+    modes |= found.hubs ? HUBS : PUSH;
   }
   grid.sync();  // Every thread has read `progress`, even if there was no level to run.
   if (grid_rank() == 0) {

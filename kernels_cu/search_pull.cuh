@@ -32,42 +32,29 @@ class Pull {
     return any_in_frontier(nodes);
   }
 
-  // The warp's words lie a grid's warps apart, from `first` on, and `owner` has the one in
-  // question.
-  __device__ static int node_at(int first, int owner, int bit) {
-    return 32u * (first + owner * grid_warps()) + bit;
+  __device__ bool is_led(int node) const {
+    if (search.n_leads == 1) return any_in_frontier({__ldcs(search.leads + node)});
+    int4 leads = __ldcs(reinterpret_cast<const int4*>(search.leads) + node);
+    return any_in_frontier({leads.x, leads.y, leads.z, leads.w});
   }
 
-  // Gives `level` to the `open` nodes that have a lead in the frontier, and returns their bits.
-  template <int LEADS>
-  __device__ unsigned try_leads(unsigned open, int first, unsigned level) const {
-    constexpr int WORDS = 8 / LEADS;
-    struct alignas(4 * LEADS) Leads {
-      int nodes[LEADS];
-    };
-    unsigned found = 0;
-    if (!__any_sync(WHOLE_WARP, open)) return found;
-    for (int owner = 0; owner < WARP; owner += WORDS) {
-      Leads leads[WORDS];
-      bool hits[WORDS];
-#pragma unroll
-      for (int i = 0; i < WORDS; ++i) {
-        for (int& node : leads[i].nodes) node = NO_NODE;
-        if (from_thread(open, owner + i) >> warp_rank() & 1) {
-          leads[i] =
-              reinterpret_cast<const Leads*>(search.leads)[node_at(first, owner + i, warp_rank())];
-        }
-      }
-#pragma unroll
-      for (int i = 0; i < WORDS; ++i) hits[i] = any_in_frontier(leads[i].nodes);
-#pragma unroll
-      for (int i = 0; i < WORDS; ++i) {
-        if (hits[i]) search.depth[node_at(first, owner + i, warp_rank())] = level;
-        unsigned word = __ballot_sync(WHOLE_WARP, hits[i]);
-        if (warp_rank() == owner + i) found = word;
+  // Each thread brings a word of `open` nodes, and the warp deals out their set bits. The whole
+  // warp calls `hits(node)`, with NO_NODE for none. A hit gets `level` and a bit in `found`.
+  template <class Hits>
+  __device__ void deal(unsigned open, int first, unsigned level, unsigned* found, Hits hits) const {
+    __syncwarp();
+    Shares shares(__popc(open));
+    for (int item = warp_rank(); item - warp_rank() < shares.total; item += WARP) {
+      int owner = shares.owner(item);
+      int skip = item - from_thread(shares.through - __popc(open), owner);
+      int bit = nth_set_bit(from_thread(open, owner), skip);
+      int node = 32u * (first + owner * grid_warps()) + bit;
+      if (hits(item < shares.total ? node : NO_NODE)) {
+        search.depth[node] = level;
+        atomicOr(found + owner, 1u << bit);
       }
     }
-    return found;
+    __syncwarp();
   }
 
   // The whole warp calls it, each thread with a row that may be empty.
@@ -137,7 +124,7 @@ class Pull {
     }
   }
 
-  // A warp takes 32 words and deals out their set bits, so a nearly finished search costs little.
+  // A warp takes 32 words at a time, and a nearly finished search costs little.
   __device__ void advance(unsigned level, Shared& shared, Tally& tally) {
     unsigned* found = shared.found + threadIdx.x - warp_rank();
     unsigned n_found = 0;
@@ -145,27 +132,17 @@ class Pull {
     for (int first = grid_warp(); first < words; first += WARP * grid_warps()) {
       int word = first + warp_rank() * grid_warps();
       unsigned open = word < words ? unreached()[word] : 0;
-      unsigned led = search.n_leads == 1   ? try_leads<1>(open, first, level + 1)
-                     : search.n_leads == 4 ? try_leads<4>(open, first, level + 1)
-                                           : 0;
-      found[warp_rank()] = led;
-      __syncwarp();
-      unsigned left = open & ~led;
-      Shares shares(__popc(left));
-      for (int item = warp_rank(); item - warp_rank() < shares.total; item += WARP) {
-        int owner = shares.owner(item);
-        int skip = item - from_thread(shares.through - __popc(left), owner);
-        int bit = nth_set_bit(from_thread(left, owner), skip);
-        int node = node_at(first, owner, bit);
-        Range row = item < shares.total ? search.incoming.row(node) : Range{};
-        if (touches_frontier(row.after(search.n_leads == 4 ? 4 : 0))) {
-          search.depth[node] = level + 1;
-          atomicOr(found + owner, 1u << bit);
-        } else {
-          edges_left += row.size();
-        }
+      found[warp_rank()] = 0;
+      if (search.n_leads) {
+        deal(open, first, level + 1, found,
+             [&](int node) { return node != NO_NODE && is_led(node); });
       }
-      __syncwarp();
+      deal(open & ~found[warp_rank()], first, level + 1, found, [&](int node) {
+        Range row = node == NO_NODE ? Range{} : search.incoming.row(node);
+        bool hit = touches_frontier(row.after(search.n_leads == 4 ? 4 : 0));
+        if (!hit) edges_left += row.size();
+        return hit;
+      });
       if (word < words) {
         unsigned reached = found[warp_rank()];
         n_found += __popc(reached);

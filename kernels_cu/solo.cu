@@ -17,7 +17,8 @@ struct Solo {
   int targets;
   int lanes;
   int capacity;
-  int level;  // 0 starts the searches, and any other level resumes them.
+  int growth;  // A frontier in the plane grows by fewer nodes than this with each level.
+  int level;   // 0 starts the searches, and any other level resumes them.
   int stop;
 
   __device__ int* queue(int level) const {
@@ -55,8 +56,9 @@ __device__ void leave(const Solo& job, int node, int level, int* next_size) {
     for (int i = 0; i < BATCH; ++i) before[i] = heads[i] == NO_NODE ? ~0u : job.claim(heads[i]);
 #pragma unroll
     for (int i = 0; i < BATCH; ++i) {
-      if (~before[i] >> (heads[i] & 31) & 1)
+      if (~before[i] >> (heads[i] & 31) & 1) {
         job.arrive(heads[i], level + 1, atomicAdd(next_size, 1));
+      }
     }
   }
 }
@@ -80,6 +82,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT_THREADS / BLOCK)
     __syncthreads();
     size = sizes[level % 3];
     job.count(level + 1, size);
+    if (size / job.growth - 4 > level) size = job.capacity + 1;
   }
   if (threadIdx.x == 0) job.sizes[blockIdx.x] = size;
 }

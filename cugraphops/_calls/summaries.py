@@ -5,7 +5,7 @@ it arrives at a return to a site that calls the entry, there is a new summary. S
 calls of one more level of nesting.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -81,26 +81,28 @@ def _lanes(entries: Array, regions: Array, backend: Backend) -> Array:
     return lanes[entries]
 
 
-def _switched(n: int, tails: Array, heads: Array, known: Array, backend: Backend) -> Edges:
-    """Sorted edges whose kinds follow `known`, so that all rounds search the same rows."""
+def _switchable(n: int, tails: Array, heads: Array, backend: Backend) -> Callable[[Array], Edges]:
+    """Sorted edges, as a function of their kinds, so that all rounds search the same rows."""
+    graph = _csr.from_grouped(tails, heads, (n, n), backend)
 
     @cache
-    def reverse() -> Csr:
-        places = backend.xp.arange(tails.size)
-        return _csr.from_entries(heads, tails, (n, n), backend, weights=places, kinds=known)
+    def reverse() -> tuple[Csr, Array]:
+        indptr, order = backend.group(heads, n)
+        return Csr(indptr.astype(graph.indptr.dtype), tails[order], n), order
 
-    def incoming() -> Csr:
-        known.take(reverse().weights, out=reverse().kinds)
-        return reverse()
+    def with_kinds(kinds: Array) -> Edges:
+        return Edges(
+            graph.with_kinds(kinds), lambda: reverse()[0].with_kinds(kinds.take(reverse()[1]))
+        )
 
-    return Edges(_csr.from_grouped(tails, heads, (n, n), backend, kinds=known), incoming)
+    return with_kinds
 
 
 def _connections(
-    edges: Edges, entries: Array, exits: Array, lanes: Array, backend: Backend
+    n: int, edges: Callable[[], Edges], entries: Array, exits: Array, lanes: Array, backend: Backend
 ) -> Iterator[Array]:
     """Whether each entry reaches the exit beside it, over and over as more edges pass."""
-    xp, n, n_lanes = backend.xp, edges.outgoing.n_rows, int(lanes.max()) + 1
+    xp, n_lanes = backend.xp, int(lanes.max()) + 1
     table_bytes = min(_TABLE_BYTES, backend.free_bytes() // _TABLES_HELD)
     words = min(max(1, table_bytes // (16 * n) * 4), row_words(n_lanes))
     batches, within = divmod(lanes, 32 * words)
@@ -115,13 +117,13 @@ def _connections(
     if n_lanes <= 32 * words:  # Then each round goes on from the last one's rows.
         rows = seeded(slice(None))
         while True:
-            rows = backend.flow_closure(edges, rows, None, _KNOWN)
+            rows = backend.flow_closure(edges(), rows, None, _KNOWN)
             yield rows.take(ends) & bits != 0
     connected = xp.zeros(lanes.size, np.bool_)
     while True:
         for batch in range(-(-n_lanes // (32 * words))):
             if (pairs := xp.flatnonzero((batches == batch) & ~connected)).size:
-                rows = backend.flow_closure(edges, seeded(pairs), None, _KNOWN)
+                rows = backend.flow_closure(edges(), seeded(pairs), None, _KNOWN)
                 connected[pairs] = rows.take(ends[pairs]) & bits[pairs] != 0
         yield connected
 
@@ -152,9 +154,9 @@ def find_hops(n: int, plain: Links, calls: Links, returns: Links, backend: Backe
         return found
     hops, entries, exits = hops[ways], calls.heads[pairs[ways]], returns.tails[pairs[ways]]
 
-    edges, lanes = _switched(n, tails, heads, known, backend), _lanes(entries, regions, backend)
+    edges, lanes = _switchable(n, tails, heads, backend), _lanes(entries, regions, backend)
     rounds, count = xp.ones(ways.size, np.int32), 0
-    for connected in _connections(edges, entries, exits, lanes, backend):
+    for connected in _connections(n, lambda: edges(known.copy()), entries, exits, lanes, backend):
         rounds += ~connected
         xp.maximum.at(known, hops, connected.astype(np.uint32))
         before, count = count, int(known.sum())

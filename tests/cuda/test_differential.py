@@ -3,9 +3,8 @@
 import numpy as np
 import pytest
 
-import cugraphops as cgo
 from tests import calls
-from tests.cuda.tunings import TUNINGS
+from tests.cuda.tunings import TUNINGS, register
 
 pytestmark = pytest.mark.gpu
 
@@ -14,12 +13,9 @@ SEEDS = np.arange(5000).reshape(20, -1)
 
 @pytest.fixture(scope="module")
 def backends():
-    from cugraphops._backends.cuda.backend import CudaBackend
-
-    names = {f"cuda, {name}": CudaBackend(tuning) for name, tuning in TUNINGS.items()}
-    for name, backend in names.items():
-        cgo.register_backend(name, lambda backend=backend: backend)
-    return ["cuda"] * 4 + list(names)
+    for name in TUNINGS:
+        register(name)
+    return ["cuda"] * 4 + list(TUNINGS)
 
 
 @pytest.mark.parametrize("seeds", SEEDS.tolist(), ids=lambda seeds: f"from {seeds[0]}")

@@ -5,14 +5,13 @@ from unittest.mock import Mock
 
 import numpy as np
 import pytest
-from scipy import sparse
 from scipy.sparse import csgraph as theirs
 
 import cugraphops as cgo
 from cugraphops._backends.cuda.tuning import Mode
 from tests import oracles
 from tests.csgraph import answers
-from tests.cuda.tunings import TUNINGS
+from tests.cuda.tunings import TUNINGS, register
 from tests.oracles import FAMILIES, RULES, assert_same, each
 
 pytestmark = pytest.mark.gpu
@@ -37,11 +36,7 @@ GRAPHS = {
 @pytest.fixture(scope="module", params=TUNINGS)
 def forced(request):
     """A backend's name, under which it is registered, and the backend."""
-    from cugraphops._backends.cuda.backend import CudaBackend
-
-    backend = CudaBackend(TUNINGS[request.param])
-    cgo.register_backend(request.param, lambda: backend)
-    return request.param, backend
+    return request.param, register(request.param)
 
 
 @pytest.fixture(params=["32-bit", "64-bit"])
@@ -75,6 +70,7 @@ def test_one_source(mode, forced):
         "narrow": Mode.NARROW,
         "portable": Mode.MARK,
         "relaunch": Mode.MARK,
+        "prepared": Mode.PULL,
         "spill": Mode.NARROW | Mode.SPILL,
     }
     assert_modes(forced, required, {"push": Mode.PULL | Mode.NARROW})
@@ -88,7 +84,11 @@ def test_many_sources(mode, forced, lanes):
         assert_same(cgo.bfs_batch(graph, sources, **rules), rows)
         assert_same(cgo.depth_counts(graph, sources, **rules), oracles.level_sizes(rows))
     required = {"push": Mode.PUSH, "pull": Mode.PULL, "spill": Mode.SPILL, "hubs": Mode.HUBS}
-    required |= {"mark": Mode.MARK | Mode.HUBS, "prepared": Mode.SOLO}
+    required |= {
+        "mark": Mode.MARK | Mode.HUBS,
+        "prepared": Mode.SOLO,
+        "relaunch": Mode.SOLO | Mode.PULL,
+    }
     assert_modes(forced, required, {"pull": Mode.PUSH, "prepared": Mode.PUSH | Mode.PULL})
 
 
@@ -187,27 +187,6 @@ def test_products(mode, shape):
         x, y = (oracles.random_values((size, *columns)) for size in shape[::-1])
         assert_same(op.apply(x), matrix @ x)
         assert_same(op.apply_t(y), matrix.T @ y)
-
-
-def test_products_with_hot_columns(mode):
-    rows, columns = (4000 * np.random.default_rng(0).random((2, 60_000)) ** [[1], [9]]).astype(int)
-    matrix = sparse.csr_array((oracles.random_values(rows.size), (rows, columns * 7 % 4000)))
-    op = cgo.CsrOperator(matrix)
-    for columns in ((), (3,)):
-        x = oracles.random_values((matrix.shape[1], *columns))
-        assert_same(op.apply(x), matrix @ x)
-
-
-@pytest.mark.parametrize("count", [1, 7, 100, 256, 257])
-def test_products_on_few_diagonals(mode, count):
-    """A byte tells 256 apart. Gaps in them make the rows ragged."""
-    random, shape = np.random.default_rng(count), (1500, 1100)
-    offsets = random.choice(np.arange(-700, 700), count, replace=False)
-    values = oracles.random_values((count, shape[1])) * (random.random((count, shape[1])) < 0.3)
-    matrix = sparse.dia_array((values, offsets), shape).tocsr()
-    op, (x, y) = cgo.CsrOperator(matrix), (oracles.random_values(size) for size in shape[::-1])
-    assert_same(op.apply(x), matrix @ x)
-    assert_same(op.apply_t(y), matrix.T @ y)
 
 
 @pytest.mark.parametrize("precision", ["native", "df64"])

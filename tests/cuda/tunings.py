@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import cugraphops as cgo
 from cugraphops._backends.cuda.tuning import Tuning
 
 NEVER = 2**30
@@ -38,12 +39,25 @@ TUNINGS = {
         long_row=0,
         lead_edges=0,
         solo_sources=1,
+        solo_nodes=0,
+        solo_growth=NEVER,
         solo_degree=NEVER,
         solo_share=1,
         lane_levels=5,
         diagonal_entries=0,
         ranked_entries=0,
     ),
-    "relaunch": Tuning(max_blocks=2, search_levels=3, lane_levels=1),
+    "relaunch": Tuning(
+        max_blocks=2, search_levels=3, lane_levels=1, solo_nodes=0, solo_share=8, solo_growth=2
+    ),
     "portable": Tuning(max_blocks=2, portable=True),
 }
+
+
+def register(name):
+    """A backend with these thresholds, under their name."""
+    from cugraphops._backends.cuda.backend import CudaBackend
+
+    backend = CudaBackend(TUNINGS[name])
+    cgo.register_backend(name, lambda: backend)
+    return backend

@@ -11,6 +11,7 @@ import pytest
 
 import cugraphops as cgo
 from tests import calls, oracles
+from tests.cuda.tunings import register
 
 
 class Countdown:
@@ -77,14 +78,16 @@ def failures(name, backend, failing):
 
 
 @pytest.mark.gpu
+@pytest.mark.parametrize("backend", ["cuda", "prepared"])
 @calls.each_call
-def test_on_the_gpu(name):
+def test_on_the_gpu(name, backend):
     import cupy
 
+    register("prepared")
     pool = cupy.get_default_memory_pool()
     gc.collect()
     before = pool.used_bytes()
-    for message in failures(name, "cuda", failing_on_the_gpu):
+    for message in failures(name, backend, failing_on_the_gpu):
         assert re.search(r"[\d,]+ (are|bytes) free; free some", message)
         assert pool.used_bytes() <= before
 

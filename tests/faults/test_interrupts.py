@@ -17,6 +17,7 @@ SEARCHES = {
     "bfs": lambda g, start: cgo.bfs(g, start)[-1],
     "reachability": lambda g, start: cgo.reachability(g, [start], [N - 1]).depth[0],
     "depth_counts": lambda g, start: cgo.depth_counts(g, [start]).sum() - 1,
+    "bfs_batch": lambda g, start: cgo.bfs_batch(g, [start] * 4, targets=[N - 1]).max(),
     "witness_paths": lambda g, start: cgo.witness_paths(g, [start], [N - 1])[0].size - 1,
     "flow_closure": lambda g, start: (
         cgo.flow_closure(g, cgo.BitTensor.from_indices((N,), ([start],))).count() - 1
@@ -81,7 +82,7 @@ MANY_PRESSES = """
 
     signal.signal(signal.SIGALRM, press)
     for search in searches.SEARCHES.values():
-        for delay in np.linspace(1e-3, 3e-3, 200):
+        for delay in np.linspace(1e-3, 3e-3, 1000 // len(searches.SEARCHES)):
             try:
                 pressed.clear(), signal.setitimer(signal.ITIMER_REAL, delay)
                 search(graph, 0), signal.setitimer(signal.ITIMER_REAL, 0)

@@ -147,9 +147,8 @@ class Activation:
     def __enter__(self) -> None:
         discovery.require_unforked()
         self._previous = runtime.getDevice()
-        runtime.setDevice(
-            self._device.number
-        )  # Even if it is current: a new thread has no context.
+        # Even if it is current, since a new thread has no context for the driver's launches.
+        runtime.setDevice(self._device.number)
 
     def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
         try:

@@ -35,11 +35,8 @@ def _spread(
     levels = min(tuning.lane_levels, _PULLED_PER_LAUNCH // pull_cost + 1)
     least_cost = min(tuning.push_cost, tuning.mark_cost) if exact else tuning.push_cost
     push_edges = min(pull_cost // least_cost, INT32_MAX)
-    list_bytes, n_pieces = (
-        2 * blocks * 8 * list_capacity,
-        (2 * push_edges >> tuning.piece_shift) + 1,
-    )
-    piece_bytes = item_bytes * n_pieces
+    list_bytes = 2 * blocks * 8 * list_capacity
+    piece_bytes = item_bytes * ((2 * push_edges >> tuning.piece_shift) + 1)
     needed = 3 * 4 * n * words + list_bytes + piece_bytes
     device.require(needed, f"spreading {32 * words:,} lanes", "work on fewer lanes at a time")
     seen = cupy.empty((n, words), np.uint32)

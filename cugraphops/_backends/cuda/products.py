@@ -57,21 +57,16 @@ class CsrProduct(_Product):
         n_partials = int(self._arrays["long_starts"][-1])
         super().__init__(signatures.CsrProduct(view), dtype, precision, n_partials)
         self._n_pieces, self._n_long_rows = view.n_pieces, view.n_long_rows
-        self._n_ranked = view.n_ranked
-        self._rank, self._vector, self._block, self._finish = (
-            device.kernel(name, variant)
-            for name in (
-                "rank_operand",
-                "multiply_diagonals" if view.diagonals else "multiply_vector",
-                "multiply_block",
-                "finish_long_rows",
-            )
+        self._rank = device.kernel("rank_operand", variant) if view.n_ranked else None
+        vector = "multiply_diagonals" if view.diagonals else "multiply_vector"
+        self._vector, self._block, self._finish = (
+            device.kernel(name, variant) for name in (vector, "multiply_block", "finish_long_rows")
         )
 
     def _launch(self, columns: int) -> None:
         if columns == 1:
-            if self._n_ranked:
-                self._rank(blocks_for(self._n_ranked), self._job)
+            if self._rank:
+                self._rank(blocks_for(self._job.a.n_ranked), self._job)
             self._vector(blocks_for(self._n_pieces), self._job)
         else:
             self._block(blocks_for_table(self._n_pieces * -(-columns // 2)), self._job)

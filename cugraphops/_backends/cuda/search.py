@@ -10,7 +10,7 @@ from . import signatures, transfers
 from .device import Device, Launch, address, blocks_for
 from .structure import graph_view, longest_row, offsets, synchronize, tails_view
 
-_WHAT = "a search of this graph"
+_ROOM_FOR_LEADS = 128  # Free bytes a node: enough for them and for a few searches at once.
 _QUEUES_AT = 3 * signatures.TALLY_BYTES  # In the scratch memory.
 
 
@@ -19,22 +19,13 @@ class _Plan(NamedTuple):
 
     job: Any
     launch: Launch
-    leads: Array | None
+    wants_leads: bool
     bitmaps_at: int
     scratch_bytes: int
 
 
-def _leads(device: Device, graph: Csr, incoming: Csr) -> Array:
-    has_hubs = longest_row(graph) * graph.n_rows > device.tuning.hub_degree * graph.indices.size
-    leads = cupy.empty((graph.n_rows, 1 if has_hubs else 4), np.int32)
-    job = signatures.Leads(graph_view(graph, None), graph_view(incoming, None), address(leads))
-    name = "pick_one_lead" if has_hubs else "pick_four_leads"
-    device.kernel(name, offsets(graph))(blocks_for(graph.n_rows), job)
-    return leads
-
-
-def _plan(device: Device, edges: Edges) -> _Plan:
-    tuning, graph = device.tuning, edges.outgoing
+def _plan(device: Device, graph: Csr) -> _Plan:
+    tuning = device.tuning
     n, m = graph.n_rows, graph.indices.size
     mean_degree = m / max(n, 1)
     # A level queues each node at most once, and a hub once more for each piece.
@@ -42,14 +33,9 @@ def _plan(device: Device, edges: Edges) -> _Plan:
     range_bytes = signatures.RANGE_OFFSETS * graph.indptr.itemsize
     bitmaps_at = _QUEUES_AT + 2 * range_bytes * queue_length
     scratch_bytes = bitmaps_at + 4 * 4 * -(-n // 32)
-    device.require(scratch_bytes + 4 * n, _WHAT)
-    leads = None
-    if m > tuning.lead_edges and mean_degree >= tuning.long_row:
-        leads = _leads(device, graph, edges.incoming())
+    wants_leads = m > tuning.lead_edges and mean_degree >= tuning.long_row
     job = signatures.Search(
         outgoing=graph_view(graph, None),
-        leads=address(leads),
-        n_leads=0 if leads is None else leads.shape[1],
         queue_length=queue_length,
         edges=m,
         local_capacity=min(tuning.local_queue, signatures.LOCAL_BYTES // range_bytes),
@@ -60,18 +46,43 @@ def _plan(device: Device, edges: Edges) -> _Plan:
         push_nodes=n // tuning.push_share,
         mean_degree=mean_degree,
     )
-    return _Plan(job, device.kernel("search", offsets(graph)), leads, bitmaps_at, scratch_bytes)
+    return _Plan(
+        job, device.kernel("search", offsets(graph)), wants_leads, bitmaps_at, scratch_bytes
+    )
+
+
+def _leads(device: Device, graph: Csr, incoming: Csr) -> Array | None:
+    """They take several searches to repay, so the first goes without. So does a full card."""
+
+    def pick() -> Array | None:
+        n, m = graph.n_rows, graph.indices.size
+        has_hubs = longest_row(graph) * n > device.tuning.hub_degree * m
+        if device.free_bytes() < _ROOM_FOR_LEADS * n:
+            return None
+        leads = cupy.empty((n, 1 if has_hubs else 4), np.int32)
+        job = signatures.Leads(graph_view(graph, None), graph_view(incoming, None), address(leads))
+        name = "pick_one_lead" if has_hubs else "pick_four_leads"
+        device.kernel(name, offsets(graph))(blocks_for(n), job)
+        return leads
+
+    if "searched" in incoming.cache:
+        return incoming.cache.get("leads", pick, synchronize)
+    return incoming.cache.get("searched", lambda: None)
 
 
 def search(device: Device, edges: Edges, sources: Array, rules: Rules, as_mask: bool) -> Array:
     """The depths, or whether each node has one."""
-    plan = edges.outgoing.cache.get("search", lambda: _plan(device, edges), synchronize)
+    graph = edges.outgoing
+    plan = graph.cache.get("search", lambda: _plan(device, graph))
     job = signatures.Search.from_buffer_copy(plan.job)
     n = job.outgoing.nodes
-    device.require(plan.scratch_bytes + (4 + as_mask) * n, _WHAT)
-    job.incoming = graph_view(edges.incoming(), rules.allow)
+    device.require(plan.scratch_bytes + (4 + as_mask) * n, "a search of this graph")
+    incoming = edges.incoming()
+    job.incoming = graph_view(incoming, rules.allow)
     if rules.allow is not None:
-        job.outgoing, job.n_leads = graph_view(edges.outgoing, rules.allow), 0
+        job.outgoing = graph_view(graph, rules.allow)
+    elif plan.wants_leads and (leads := _leads(device, graph, incoming)) is not None:
+        job.leads, job.n_leads = address(leads), leads.shape[1]
     job.barriers, job.n_sources = address(rules.barriers), sources.size
     if isinstance(sources, np.ndarray) and sources.size == 1:
         job.source = sources.item()

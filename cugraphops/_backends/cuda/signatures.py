@@ -77,7 +77,7 @@ Solo = _struct(
     "Solo",
     graph=Graph,
     **_pointers("barriers sources slots depths counts seen queues sizes"),
-    **_ints("targets lanes capacity level stop"),
+    **_ints("targets lanes capacity growth level stop"),
 )
 SearchOrder = _struct(
     "SearchOrder",

@@ -19,6 +19,7 @@ def suits(device: Device, graph: Csr, n_sources: int) -> bool:
     """A graph with hubs has wide frontiers, and so does one on which these searches gave up."""
     return (
         n_sources >= device.tuning.solo_sources
+        and graph.n_rows >= device.tuning.solo_nodes
         and "wide" not in graph.cache
         and longest_row(graph) <= device.tuning.solo_degree
     )
@@ -42,6 +43,7 @@ def search(
         sizes=address(sizes),
         lanes=counts.lanes if counts else 0,
         capacity=capacity,
+        growth=tuning.solo_growth,
         **depths,
     )
     most_edges = sources.size * capacity * (longest_row(graph) + 1)

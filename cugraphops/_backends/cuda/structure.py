@@ -39,7 +39,7 @@ def group(rows: Array, n_rows: int) -> tuple[Array, Array]:
 
 
 def longest_row(csr: Csr) -> int:
-    return csr.cache.get("longest", lambda: int(cupy.diff(csr.indptr).max()))
+    return csr.rows_cache.get("longest", lambda: int(cupy.diff(csr.indptr).max()))
 
 
 def transpose(device: Device, graph: Csr) -> Csr:
@@ -75,7 +75,9 @@ def cut_rows(indptr: Array, length: int) -> tuple[Array, Array]:
 
 def tails_view(device: Device, graph: Csr) -> Any:
     length = device.tuning.tail_length
-    nodes, begins = graph.cache.get("tails", lambda: cut_rows(graph.indptr, length), synchronize)
+    nodes, begins = graph.rows_cache.get(
+        "tails", lambda: cut_rows(graph.indptr, length), synchronize
+    )
     return signatures.Tails(address(nodes), address(begins), nodes.size, length)
 
 

@@ -48,7 +48,9 @@ class Tuning:
     # A block to each source.
     solo_sources: int = 4  # Fewer leave too much of the card idle.
     solo_degree: int = 32  # The longest row that a graph may have.
-    solo_share: int = 128  # Frontiers above 1/this of the nodes overlap enough for lanes to win.
+    solo_nodes: int = 1 << 17  # In a smaller graph, even a mesh's frontiers overlap.
+    solo_share: int = 64  # Give up on a frontier above 1/this of the nodes,
+    solo_growth: int = 64  # or above this many for each level so far.
 
     # Products.
     diagonal_entries: int = 1 << 20  # Look for few diagonals from this many on,
