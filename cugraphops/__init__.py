@@ -1,7 +1,6 @@
 """Graph traversal, bitset dataflow and sparse operators on the GPU, with a NumPy fallback."""
 
 from . import csgraph, distributed
-from ._accelerate import accelerate
 from ._backends.base import Backend
 from ._backends.dispatch import available_backends, device_info, register_backend, use_backend
 from ._bittensor import BitTensor
@@ -15,6 +14,7 @@ from ._operators import CsrOperator, TransportOperator
 from ._stats import stats
 from ._traversal import bfs, closure
 from ._witnesses import witness_paths
+from .csgraph._accelerate import accelerate
 
 __all__ = [
     "Backend",

@@ -13,9 +13,10 @@ from . import _csr, _matrices
 from ._arrays import on_gpu, to_backend
 from ._backends.base import Backend
 from ._backends.dispatch import select
+from ._cache import Cache
 from ._edge_list import edge_values, number_ends
 from ._labels import NameIndex, look_up
-from ._records import Cache, Csr, Edges, bytes_of
+from ._records import Csr, Edges, bytes_of
 
 _PICKLE_VERSION = 1
 
@@ -201,8 +202,7 @@ class Graph:
         csr = Csr(arrays["indptr"], arrays["indices"], self.n_nodes, arrays["weights"])
         csr = _csr.merged(_csr.transposed(csr, host) if self._reversed else csr, host, summed=False)
         weights = np.ones(csr.indices.size) if csr.weights is None else csr.weights
-        shape = (self.n_nodes, self.n_nodes)
-        return sparse.csr_array((weights, csr.indices, csr.indptr), shape=shape, copy=True)
+        return csr.as_scipy(weights).copy()
 
     def _download(self) -> dict[str, Any]:
         fields = ("indptr", "indices", *_csr.EDGE_VALUES)

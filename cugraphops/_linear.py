@@ -12,8 +12,9 @@ from scipy.sparse.linalg import LinearOperator
 from . import _stats
 from ._arrays import as_array, deliver, is_cupy, overlap, to_backend
 from ._backends.base import Backend
+from ._cache import Cache
 from ._checks import as_dtype
-from ._records import Array, Cache, Product
+from ._records import Array, Product
 
 _DTYPES = tuple(map(np.dtype, (np.float32, np.float64, np.complex64, np.complex128)))
 

@@ -2,43 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from scipy import sparse
 
-from ._forks import Lock
+from ._cache import Cache
 
 Array: TypeAlias = Any  # A NumPy or CuPy array; CuPy's type cannot be named without importing it.
 Product: TypeAlias = Callable[[Array, Array], None]  # product(x, out) writes A @ x into out.
-T = TypeVar("T")
 
 INT32_MAX = 2**31 - 1
 _MOST_32_BIT_ENTRIES = INT32_MAX
-
-
-class Cache:
-    """Values built once, on first use, however many threads ask."""
-
-    def __init__(self) -> None:
-        self._values: dict[Hashable, Any] = {}
-        self._lock = Lock()
-
-    def __contains__(self, key: Hashable) -> bool:
-        return key in self._values
-
-    def get(
-        self, key: Hashable, build: Callable[[], T], settle: Callable[[], None] = lambda: None
-    ) -> T:
-        """`settle` waits for the device, so that no other stream sees a half-built value."""
-        if key not in self._values:
-            with self._lock.held:
-                if key not in self._values:
-                    value = build()
-                    settle()
-                    self._values[key] = value
-        return self._values[key]
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +39,17 @@ class Csr:
     def n_rows(self) -> int:
         return self.indptr.size - 1
 
+    @property
+    def longest_row(self) -> int:
+        def measure() -> int:
+            return int((self.indptr[1:] - self.indptr[:-1]).max()) if self.n_rows else 0
+
+        return self.rows_cache.get("longest", measure)
+
+    def as_scipy(self, values: np.ndarray) -> sparse.csr_array:
+        """Host rows with these values, sharing their memory."""
+        return sparse.csr_array((values, self.indices, self.indptr), (self.n_rows, self.n_columns))
+
     def with_kinds(self, kinds: Array) -> Csr:
         other = replace(self, kinds=kinds)
         object.__setattr__(other, "rows_cache", self.rows_cache)
@@ -69,7 +57,10 @@ class Csr:
 
 
 class Edges(NamedTuple):
-    """A graph to traverse. `incoming()` gives the reversed edges, building them on first use."""
+    """A graph to traverse. `incoming()` gives the reversed edges, building them on first use.
+
+    Either may lack the weights, which a traversal ignores. `_csr.transposed` keeps them.
+    """
 
     outgoing: Csr
     incoming: Callable[[], Csr]

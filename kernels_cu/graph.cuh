@@ -1,4 +1,4 @@
-// A view of a graph, and the one frontier expansion that every push is built on.
+// A view of a graph, and the one frontier expansion that every wide push is built on.
 #pragma once
 #include "warp.cuh"
 

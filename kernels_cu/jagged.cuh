@@ -60,7 +60,7 @@ struct JaggedPiece {
   // Where the piece's next entry lies, counted from `origin`, if it has one left.
   __device__ int next() {
     unsigned taking = __ballot_sync(WHOLE_WARP, left-- > 0);
-    int entry = taken + __popc(taking & ((1u << warp_rank()) - 1));
+    int entry = taken + voters_before(taking);
     taken += __popc(taking);
     return entry;
   }
@@ -68,6 +68,7 @@ struct JaggedPiece {
 
 // A diagonal's slot. Which one it gets varies between runs, but no sum depends on that.
 __device__ int slot_of(int diagonal, int* table) {
+#pragma unroll 1
   for (int probe = 0; probe < DIAGONALS && table[DIAGONALS] == NO_DIAGONAL; ++probe) {
     int slot = ((diagonal * 0x9e3779b9u >> 24) + probe) % DIAGONALS;
     int held = table[slot];
@@ -95,7 +96,7 @@ __device__ void fill_slices(const Matrix& a) {
     }
     if (count > BATCH) from += BATCH;
 #pragma unroll
-    for (int i = 0; i < BATCH && a.ranks; ++i) columns[i] = __ldg(a.ranks + columns[i]);
+    for (int i = 0; i < BATCH; ++i) columns[i] = a.ranks ? __ldg(a.ranks + columns[i]) : columns[i];
 #pragma unroll
     for (int i = 0; i < BATCH; ++i) {
       i64 to = walk.origin() + walk.next();

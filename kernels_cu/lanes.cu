@@ -11,7 +11,32 @@
 #include "lanes_pull.cuh"
 #include "lanes_push.cuh"
 
-// Each of these makes the whole next frontier, and returns the modes that it used.
+// Each of these three makes the next frontier, and returns the modes that it used.
+__device__ unsigned push_level(const Lanes& lanes, int level, u64 edges, Phases<Tally>& phases,
+                               Arrivals& arrivals) {
+  Tally& tally = phases.tally();
+  unsigned modes = PUSH;
+  auto offer = [&](int node, int word, unsigned bits) { arrivals.offer(node, word, bits); };
+  // The first levels are thin on any graph.
+  bool thin = level > 1 && edges <= gridDim.x * lanes.local_capacity / HEADROOM;
+  if (!EXACT && thin && lanes.narrow_steps > 1) {
+    push_narrow(lanes, level, tally, arrivals);
+    modes |= NARROW;
+  } else {
+    push_cells(lanes, level, tally, offer);
+  }
+  arrivals.flush();
+  phases.finish();
+  if (unsigned pieces = tally.pieces) {
+    arrivals.resume();
+    push_hubs(lanes, pieces, offer);
+    arrivals.flush();
+    phases.wait();
+    modes |= HUBS;
+  }
+  return modes;
+}
+
 __device__ unsigned pull_level(const Lanes& lanes, int level, const unsigned* live,
                                Arrivals& arrivals) {
   int direction = sweep_direction(lanes);
@@ -83,25 +108,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 1) spread(const __grid_const
       listed = true;
     } else if (sparse && !overflowed && !marking) {
       Arrivals arrivals(lanes, block, tally, level + 1);
-      auto offer = [&](int node, int word, unsigned bits) { arrivals.offer(node, word, bits); };
-      // The first levels are thin on any graph.
-      bool thin = level > 1 && edges <= gridDim.x * lanes.local_capacity / HEADROOM;
-      if (!EXACT && thin && lanes.narrow_steps > 1) {
-        push_narrow(lanes, level, tally, arrivals);
-        modes |= NARROW;
-      } else {
-        push_cells(lanes, level, tally, offer);
-      }
-      arrivals.flush();
-      phases.finish();
-      if (unsigned pieces = tally.pieces) {
-        arrivals.resume();
-        push_hubs(lanes, pieces, offer);
-        arrivals.flush();
-        phases.wait();
-        modes |= HUBS;
-      }
-      modes |= PUSH;
+      modes |= push_level(lanes, level, edges, phases, arrivals);
       ++level;
     } else {
       Arrivals arrivals(lanes, block, tally, level + 1);

@@ -1,6 +1,6 @@
 // Dense levels of lanes.cu: each row gathers whole columns from its in-neighbours.
 #pragma once
-#include "lanes.cuh"
+#include "lanes_arrivals.cuh"
 
 // Bits that a node gained earlier in this very level.
 struct Early {

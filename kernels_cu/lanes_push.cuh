@@ -1,6 +1,6 @@
 // Sparse levels of lanes.cu: single words travel along the out-edges of the cells in a worklist.
 #pragma once
-#include "lanes.cuh"
+#include "lanes_arrivals.cuh"
 
 // Lists the frontier's cells and clears the other table, as a push expects. On a first launch it
 // also makes the frontier, from `start`.

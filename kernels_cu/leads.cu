@@ -1,5 +1,5 @@
-// Copies in-neighbours that a pull should try first to where a warp reads them for 32 nodes at
-// once.
+// Picks the in-neighbours that search_pull.cuh tries first. They are copied to one array, which a
+// warp reads for 32 nodes at once, where their rows would cost a cache line each.
 #include "graph.cuh"
 
 struct Leads {

@@ -17,19 +17,7 @@ class Relaxation {
 
   const Relax& job;
   Shared& block;
-  int side = 0;  // Which of the grid's two queues is being read.
-
-  __device__ Entry* queue(int which) const { return job.queues + i64(which) * job.queue_length; }
-
-  __device__ Queue next_queue(Tally& tally) const {
-    LocalQueue<Entry> local{block.staging.queues, unsigned(job.local_capacity)};
-    return {block.staging, local, tally, queue(side ^ 1), job.queue_length, job.piece_shift};
-  }
-
-  __device__ void flush(Queue& next) {
-    next.flush();
-    side ^= 1;
-  }
+  GridQueues<Entry, Tally, Relax> queues;
 
   __device__ static unsigned tag(u64 key) { return RULE::rank(key) ^ RULE::rank(key) >> 32; }
 
@@ -71,14 +59,11 @@ class Relaxation {
     }
   }
 
-  // Deals the grid's queue to the warps in turn, which spreads a hub's pieces, and expands it. The
-  // whole warp calls `keep(rows)` with what is to be queued next.
+  // Expands the grid's queue. The whole warp calls `keep(rows)` with what is to be queued next.
   template <int BATCH, class Keep>
   __device__ void advance(unsigned entries, u64 ceiling, Keep keep) const {
-    for (unsigned first = grid_warp(); first < entries; first += WARP * grid_warps()) {
-      unsigned mine = first + warp_rank() * grid_warps();
-      Entry entry = mine < entries ? queue(side)[mine] : Entry{};
-      Sender from = mine < entries ? sender(entry, ceiling) : Sender{};
+    queues.deal(entries, [&](Entry entry) {
+      Sender from = entry.edges.size() ? sender(entry, ceiling) : Sender{};
       Range row = from.is_current ? entry.edges : Range{};
       expand<BATCH>(job.graph, row, [&](auto& heads, auto& owners, auto& edges) {
         unsigned cells[BATCH];
@@ -94,7 +79,7 @@ class Relaxation {
         accept(heads, cells, offers, ceiling, rows);
         keep(rows);
       });
-    }
+    });
   }
 
   // Hubs, and what does not fit, are left to the whole grid.
@@ -105,16 +90,15 @@ class Relaxation {
   }
 
  public:
-  __device__ Relaxation(const Relax& job, Shared& block) : job(job), block(block) {
-    if (threadIdx.x > 0) return;
-    block.staging.clear();
-    block.nearest = 0;
+  __device__ Relaxation(const Relax& job, Shared& block)
+      : job(job), block(block), queues(job, block.staging) {
+    if (threadIdx.x == 0) block.nearest = 0;
   }
 
   // Queues every cell whose key lies from `floor` up to `ceiling`.
   __device__ void gather(u64 floor, u64 ceiling, Tally& tally) {
     constexpr int BATCH = 4;
-    Queue next = next_queue(tally);
+    Queue next = queues.start(tally);
     unsigned nearest = 0;
     for (i64 first = grid_warp() * BATCH * WARP; first < job.cells; first += BATCH * grid_size()) {
       u64 keys[BATCH];
@@ -138,19 +122,19 @@ class Relaxation {
     }
     nearest = warp_max(nearest);
     if (warp_rank() == 0 && nearest) atomicMax(&block.nearest, nearest);
-    flush(next);
+    queues.finish(next);
     if (threadIdx.x == 0) atomicMax(&tally.nearest, atomicExch(&block.nearest, 0));
   }
 
   __device__ void wide(unsigned entries, u64 ceiling, Tally& tally) {
-    Queue next = next_queue(tally);
+    Queue next = queues.start(tally);
     advance<2>(entries, ceiling, [&](auto& rows) { next.append(rows); });
-    flush(next);
+    queues.finish(next);
   }
 
   // Expands the grid's queue, and then each block its own for some more steps.
   __device__ void narrow(unsigned entries, u64 ceiling, Tally& tally) {
-    Queue next = next_queue(tally);
+    Queue next = queues.start(tally);
     advance<1>(entries, ceiling, [&](auto& rows) { keep_in_block(*rows, next); });
     while (next.local.step + 1 < job.narrow_steps) {
       unsigned count = next.local.close();
@@ -168,7 +152,7 @@ class Relaxation {
       });
     }
     if (threadIdx.x == 0 && next.local.step) atomicMax(&tally.extra_steps, next.local.step);
-    flush(next);
+    queues.finish(next);
   }
 };
 

@@ -6,22 +6,7 @@ class Push {
   using Frontier = Worklist<Entry, Tally>;
 
   const Search& search;
-  Staging<Entry>& block;
-  int side = 0;  // Which of the grid's two queues holds the frontier.
-
-  __device__ Entry* queue(int which) const {
-    return search.queues + i64(which) * search.queue_length;
-  }
-
-  __device__ Frontier next_frontier(Tally& tally) const {
-    LocalQueue<Entry> local{block.queues, unsigned(search.local_capacity)};
-    return {block, local, tally, queue(side ^ 1), search.queue_length, search.piece_shift};
-  }
-
-  __device__ void flush(Frontier& next) {
-    next.flush();
-    side ^= 1;
-  }
+  GridQueues<Entry, Tally, Search> queues;
 
   // Gives `level` to the heads that have no smaller one, and fetches their rows. A row is loaded
   // beside the atomic rather than after it, since a thin level costs only its chain of loads.
@@ -66,24 +51,20 @@ class Push {
     }
   }
 
-  // Deals the frontier to the warps in turn, which spreads a hub's pieces, and calls
-  // `visit(heads)`.
+  // Calls `visit(heads)` for the frontier's edges, BATCH to a thread at a time.
   template <int BATCH, class Visit>
-  __device__ void deal(unsigned entries, Visit visit) const {
-    for (unsigned first = grid_warp(); first < entries; first += WARP * grid_warps()) {
-      unsigned mine = first + warp_rank() * grid_warps();
-      expand<BATCH>(search.outgoing, mine < entries ? queue(side)[mine].edges : Range{},
-                    [&](auto& heads, auto&, auto&) { visit(heads); });
-    }
+  __device__ void for_heads(unsigned entries, Visit visit) const {
+    queues.deal(entries, [&](Entry entry) {
+      expand<BATCH>(search.outgoing, entry.edges, [&](auto& heads, auto&, auto&) { visit(heads); });
+    });
   }
 
  public:
-  __device__ Push(const Search& search, Staging<Entry>& block) : search(search), block(block) {
-    if (threadIdx.x == 0) block.clear();
-  }
+  __device__ Push(const Search& search, Staging<Entry>& block)
+      : search(search), queues(search, block) {}
 
   __device__ void queue_sources(Tally& tally) {
-    Frontier next = next_frontier(tally);
+    Frontier next = queues.start(tally);
     for (i64 first = grid_warp() * WARP; first < search.n_sources; first += grid_size()) {
       i64 i = first + warp_rank();
       int heads[1] = {i >= search.n_sources ? NO_NODE
@@ -91,13 +72,13 @@ class Push {
                                             : search.source};
       claim_for_grid(heads, 0, next);
     }
-    flush(next);
+    queues.finish(next);
   }
 
   // Rebuilds the frontier at `level` from the depths alone, forgetting any deeper ones.
   __device__ void queue_level(unsigned level, Tally& tally) {
     constexpr int BATCH = 4;
-    Frontier next = next_frontier(tally);
+    Frontier next = queues.start(tally);
     for (i64 first = grid_warp() * BATCH * WARP; first < search.outgoing.nodes;
          first += BATCH * grid_size()) {
       unsigned depths[BATCH];
@@ -115,12 +96,12 @@ class Push {
       }
       next.append(rows);
     }
-    flush(next);
+    queues.finish(next);
   }
 
   // The same, sooner, from the bitmap that a pull left.
   __device__ void queue_bitmap(const unsigned* bitmap, Tally& tally) {
-    Frontier next = next_frontier(tally);
+    Frontier next = queues.start(tally);
     for (i64 first = grid_warp() * WARP; 32 * first < search.outgoing.nodes; first += grid_size()) {
       i64 word = first + warp_rank();
       unsigned bits = 32 * word < search.outgoing.nodes ? bitmap[word] : 0;
@@ -128,21 +109,20 @@ class Push {
         next.append({Entry{bits ? search.outgoing.row(32 * word + __ffs(bits) - 1) : Range{}}});
       }
     }
-    flush(next);
+    queues.finish(next);
   }
 
-  // One level, with BATCH edges to a thread at a time.
   template <int BATCH>
   __device__ void wide(unsigned entries, unsigned level, Tally& tally) {
-    Frontier next = next_frontier(tally);
-    deal<BATCH>(entries, [&](auto& heads) { claim_for_grid(heads, level + 1, next); });
-    flush(next);
+    Frontier next = queues.start(tally);
+    for_heads<BATCH>(entries, [&](auto& heads) { claim_for_grid(heads, level + 1, next); });
+    queues.finish(next);
   }
 
   // The last level before a pull, which needs no queue. Its heads, reached or not, only get a bit
   // in a cleared bitmap, and that stays in the cache where the depths would not.
   __device__ void mark(unsigned entries, unsigned* marks) const {
-    deal<4>(entries, [&](auto& heads) {
+    for_heads<4>(entries, [&](auto& heads) {
       for (int head : heads) {
         if (head != NO_NODE) atomicOr(marks + (head >> 5), 1u << (head & 31));
       }
@@ -153,10 +133,10 @@ class Push {
   // A block that runs ahead may give a node too large a depth; the one that later arrives with a
   // smaller depth lowers it and expands the node again. So all depths are exact at the barrier.
   __device__ void narrow(unsigned entries, unsigned level, int steps, Tally& tally) {
-    Frontier next = next_frontier(tally);
+    Frontier next = queues.start(tally);
     unsigned last = level + steps;
     ++level;
-    deal<1>(entries, [&](auto& heads) { claim_for_block(*heads, level, next); });
+    for_heads<1>(entries, [&](auto& heads) { claim_for_block(*heads, level, next); });
     while (unsigned count = next.local.close()) {
       bool spilt = count > next.local.capacity;
       if (spilt && threadIdx.x == 0) atomicMax(&tally.unspilled, ~level);
@@ -166,6 +146,6 @@ class Push {
         claim_for_block(search.outgoing.follow(edge), level, next);
       });
     }
-    flush(next);
+    queues.finish(next);
   }
 };

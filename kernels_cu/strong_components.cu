@@ -1,5 +1,6 @@
-// The steps of strong components between its searches. Nodes are kept in groups that no component
-// straddles, and a group whose two halves are equal is a finished component, led by that node.
+// Strongly connected components: the steps that cuda/strong.py runs between its searches. Nodes
+// are kept in groups that no component straddles, and a group whose two halves are equal is a
+// finished component, led by that node.
 //
 // The first groups are parts that no cycle leaves, and a search each way from one node takes its
 // component out. Then, as in Alabandi, Sands, Biros and Burtscher's ECL-SCC, every node learns the

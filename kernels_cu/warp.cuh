@@ -1,4 +1,4 @@
-// A thread's place in the grid, and sums and searches across a warp.
+// What all kernels share: a thread's place in the grid, work across a warp, and two memory helpers.
 #pragma once
 #include "arch.cuh"
 

@@ -121,3 +121,41 @@ struct Worklist {
     if (slot < capacity) global[slot] = entry;
   }
 };
+
+// The grid's two queues: it reads one while it fills the other. `job` is the kernel's argument.
+template <class Entry, class Tally, class Job>
+class GridQueues {
+  const Job& job;
+  Staging<Entry>& block;
+  int side = 0;
+
+  __device__ Entry* queue(int which) const { return job.queues + i64(which) * job.queue_length; }
+
+ public:
+  using Next = Worklist<Entry, Tally>;
+
+  __device__ GridQueues(const Job& job, Staging<Entry>& block) : job(job), block(block) {
+    if (threadIdx.x == 0) block.clear();
+  }
+
+  __device__ Next start(Tally& tally) const {
+    LocalQueue<Entry> local{block.queues, unsigned(job.local_capacity)};
+    return {block, local, tally, queue(side ^ 1), job.queue_length, job.piece_shift};
+  }
+
+  // Makes `next` the one that is read.
+  __device__ void finish(Next& next) {
+    next.flush();
+    side ^= 1;
+  }
+
+  // Deals `count` entries to the warps in turn, which spreads a hub's pieces. The whole warp calls
+  // `visit(entry)`, with empty ones past the end.
+  template <class Visit>
+  __device__ void deal(unsigned count, Visit visit) const {
+    for (unsigned first = grid_warp(); first < count; first += WARP * grid_warps()) {
+      unsigned mine = first + warp_rank() * grid_warps();
+      visit(mine < count ? queue(side)[mine] : Entry{});
+    }
+  }
+};

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import cugraphops as cgo
-from cugraphops._backends.reference import memory
+from cugraphops._backends import host_memory as memory
 from tests import oracles
 from tests.oracles import refused, run_python
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
-from scipy import sparse
 
 from .._errors import require_bytes
 from .._records import Array, Csr, Edges, Product, Rules
-from .reference import csgraph, lanes, memory, products, search
+from . import host_memory
+from .reference import csgraph, lanes, products, search
 
 
 class Backend:
@@ -43,14 +43,14 @@ class Backend:
 
     def activate(self) -> AbstractContextManager[Any]:
         """A context that surrounds all work on this backend's arrays."""
-        return memory.explained()
+        return host_memory.explained()
 
     def synchronize(self) -> None:
         """Wait for the work enqueued so far."""
 
     def free_bytes(self) -> int:
         """The memory left for new arrays."""
-        return memory.free_bytes()
+        return host_memory.free_bytes()
 
     def require(self, needed: int, what: str, remedy: str) -> None:
         """Raise MemoryError, before `what` allocates anything, if so many bytes are not free."""
@@ -75,8 +75,7 @@ class Backend:
 
     def sparse_array(self, matrix: Csr) -> Any:
         """`matrix` as a `csr_array` of the sparse library that goes with `xp`."""
-        shape = (matrix.n_rows, matrix.n_columns)
-        return sparse.csr_array((matrix.weights, matrix.indices, matrix.indptr), shape=shape)
+        return matrix.as_scipy(cast(Array, matrix.weights))
 
     def group(self, rows: Array, n_rows: int) -> tuple[Array, Array]:
         """An `indptr` for entries in these int32 rows, and the stable order that sorts them."""

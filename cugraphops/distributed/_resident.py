@@ -12,9 +12,10 @@ from uuid import uuid4
 
 from dask.distributed import Client, Future, SchedulerPlugin, WorkerPlugin, get_worker
 
-from .._records import Cache
+from .._cache import Cache
 
 _LEASE = "lease-"
+_GRACE = 2  # Seconds. A cluster that closes with its client would log errors if evicted meanwhile.
 
 
 class _Holder(WorkerPlugin):
@@ -40,7 +41,7 @@ class _Evictor(SchedulerPlugin):
 
     def transition(self, key: Any, start: str, finish: str, *_: Any, **__: Any) -> None:
         if finish == "forgotten" and isinstance(key, str) and key.startswith(_LEASE):
-            self._scheduler.loop.add_callback(self._evict, key.removeprefix(_LEASE))
+            self._scheduler.loop.call_later(_GRACE, self._evict, key.removeprefix(_LEASE))
 
     async def _evict(self, name: str) -> None:
         if name in self._scheduler.worker_plugins:

@@ -6,9 +6,11 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import distribution
 from itertools import chain, product
+from pathlib import Path
 
 import pytest
 
+import cugraphops as cgo
 from cugraphops._backends.cuda import signatures, sources
 from cugraphops._backends.cuda.tuning import Mode
 
@@ -37,6 +39,11 @@ ASSUMED = {
     ],
     "transport.cu": [f"BLOCK == {signatures.BLOCK} && TILE_COLUMNS == BLOCK"],
 }
+IS_REAL = """
+template <class> struct IsReal { enum { value = 0 }; };
+template <> struct IsReal<float> { enum { value = 1 }; };
+template <> struct IsReal<double> { enum { value = 1 }; };
+"""
 
 
 def layout(struct):
@@ -47,6 +54,8 @@ def layout(struct):
         place = getattr(struct, field)
         yield f"sizeof({name}::{field}) == {place.size}"
         yield f"__INTADDR__(&(({name}*)0)->{field}) == {place.offset}"
+        is_real = kind in (ctypes.c_float, ctypes.c_double)
+        yield f"IsReal<decltype({name}::{field})>::value == {int(is_real)}"
         if issubclass(kind, ctypes.Structure):
             yield from layout(kind)
 
@@ -79,7 +88,9 @@ def test_kernels_compile_with_the_declared_arguments(file, architecture):
     conditions = [*layout(module.argument), *ASSUMED.get(file, [])]
     if module.cooperative:
         conditions += layout(signatures.Report)
-    text = sources.source_text(file) + "".join(f"\nstatic_assert({c});" for c in conditions)
+    text = (
+        sources.source_text(file) + IS_REAL + "".join(f"\nstatic_assert({c});" for c in conditions)
+    )
 
     def parameters(variant):
         options = [*sources.options(variant, portable=False), f"-arch=sm_{architecture}"]
@@ -94,6 +105,18 @@ def test_kernels_compile_with_the_declared_arguments(file, architecture):
 
 def test_every_kernel_file_is_declared():
     assert {path.name for path in sources.FOLDER.glob("*.cu")} == set(signatures.MODULES)
+
+
+def test_no_two_kernels_share_a_name():
+    names = [name for module in signatures.MODULES.values() for name in module.kernels]
+    assert sorted(names) == sorted(set(names))
+
+
+def test_the_cuda_backend_overrides_every_operation():
+    """Read as text, since importing it takes CuPy. NumPy's methods would be given GPU arrays."""
+    text = Path(sources.__file__).with_name("backend.py").read_text("utf-8")
+    operations = {name for name, member in vars(cgo.Backend).items() if callable(member)}
+    assert operations <= set(re.findall(r"def (\w+)", text))
 
 
 def test_an_edited_header_changes_the_text_that_the_cache_hashes(tmp_path, monkeypatch):

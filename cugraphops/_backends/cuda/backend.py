@@ -13,6 +13,7 @@ from . import (
     discovery,
     lanes,
     many_sources,
+    memory,
     products,
     relax,
     search,
@@ -53,10 +54,10 @@ class CudaBackend(Backend):
         structure.synchronize()
 
     def free_bytes(self) -> int:
-        return self.device.free_bytes()
+        return memory.free_bytes()
 
     def require(self, needed: int, what: str, remedy: str) -> None:
-        self.device.require(needed, what, remedy)
+        memory.require(needed, what, remedy)
 
     def holds(self, value: Any) -> bool:
         return isinstance(value, cupy.ndarray) and value.data.device_id == self.device.number

@@ -1,4 +1,4 @@
-"""One GPU: its limits, and kernels compiled for it on first use."""
+"""One GPU: kernels compiled for it on first use, and their launches."""
 
 import threading
 from collections.abc import Callable
@@ -9,19 +9,15 @@ import cupy
 from cupy.cuda import driver, runtime
 
 from ... import _stats
-from ..._errors import WORTH_CHECKING, out_of_memory, require_bytes
-from ..._records import Array, Cache
+from ..._cache import Cache
+from ..._records import Array
 from .. import budget
-from ..reference import memory
-from . import discovery, signatures, sources
+from . import discovery, memory, signatures, sources
 from .tuning import Mode, Tuning
 
 Launch = Callable[[int, Structure], None]  # launch(blocks, argument), on the current stream.
 
 _FILES = {name: file for file, module in signatures.MODULES.items() for name in module.kernels}
-
-_FREE_SOME = "free some, split the work, or use backend='numpy'"
-_OUT_OF_MEMORY = 2  # As the runtime and the driver both number it.
 
 
 def address(array: Array | None) -> int | None:
@@ -37,11 +33,6 @@ def blocks_for_table(cells: int) -> int:
     return blocks_for(min(cells, 1 << 30))
 
 
-def _current_pool() -> Any:
-    owner = getattr(cupy.cuda.get_allocator(), "__self__", None)
-    return owner if isinstance(owner, cupy.cuda.MemoryPool) else None
-
-
 class Device:
     def __init__(self, number: int, tuning: Tuning) -> None:
         self.number = number
@@ -52,36 +43,6 @@ class Device:
         self.modes_used = Mode(0).value
         self._compiled = Cache()
         self._per_thread = threading.local()
-
-    def free_bytes(self) -> int:
-        free = runtime.memGetInfo()[0]
-        if (pool := _current_pool()) is None:
-            return free
-        free += pool.free_bytes()
-        return min(free, pool.get_limit() - pool.used_bytes()) if pool.get_limit() else free
-
-    def require(self, needed: int, what: str, remedy: str = _FREE_SOME) -> None:
-        """Refuse work before it allocates the first of several arrays."""
-        pool = _current_pool() if needed > WORTH_CHECKING else None
-        # Another allocator, such as RMM's, has a reserve that only it knows.
-        if pool is not None and needed > pool.free_bytes():
-            require_bytes(needed, self.free_bytes, what, remedy)
-
-    def explain(self, error: BaseException) -> None:
-        """Raise our MemoryError for any of the ways in which CuPy or NumPy reports one."""
-        if isinstance(error, cupy.cuda.memory.OutOfMemoryError):
-            needed = int(error.__reduce__()[1][0])  # CuPy offers the size in no other way.
-            raise out_of_memory(
-                "an array on the GPU", needed, self.free_bytes(), _FREE_SOME
-            ) from error
-        if isinstance(error, MemoryError) and "bad_alloc" in str(error):
-            what = "a sort on the GPU"
-        elif getattr(error, "status", None) == _OUT_OF_MEMORY:
-            what = "CUDA, for a kernel or for pinned memory,"
-        else:
-            return memory.explain(error)
-        free = self.free_bytes()
-        raise MemoryError(f"{what} ran out with {free:,} bytes free; {_FREE_SOME}") from error
 
     def kernel(self, name: str, variant: tuple[str, ...] = ()) -> Launch:
         return self._compiled.get((name, variant), lambda: self._launcher(name, variant))
@@ -115,6 +76,10 @@ class Device:
             _stats.count("launches")
 
         return launch
+
+    def local_capacity(self, item_bytes: int) -> int:
+        """Of a block's queue in shared memory."""
+        return min(self.tuning.local_queue, signatures.LOCAL_BYTES // item_bytes)
 
     def run_levels(self, launch: Launch, argument: Any) -> tuple[int, bool]:
         """Run a persistent kernel; return the level that it reached and whether it finished."""
@@ -153,7 +118,7 @@ class Activation:
     def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
         try:
             if error is not None:
-                self._device.explain(error)
+                memory.explain(error)
         finally:
             if self._previous != self._device.number:
                 runtime.setDevice(self._previous)

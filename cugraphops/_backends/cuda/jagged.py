@@ -6,7 +6,7 @@ import cupy
 import numpy as np
 
 from ..._records import INT32_MAX, Array, Csr, bytes_of
-from . import signatures
+from . import memory, signatures
 from .device import Device, Launch, address, blocks_for
 from .structure import cut_rows
 from .tuning import Tuning
@@ -109,7 +109,7 @@ def _filled(arrays: dict[str, Array], interleave: Launch) -> Any:
 def prepare(device: Device, matrix: Csr, interleave: Launch) -> tuple[Any, dict[str, Array]]:
     """A Matrix, and the arrays that it points to."""
     tuning = device.tuning
-    device.require(bytes_of(matrix.indices, matrix.weights), "laying the matrix out for products")
+    memory.require(bytes_of(matrix.indices, matrix.weights), "laying the matrix out for products")
     arrays = _layout(matrix, tuning)
     size = arrays["jagged_values"].size
     if matrix.indices.size >= tuning.diagonal_entries and not arrays["long_rows"].size:

@@ -6,7 +6,7 @@ import cupy
 import numpy as np
 
 from ..._records import INT32_MAX, Array, Edges, Rules, row_words
-from . import signatures
+from . import memory, signatures
 from .device import Device, address, blocks_for_table
 from .structure import graph_view, offsets, tails_view
 
@@ -38,7 +38,7 @@ def _spread(
     list_bytes = 2 * blocks * 8 * list_capacity
     piece_bytes = item_bytes * ((2 * push_edges >> tuning.piece_shift) + 1)
     needed = 3 * 4 * n * words + list_bytes + piece_bytes
-    device.require(needed, f"spreading {32 * words:,} lanes", "work on fewer lanes at a time")
+    memory.require(needed, f"spreading {32 * words:,} lanes", "work on fewer lanes at a time")
     seen = cupy.empty((n, words), np.uint32)
     frontiers = cupy.cuda.alloc(2 * seen.nbytes)
     tallies = cupy.cuda.alloc(3 * signatures.TALLY_BYTES)
@@ -62,7 +62,7 @@ def _spread(
         piece_shift=tuning.piece_shift,
         push_cost=tuning.push_cost,
         mark_cost=tuning.mark_cost,
-        local_capacity=min(tuning.local_queue, signatures.LOCAL_BYTES // item_bytes),
+        local_capacity=device.local_capacity(item_bytes),
         narrow_steps=tuning.narrow_steps,
         sweep_run=tuning.sweep_run,
         **start,

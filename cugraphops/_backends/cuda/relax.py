@@ -43,7 +43,7 @@ def _relax(
         many_edges=tuning.window_slack * few_edges,
         cells=keys.size,
         queue_length=queue_length,
-        local_capacity=min(tuning.local_queue, signatures.LOCAL_BYTES // entry_bytes),
+        local_capacity=device.local_capacity(entry_bytes),
         piece_shift=tuning.piece_shift,
         narrow_steps=tuning.narrow_steps,
     )

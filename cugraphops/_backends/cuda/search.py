@@ -6,9 +6,9 @@ import cupy
 import numpy as np
 
 from ..._records import Array, Csr, Edges, Rules
-from . import signatures, transfers
+from . import memory, signatures, transfers
 from .device import Device, Launch, address, blocks_for
-from .structure import graph_view, longest_row, offsets, synchronize, tails_view
+from .structure import graph_view, offsets, synchronize, tails_view
 
 _ROOM_FOR_LEADS = 128  # Free bytes a node: enough for them and for a few searches at once.
 _QUEUES_AT = 3 * signatures.TALLY_BYTES  # In the scratch memory.
@@ -38,7 +38,7 @@ def _plan(device: Device, graph: Csr) -> _Plan:
         outgoing=graph_view(graph, None),
         queue_length=queue_length,
         edges=m,
-        local_capacity=min(tuning.local_queue, signatures.LOCAL_BYTES // range_bytes),
+        local_capacity=device.local_capacity(range_bytes),
         piece_shift=tuning.piece_shift,
         narrow_steps=tuning.narrow_steps,
         pull_ratio=min(tuning.pull_ratio, tuning.pull_per_degree * mean_degree),
@@ -56,8 +56,8 @@ def _leads(device: Device, graph: Csr, incoming: Csr) -> Array | None:
 
     def pick() -> Array | None:
         n, m = graph.n_rows, graph.indices.size
-        has_hubs = longest_row(graph) * n > device.tuning.hub_degree * m
-        if device.free_bytes() < _ROOM_FOR_LEADS * n:
+        has_hubs = graph.longest_row * n > device.tuning.hub_degree * m
+        if memory.free_bytes() < _ROOM_FOR_LEADS * n:
             return None
         leads = cupy.empty((n, 1 if has_hubs else 4), np.int32)
         job = signatures.Leads(graph_view(graph, None), graph_view(incoming, None), address(leads))
@@ -76,7 +76,7 @@ def search(device: Device, edges: Edges, sources: Array, rules: Rules, as_mask: 
     plan = graph.cache.get("search", lambda: _plan(device, graph))
     job = signatures.Search.from_buffer_copy(plan.job)
     n = job.outgoing.nodes
-    device.require(plan.scratch_bytes + (4 + as_mask) * n, "a search of this graph")
+    memory.require(plan.scratch_bytes + (4 + as_mask) * n, "a search of this graph")
     incoming = edges.incoming()
     job.incoming = graph_view(incoming, rules.allow)
     if rules.allow is not None:

@@ -9,7 +9,7 @@ from ..._records import Array, Csr, Rules
 from .. import budget
 from . import signatures
 from .device import Device, address
-from .structure import graph_view, longest_row, offsets
+from .structure import graph_view, offsets
 from .tuning import Mode
 
 _EDGES_PER_LAUNCH = 1 << 33  # Some tenths of a second, so that Ctrl-C is answered.
@@ -21,7 +21,7 @@ def suits(device: Device, graph: Csr, n_sources: int) -> bool:
         n_sources >= device.tuning.solo_sources
         and graph.n_rows >= device.tuning.solo_nodes
         and "wide" not in graph.cache
-        and longest_row(graph) <= device.tuning.solo_degree
+        and graph.longest_row <= device.tuning.solo_degree
     )
 
 
@@ -46,7 +46,7 @@ def search(
         growth=tuning.solo_growth,
         **depths,
     )
-    most_edges = sources.size * capacity * (longest_row(graph) + 1)
+    most_edges = sources.size * capacity * (graph.longest_row + 1)
     levels = min(tuning.lane_levels, _EDGES_PER_LAUNCH // most_edges + 1)
     launch, limit = device.kernel("search_solo", offsets(graph)), rules.depth_limit()
     device.modes_used |= Mode.SOLO.value

@@ -6,7 +6,7 @@ import cupy
 import numpy as np
 
 from ..._records import Array, Csr, bytes_of
-from . import signatures
+from . import memory, signatures
 from .device import Device, address, blocks_for
 
 _MAX_ENTRIES = 1 << 35  # Their pieces are still counted in 32 bits.
@@ -38,14 +38,10 @@ def group(rows: Array, n_rows: int) -> tuple[Array, Array]:
     return cupy.searchsorted(rows[order], cupy.arange(n_rows + 1, dtype=np.int32)), order
 
 
-def longest_row(csr: Csr) -> int:
-    return csr.rows_cache.get("longest", lambda: int(cupy.diff(csr.indptr).max()))
-
-
 def transpose(device: Device, graph: Csr) -> Csr:
     variant = offsets(graph)
     needed = bytes_of(graph.indptr, graph.indptr, graph.indices, graph.kinds)
-    device.require(needed, "reversing the graph's edges")
+    memory.require(needed, "reversing the graph's edges")
     # A row's cursor is stored one place on, where it finishes as the next row's start.
     indptr = cupy.zeros(graph.n_columns + 2, graph.indptr.dtype)
     indices = cupy.empty_like(graph.indices)

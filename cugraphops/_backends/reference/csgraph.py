@@ -16,8 +16,7 @@ from . import search
 
 
 def _as_scipy(graph: Csr, weights: np.ndarray | None = None) -> sparse.csr_array:
-    values = np.ones(graph.indices.size) if weights is None else weights
-    return sparse.csr_array((values, graph.indices, graph.indptr), (graph.n_rows, graph.n_rows))
+    return graph.as_scipy(np.ones(graph.indices.size) if weights is None else weights)
 
 
 def distances(graph: Csr, starts: np.ndarray, limit: float) -> np.ndarray:

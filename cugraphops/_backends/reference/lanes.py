@@ -11,7 +11,7 @@ import numpy as np
 
 from ..._errors import require_bytes
 from ..._records import Csr, Rules
-from .memory import free_bytes
+from ..host_memory import free_bytes
 from .search import expand, pieces, representatives
 
 _WORDS_AT_ONCE = 1 << 16  # Keeps the temporary arrays of a wide level small, and in the cache.

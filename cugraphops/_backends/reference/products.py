@@ -1,9 +1,9 @@
 """Matrix products on the CPU."""
 
 from collections.abc import Callable
+from typing import cast
 
 import numpy as np
-from scipy import sparse
 
 from ..._records import Csr, Product
 
@@ -22,9 +22,7 @@ def _product(multiply: Callable[[np.ndarray], np.ndarray], precision: str) -> Pr
 
 
 def csr_product(matrix: Csr, precision: str) -> Product:
-    shape = (matrix.n_rows, matrix.n_columns)
-    stored = sparse.csr_array((matrix.weights, matrix.indices, matrix.indptr), shape=shape)
-    return _product(stored.dot, precision)
+    return _product(matrix.as_scipy(cast(np.ndarray, matrix.weights)).dot, precision)
 
 
 def transport_sums(n_sources: int, n_targets: int, precision: str) -> Product:

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from ..._errors import require_bytes
 from ..._records import Csr, Rules, offset_type
-from .memory import free_bytes
+from ..host_memory import free_bytes
 
 _EDGES_AT_ONCE = 1 << 16  # Keeps the temporary arrays of a wide level small, and in the cache.
 _SORTED_FROM = 4096
@@ -31,8 +31,7 @@ def expand(graph: Csr, nodes: np.ndarray, rules: Rules) -> tuple[np.ndarray, np.
 
 def pieces(graph: Csr, nodes: np.ndarray, edges: int = _EDGES_AT_ONCE) -> list[slice]:
     """Cut `nodes` into runs of about so many edges. There is at least one."""
-    longest = graph.cache.get("longest row", lambda: int(np.diff(graph.indptr).max(initial=0)))
-    if nodes.size * longest <= edges:  # Spares a thin level the sums.
+    if nodes.size * graph.longest_row <= edges:  # Spares a thin level the sums.
         return [slice(None)]
     through = (graph.indptr[1:].take(nodes) - graph.indptr.take(nodes)).cumsum()
     cuts = through.searchsorted(np.arange(edges, through[-1], edges), "right")
@@ -81,8 +80,7 @@ def predecessors(graph: Csr, depth: np.ndarray, rules: Rules) -> np.ndarray:
 
 def transpose(graph: Csr) -> Csr:
     values = np.zeros(graph.indices.size, np.bool_) if graph.kinds is None else graph.kinds
-    shape = (graph.n_rows, graph.n_columns)
-    flipped = sparse.csr_array((values, graph.indices, graph.indptr), shape=shape).tocsc()
+    flipped = graph.as_scipy(values).tocsc()
     return Csr(
         flipped.indptr.astype(graph.indptr.dtype, copy=False),
         flipped.indices.astype(np.int32, copy=False),

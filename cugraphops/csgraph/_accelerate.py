@@ -8,8 +8,8 @@ from typing import Any
 
 from scipy.sparse import csgraph as scipy_csgraph
 
-from . import csgraph
-from ._forks import Lock
+from .. import csgraph
+from .._forks import Lock
 
 # By id, since a module may hold objects that cannot be hashed.
 _SCIPYS = {id(ours): getattr(scipy_csgraph, ours.__name__) for ours in csgraph._OURS}
