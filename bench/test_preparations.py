@@ -68,10 +68,8 @@ def test_with_and_without(method, name, new_row):
     prepare, threshold, _ = METHODS[method]
     without = f"without {threshold}"
     cgo.register_backend(without, lambda: CudaBackend(replace(Tuning(), **{threshold: NEVER})))
-    row, build = (
-        new_row("Methods for a class of graphs", f"{method}, {name}"),
-        prepare(WORKLOADS[name]()),
-    )
+    row = new_row("Methods for a class of graphs", f"{method}, {name}")
+    build = prepare(WORKLOADS[name]())
     plain, prepared = build(without), build("cuda")
     assert xp.array_equal(plain(), prepared())
     row.headline(prepared, 1)

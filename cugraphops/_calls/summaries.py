@@ -168,10 +168,7 @@ def find_hops(n: int, plain: Links, calls: Links, returns: Links, backend: Backe
     done = done[xp.argsort(hops[done] << 32 | rounds[done], kind="stable")]
     done = done[_starts_run(hops[done], backend)]
     new = hops[done]
-    found.rounds[new], found.entries[new], found.exits[new] = (
-        rounds[done],
-        entries[done],
-        exits[done],
-    )
+    found.rounds[new] = rounds[done]
+    found.entries[new], found.exits[new] = entries[done], exits[done]
     kept = xp.flatnonzero(known)
     return Hops(*(field[kept] for field in found))
