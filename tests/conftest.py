@@ -71,10 +71,15 @@ def worker(request):
 
 
 @pytest.fixture
-def limit_pool(request):
-    """A function that leaves the pool so many more bytes."""
+def pooled(request):
+    """Without the pool, CuPy does not say what size it lacked, and memcheck counts the failure."""
     if request.config.getoption("--no-pool"):
         pytest.skip("needs the pool")
+
+
+@pytest.fixture
+def limit_pool(pooled):
+    """A function that leaves the pool so many more bytes."""
     import cupy
 
     pool = cupy.get_default_memory_pool()

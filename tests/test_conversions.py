@@ -86,6 +86,6 @@ TOO_LARGE = {
 
 
 @each("call", TOO_LARGE)
-def test_a_result_beyond_the_memory_is_refused(call):
+def test_a_result_beyond_the_memory_is_refused(call, pooled):
     with pytest.raises(MemoryError, match=r"needs [\d,]+ bytes and [\d,]+ are free"):
         call()
