@@ -17,7 +17,7 @@ from .search import expand, pieces, representatives
 _WORDS_AT_ONCE = 1 << 16  # Keeps the temporary arrays of a wide level small, and in the cache.
 _SPREAD_WORDS = 4  # NumPy gathers this many words of a row almost as fast as one.
 
-Level = tuple[np.ndarray, np.ndarray]  # The nodes that gained bits, and the bits that they gained.
+Level = tuple[np.ndarray, np.ndarray]  # The nodes that gained bits, and their whole rows.
 
 
 def _whole_rows(rows: np.ndarray) -> np.ndarray:
@@ -34,87 +34,98 @@ def _levels(
     kill: np.ndarray | None,
     rules: Rules,
 ) -> Iterator[Level]:
-    """Spread a row of `bits` from each of `nodes`, adding to `seen`, and yield each level."""
-    scratch, gained = np.empty(graph.n_rows, np.intp), np.zeros(seen.shape, seen.dtype)
+    """Spread a row of `bits` from each of `nodes`, adding to `seen`, and yield each level.
 
-    def claim(nodes: np.ndarray, bits: np.ndarray) -> Level:
-        bits &= ~seen.take(nodes, 0)
-        fresh = np.flatnonzero(reduce(np.bitwise_or, bits.T) != 0)
-        nodes, bits = _merge(nodes.take(fresh), bits.take(fresh, 0), scratch)
-        _add(seen, nodes, bits)
-        return nodes, bits
+    Whole rows go on. Their older bits have gone before, so they change nothing.
+    """
+    scratch = np.empty(graph.n_rows, np.intp)
 
-    def advance(nodes: np.ndarray, bits: np.ndarray) -> Level:
+    def claim(nodes: np.ndarray, rows: np.ndarray) -> Level:
+        gained = seen.take(nodes, 0)
+        rows |= gained
+        gained ^= rows
+        kept = _merge(nodes, rows, np.flatnonzero(reduce(np.bitwise_or, gained.T) != 0), scratch)
+        nodes, rows = nodes.take(kept), rows.take(kept, 0)
+        _whole_rows(seen).put(nodes, _whole_rows(rows))
+        return nodes, rows
+
+    def advance(nodes: np.ndarray, rows: np.ndarray) -> Level:
         tails, heads = expand(graph, nodes, rules)
-        return claim(heads, bits.take(tails, 0))
+        return claim(heads, rows.take(tails, 0))
 
-    nodes, bits = claim(nodes, bits)
+    nodes, rows = claim(nodes, bits)
     for depth in count():
         if not nodes.size:
             return
-        yield nodes, bits
+        yield nodes, rows
         if depth == rules.max_depth:
             return
         if kill is not None:
-            bits = bits & ~kill.take(nodes, 0)
+            rows = rows & ~kill.take(nodes, 0)
         parts = pieces(graph, nodes, _WORDS_AT_ONCE // seen.shape[1])
         if len(parts) == 1:
-            nodes, bits = advance(nodes, bits)
+            nodes, rows = advance(nodes, rows)
             continue
         touched = np.zeros(graph.n_rows, np.bool_)
         for part in parts:
-            heads, arrived = advance(nodes[part], bits[part])
-            _add(gained, heads, arrived)
-            touched[heads] = True
+            touched[advance(nodes[part], rows[part])[0]] = True
         nodes = np.flatnonzero(touched)
-        bits = gained.take(nodes, 0)
-        _whole_rows(gained).put(nodes, np.zeros((), _whole_rows(gained).dtype))
+        rows = seen.take(nodes, 0)
 
 
-def _add(rows: np.ndarray, nodes: np.ndarray, bits: np.ndarray) -> None:
-    """OR `bits` into the rows of distinct nodes."""
-    _whole_rows(rows).put(nodes, _whole_rows(rows.take(nodes, 0) | bits))
-
-
-def _merge(nodes: np.ndarray, bits: np.ndarray, scratch: np.ndarray) -> Level:
-    """OR together, in place, the bits of repeated nodes."""
-    chosen = representatives(nodes, scratch)
-    kept = chosen == np.arange(nodes.size)
-    firsts, repeats = np.flatnonzero(kept), np.flatnonzero(~kept)
+def _merge(
+    nodes: np.ndarray, bits: np.ndarray, among: np.ndarray, scratch: np.ndarray
+) -> np.ndarray:
+    """Of the positions `among`, keep one for each node, and OR the others' bits into its row."""
+    chosen = among.take(representatives(nodes.take(among), scratch))
+    kept = chosen == among
+    repeats = np.flatnonzero(~kept)
     into = chosen.take(repeats)
-    for target, word in zip(bits.T, bits.take(repeats, 0).T, strict=True):
+    for target, word in zip(bits.T, bits.take(among.take(repeats), 0).T, strict=True):
         np.bitwise_or.at(target, into, word)
-    return nodes.take(firsts), bits.take(firsts, 0)
+    return among.compress(kept)
+
+
+def _no_bits(n_rows: int, sources: np.ndarray) -> np.ndarray:
+    return np.zeros((n_rows, -(-sources.size // 64)), np.uint64)
 
 
 def _searches(graph: Csr, sources: np.ndarray, rules: Rules) -> Iterator[Level]:
     lanes = np.eye(sources.size, -(-sources.size // 64) * 64, dtype=np.bool_)
     bits = np.packbits(lanes, axis=1, bitorder="little").view(np.uint64)
-    seen = np.zeros((graph.n_rows, bits.shape[1]), np.uint64)
-    return _levels(graph, sources, bits, seen, None, rules)
+    return _levels(graph, sources, bits, _no_bits(graph.n_rows, sources), None, rules)
 
 
-def _unpack(bits: np.ndarray) -> np.ndarray:
-    return np.unpackbits(bits.view(np.uint8), axis=1, bitorder="little").view(np.bool_)
+def _arrivals(recorded: np.ndarray, slots: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """A boolean for each bit of `rows`: whether `recorded` lacked it. It now has them all."""
+    fresh = rows ^ recorded.take(slots, 0)
+    _whole_rows(recorded).put(slots, _whole_rows(rows))
+    return np.unpackbits(fresh.view(np.uint8), axis=1, bitorder="little").view(np.bool_)
 
 
 def search_many(
     graph: Csr, sources: np.ndarray, targets: np.ndarray | None, rules: Rules, out: np.ndarray
 ) -> None:
     out.fill(-1)
-    slot_of = np.full(graph.n_rows, -1, np.int32)
+    slot_of, recorded = np.full(graph.n_rows, -1, np.int32), _no_bits(out.shape[1], sources)
     slot_of[slice(None) if targets is None else targets] = np.arange(out.shape[1])
-    for depth, (nodes, bits) in enumerate(_searches(graph, sources, rules)):
+    for depth, (nodes, rows) in enumerate(_searches(graph, sources, rules)):
         slots = slot_of.take(nodes)
         wanted = np.flatnonzero(slots >= 0)
-        arrived = _unpack(bits.take(wanted, 0))
-        which, lanes = np.divmod(np.flatnonzero(arrived), arrived.shape[1])
-        out[lanes, slots.take(wanted).take(which)] = depth
+        if wanted.size:
+            slots = slots.take(wanted)
+            arrived = _arrivals(recorded, slots, rows.take(wanted, 0))
+            which, lanes = np.divmod(np.flatnonzero(arrived), arrived.shape[1])
+            out[lanes, slots.take(which)] = depth
 
 
 def count_many(graph: Csr, sources: np.ndarray, rules: Rules) -> np.ndarray:
-    levels = _searches(graph, sources, rules)
-    counts = [_unpack(bits).sum(axis=0, dtype=np.int32) for _, bits in levels]
+    recorded, counts = _no_bits(graph.n_rows, sources), []
+    for nodes, rows in _searches(graph, sources, rules):
+        # A byte can count 255 nodes, so one addition of words serves eight lanes.
+        arrived = _arrivals(recorded, nodes, rows).view(np.uint64)
+        sums = np.add.reduceat(arrived, np.arange(0, nodes.size, 255))
+        counts.append(sums.view(np.uint8).sum(axis=0, dtype=np.int32))
     return np.stack(counts, axis=1, dtype=np.int64)[: sources.size]
 
 
