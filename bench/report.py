@@ -69,7 +69,7 @@ def draw(tables: dict[str, Table], path: Path) -> None:
     panels = {
         "bfs: times as fast as SciPy": ratios(searches, "SciPy", "`bfs`"),
         f"apply: times as fast as {peer}": ratios(products, peer, "`apply`"),
-        "csgraph from a SciPy matrix: times as fast as SciPy": end_to_end,
+        "csgraph, end to end: against SciPy": end_to_end,
     }
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "cugraphops", "font.size": 9})
     figure, axes = plt.subplot_mosaic([[0, 2], [1, 2]], figsize=(11, 8), layout="constrained")
