@@ -8,7 +8,8 @@ import numpy as np
 from . import _checks as checks
 from ._arrays import snapshot
 from ._backends.base import Backend
-from ._labels import NameIndex, as_text, edge_kinds, look_up, number_in_order
+from ._kinds import edge_kinds
+from ._names import NameIndex, as_text, look_up, number_in_order
 from ._records import INT32_MAX, Array
 
 

@@ -15,7 +15,7 @@ from ._backends.base import Backend
 from ._backends.dispatch import select
 from ._cache import Cache
 from ._edge_list import edge_values, number_ends
-from ._labels import NameIndex, look_up
+from ._names import NameIndex, look_up
 from ._records import Csr, Edges, bytes_of
 
 _PICKLE_VERSION = 1

@@ -6,7 +6,7 @@ from ._arrays import on_gpu
 from ._backends.dispatch import select
 from ._checks import optional_count
 from ._graph import Graph
-from ._labels import allow_mask
+from ._kinds import allow_mask
 from ._nodes import node_mask
 from ._records import Rules
 

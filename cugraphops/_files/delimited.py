@@ -3,12 +3,15 @@
 import re
 
 from .._graph import Graph
-from . import cells, columns, doubts
+from . import columns, doubts
 from .body import Body
 from .declared import require_count
+from .ends import number_ends
 from .layout import Layout, find_layout
 from .lines import DELIMITERS
 from .options import Description, Options
+from .table import Table
+from .values import build_graph
 
 _SNAP_SIZES = re.compile(r"#\s*Nodes:\s*(?P<nodes>\d+)[\s,;]+Edges:\s*(?P<edges>\d+)", re.I)
 _KONECT_FORMAT = re.compile(r"%\s*(sym|asym|bip)\b")
@@ -32,13 +35,13 @@ def read_delimited(
             raise ValueError(_NO_EDGES)
     body = Body(layout, options)
     roles = columns.choose(body.names, body.width, [row.cells for row in layout.edges], options)
-    table = cells.Table(body.read(roles), body.place)
-    ends = cells.number_ends(table)
+    table = Table(body.read(roles), body.place)
+    ends = number_ends(table)
     if layout.edges and not ends.tails.size:  # Its rows are all white space and quotes.
         raise ValueError(_NO_EDGES)
     doubts.settle(layout, roles, table, ends, options)
     _check_sizes(layout, konect, ends.ids.size, ends.tails.size)
-    graph, used, how = cells.build(table, ends, options, "% sym" if konect == "sym" else None)
+    graph, used, how = build_graph(table, ends, options, "% sym" if konect == "sym" else None)
     skipped = {*layout.comments, *(row.line for row in layout.titles)}
     skipped.discard(layout.header.line if layout.header else 0)
     return graph, {

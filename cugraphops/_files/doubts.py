@@ -5,11 +5,12 @@ from typing import NoReturn
 
 import numpy as np
 
-from .cells import PLAIN_INTEGER, Ends, Table
 from .columns import looks_numeric
+from .ends import PLAIN_INTEGER, Ends
 from .layout import Layout, refuse_comment
 from .lines import SPACES, Row, has_numeric_ends
 from .options import ENDS, Options
+from .table import Table
 
 _MOST_UNNAMED_NUMBERS = 4  # As KONECT has: two ends, a weight and a time.
 _WHOLE_FLOAT = re.compile(r"-?\d+\.0+|-?\d(?:\.\d+)?e\+?\d+", re.IGNORECASE)

@@ -8,8 +8,11 @@ import pandas as pd
 import pyarrow as pa
 
 from .._graph import Graph
-from . import cells, columns
+from . import columns
+from .ends import number_ends
 from .options import Description, Options
+from .table import Table
+from .values import build_graph
 
 
 def read_parquet(content: bytes, options: Options) -> tuple[Graph, Description]:
@@ -27,8 +30,8 @@ def read_parquet(content: bytes, options: Options) -> tuple[Graph, Description]:
     sample = [[str(cell) for cell in row] for row in frame.head(100).itertuples(index=False)]
     roles = columns.choose(names, len(names), sample, options)
     found = {role: _cells(frame.iloc[:, i], role) for role, i in roles.items()}
-    table = cells.Table(found, lambda row: f"row {row + 1}")
-    graph, used, how = cells.build(table, cells.number_ends(table), options, None)
+    table = Table(found, lambda row: f"row {row + 1}")
+    graph, used, how = build_graph(table, number_ends(table), options, None)
     chosen = columns.describe({role: roles[role] for role in used}, names)
     return graph, {"format": "Parquet edge list", **chosen, **how}
 

@@ -1,100 +1,19 @@
-"""From a table's columns to a graph's ids, weights, kinds and call sites."""
+"""From a table's other columns to a graph with weights, kinds and call sites."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .._graph import Graph
-from .._labels import MAX_KINDS
+from .._kinds import MAX_KINDS
 from .._records import INT32_MAX
-from .hashing import factorize
+from .ends import Ends
 from .options import ENDS, Description, Options
+from .table import Table
 
-PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
-
-
-@dataclass
-class Table:
-    """Each role's cells: an array of numbers, or of strings in which "" is a missing value."""
-
-    cells: dict[str, np.ndarray]
-    place: Callable[[int], str]  # Of a row, in the file.
-
-    def distinct(self, *roles: str) -> tuple[list[str], np.ndarray]:
-        """The roles' distinct cells as trimmed text, and each cell's position among them."""
-        columns = [self.cells[role] for role in roles]
-        if len({column.dtype for column in columns}) > 1:
-            columns = [column.astype(object) for column in columns]
-        codes, values = pd.factorize(np.concatenate(columns), use_na_sentinel=False)
-        merged, text = pd.factorize(np.array([str(v).strip() for v in values.tolist()], object))
-        return text.tolist(), merged[codes]
-
-    def refuse(self, rows: np.ndarray, fault: str) -> NoReturn:
-        """Refuse the first of the rows in a mask."""
-        raise ValueError(f"{self.place(int(rows.argmax()))} {fault}")
-
-
-@dataclass
-class Ends:
-    """The sorted ids, and each edge's two positions among them."""
-
-    ids: np.ndarray
-    tails: np.ndarray
-    heads: np.ndarray
-
-
-def number_ends(table: Table) -> Ends:
-    tails, heads = (table.cells[role] for role in ENDS)
-    if tails.dtype.kind == heads.dtype.kind == "i" and tails.size:
-        return _number_integers(tails, heads)
-    text, codes = table.distinct(*ENDS)
-    for code in (code for code, name in enumerate(text) if not name or "\n" in name):
-        lacking = (codes == code).reshape(2, -1)
-        rows = lacking.any(axis=0)
-        role = ENDS[lacking[:, rows.argmax()].argmax()]
-        if text[code]:
-            table.refuse(rows, f"has a line break in its {role}; close the quote, or remove it")
-        table.refuse(
-            rows,
-            f"has no {role}; fill it in, remove it if it is no edge, or copy the file again if it "
-            "is cut off",
-        )
-    all_integers = all(map(PLAIN_INTEGER.fullmatch, text))
-    ids = _exact(list(map(int, text))) if all_integers else np.array(text, object)
-    return _in_order(ids, codes)
-
-
-def _exact(integers: list[int]) -> np.ndarray:
-    lowest, highest = min(integers, default=0), max(integers, default=0)
-    fitting = (
-        t for t in (np.int64, np.uint64) if np.iinfo(t).min <= lowest <= highest <= np.iinfo(t).max
-    )
-    return np.array(integers, next(fitting, object))
-
-
-def _in_order(ids: np.ndarray, codes: np.ndarray) -> Ends:
-    order = np.argsort(ids)
-    rank = np.empty(ids.size, np.int32)
-    rank[order] = np.arange(ids.size)
-    return Ends(ids[order], *np.split(rank[codes], 2))
-
-
-def _number_integers(tails: np.ndarray, heads: np.ndarray) -> Ends:
-    lowest, highest = min(tails.min(), heads.min()), int(max(tails.max(), heads.max()))
-    if lowest < 0 or highest > 8 * tails.size:
-        return _in_order(*factorize(tails, heads))
-    # Small ids index a table, which is several times faster than hashing them.
-    used = np.zeros(highest + 1, np.bool_)
-    used[tails] = used[heads] = True
-    if used.all():
-        return Ends(np.arange(used.size), tails, heads)
-    rank = np.cumsum(used, dtype=np.int32) - 1
-    return Ends(np.flatnonzero(used), rank[tails], rank[heads])
 
 
 def _weights(table: Table, options: Options) -> np.ndarray | None:
@@ -179,7 +98,7 @@ def _signed_sites(table: Table) -> np.ndarray:
     return sites[codes]
 
 
-def build(
+def build_graph(
     table: Table, ends: Ends, options: Options, undirected_by: str | None
 ) -> tuple[Graph, set[str], Description]:
     """The graph, the roles that went into it, and its direction and ids in words."""
