@@ -1,6 +1,6 @@
 """One search per source, run bit-parallel in batches that fit the memory."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -144,18 +144,20 @@ def depth_counts(
     with backend.activate():
         rules = read_rules(graph, allow, barriers, max_depth)
         starts = to_backend(node_list(sources, graph.n_nodes, "sources"), backend)
-        parts = [
+        parts = (
             deliver(backend.count_many(graph._edges(), starts[batch], rules), backend, device)
             for batch in _batches(graph, starts.size, 0, progress)
-        ]
-        return stack_counts(parts, result_home(backend, device))
+        )
+        return stack_counts(parts, starts.size, result_home(backend, device))
 
 
-def stack_counts(parts: list[Array], home: Backend) -> Array:
-    """The batches' counts in one array, as wide as the deepest."""
-    shape = sum(part.shape[0] for part in parts), max((part.shape[1] for part in parts), default=0)
-    remedy = "pass max_depth, or fewer sources"
-    require_host_memory(home, 8 * shape[0] * shape[1], f"a result of {shape}", remedy)
+def stack_counts(batches: Iterable[Array], n_sources: int, home: Backend) -> Array:
+    """The batches' counts in one array, as wide as the deepest, refused once it cannot fit."""
+    parts, shape, remedy = [], (n_sources, 0), "pass max_depth, or fewer sources"
+    for part in batches:
+        parts.append(part)
+        shape = n_sources, max(shape[1], part.shape[1])
+        require_host_memory(home, 8 * shape[0] * shape[1], f"a result of {shape}", remedy)
     counts, first = home.xp.zeros(shape, np.int64), 0
     for part in parts:
         counts[first : first + part.shape[0], : part.shape[1]] = part
@@ -164,7 +166,7 @@ def stack_counts(parts: list[Array], home: Backend) -> Array:
 
 
 def require_room_for_findings(home: Backend, count: int) -> None:
-    remedy = "pass max_findings, or fewer sources or sinks"
+    remedy = "pass fewer sources or sinks or, from Python, max_findings"
     require_host_memory(home, _JOINED * count, f"joining {count:,} findings", remedy)
 
 

@@ -81,6 +81,25 @@ def test_a_search_takes_memory_by_the_node_and_not_by_the_edge():
     assert [answer.strip() for answer in under_cap(set_up, 20 << 20, calls)] == [*calls.values()]
 
 
+def test_wide_levels_are_recorded_in_pieces():
+    heads = "np.random.default_rng(0).integers(N, size=8 * N)"
+    set_up = f"g = cgo.Graph.from_csr(np.arange(N + 1) * 8, {heads}); depth = cgo.bfs(g, 0)"
+    calls = [
+        "np.array_equal(cgo.bfs_batch(g, range(32), dtype='i1')[0], depth)",
+        "cgo.depth_counts(g, range(256))[0].sum() == (depth >= 0).sum()",
+    ]
+    assert [answer.strip() for answer in under_cap(set_up, 55 << 20, calls)] == ["True"] * 2
+
+
+def test_counts_of_a_deep_graph_take_little_or_are_refused_after_one_batch():
+    set_up = "g = cgo.Graph.from_edges(range(9_999), range(1, 10_000))"
+    calls = ["cgo.depth_counts(g, 0).sum()", "cgo.depth_counts(g, [0] + [9_999] * N)"]
+    total, message = under_cap(set_up, 6 << 20, calls[:1]) + under_cap(set_up, 10**8, calls[1:])
+    assert total == "10000"
+    assert "needs 8,000,080,000 bytes" in message
+    assert "max_depth" in message
+
+
 GROUPS = {
     "version 1": {
         "self/cgroup": "5:cpu:/\n4:memory:/job/step\n",

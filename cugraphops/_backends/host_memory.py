@@ -17,6 +17,7 @@ class _GroupFiles(NamedTuple):
     reclaimable: tuple[str, ...]  # The lines of memory.stat that count cached files.
 
 
+_FREE_SOME = "free some, or split the work"
 _PROC, _GROUPS = Path("/proc"), Path("/sys/fs/cgroup")
 _GROUP_FILES = {  # By controller: version 1 names it, and version 2 does not.
     "memory": _GroupFiles(
@@ -72,10 +73,21 @@ def free_bytes() -> int:
 
 
 def explain(error: BaseException) -> None:
-    """Raise our MemoryError in place of NumPy's."""
-    if isinstance(error, MemoryError) and hasattr(error, "shape") and hasattr(error, "dtype"):
-        needed, remedy = prod(error.shape) * error.dtype.itemsize, "free some, or split the work"
-        raise out_of_memory("an array", needed, free_bytes(), remedy) from error
+    """Raise our MemoryError in place of NumPy's, or of one that says nothing."""
+    if not isinstance(error, MemoryError):
+        return
+    if hasattr(error, "shape") and hasattr(error, "dtype"):
+        needed = prod(error.shape) * error.dtype.itemsize
+        # On its way here the error has freed temporaries, which may have been all that was amiss.
+        if needed > (free := free_bytes()):
+            raise out_of_memory("an array", needed, free, _FREE_SOME) from error
+    elif error.args:
+        return
+    raise ran_out() from error
+
+
+def ran_out() -> MemoryError:
+    return MemoryError(f"temporary arrays outgrew the {free_bytes():,} bytes free; {_FREE_SOME}")
 
 
 @contextmanager

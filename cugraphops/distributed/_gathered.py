@@ -18,16 +18,15 @@ def _batches(
     client: Any,
     search: Callable[..., Any],
     graph: Any,
-    sources: Any,
+    starts: np.ndarray,
     batch_size: Any,
-    **options: Any,
+    options: dict[str, Any],
 ) -> Generator[tuple[int, Any], None, None]:
     """Each batch's first position and its result, in order. Closing it cancels the rest."""
     from tqdm.auto import tqdm
 
     from ._resident import name_of
 
-    graph, starts, options = _job.read_traversal(graph, sources, options)
     size = _job.choose_batch_size(client, batch_size, starts.size, _job.WORD_OF_SOURCES)
     hidden = not options.pop("progress", False)
     lease = _job.submit(client, graph, search, options)
@@ -45,7 +44,8 @@ def _batches(
                 bar.update(batch.size)
                 yield first, result
     finally:
-        client.cancel([*pending, lease])
+        if not _job.is_closed(client):
+            client.cancel([*pending, lease])
 
 
 def reachability(
@@ -64,9 +64,8 @@ def reachability(
     _job.check_call(client, local.reachability, options)
     limit = optional_count(options.get("max_findings"), "max_findings")
     parts, total, truncated = [], 0, False
-    batches = _batches(
-        client, local.reachability, graph, sources, batch_size, sinks=sinks, **options
-    )
+    graph, starts, options = _job.read_traversal(graph, sources, options | {"sinks": sinks})
+    batches = _batches(client, local.reachability, graph, starts, batch_size, options)
     with closing(batches):
         for first, found in batches:
             parts.append((found.source, found.sink, found.depth, found.source_index + first))
@@ -86,5 +85,7 @@ def depth_counts(
     `options` are its own.
     """
     _job.check_call(client, local.depth_counts, options)
-    batches = _batches(client, local.depth_counts, graph, sources, batch_size, **options)
-    return local.stack_counts([part for _, part in batches], select("numpy"))
+    graph, starts, options = _job.read_traversal(graph, sources, options)
+    batches = _batches(client, local.depth_counts, graph, starts, batch_size, options)
+    with closing(batches):
+        return local.stack_counts((part for _, part in batches), starts.size, select("numpy"))

@@ -11,6 +11,7 @@ from .. import _checks as checks
 from .._arrays import to_host
 from .._backends.dispatch import use_backend
 from .._calls.realisable import read_match_calls
+from .._forks import Lock
 from .._graph import Graph, as_graph
 from .._nodes import node_list
 from .._query import read_rules
@@ -41,10 +42,15 @@ def submit(client: Any, graph: Graph, search: Callable[..., Any], options: dict[
     from ._resident import name_of, place
 
     leases: dict[str, Any] = graph._cache.get("leases", dict)
-    if client.id not in leases or leases[client.id].cancelled():  # As a restart leaves it.
-        leases[client.id] = place(client, graph.T if graph._reversed else graph)
-    lease = leases[client.id]
+    with graph._cache.get("sending", Lock).held:
+        if client.id not in leases or leases[client.id].cancelled():  # As a restart leaves it.
+            leases[client.id] = place(client, graph.T if graph._reversed else graph)
+        lease = leases[client.id]
     return place(client, Job(search, options, name_of(lease), graph._reversed), lease)
+
+
+def is_closed(client: Any) -> bool:
+    return client.status in ("closing", "closed")
 
 
 def check_call(client: Any, like: Callable[..., Any], options: dict[str, Any], *not_: str) -> None:
@@ -53,7 +59,7 @@ def check_call(client: Any, like: Callable[..., Any], options: dict[str, Any], *
         raise TypeError(
             f"client is {reprlib.repr(client)}; pass a synchronous dask.distributed.Client first"
         )
-    if client.status in ("closing", "closed"):
+    if is_closed(client):
         raise ValueError("client is closed; make the call inside its `with` block, or open another")
     given_apart = ("graph", "csgraph", "sources", "sinks", "indices", *not_)
     known = [name for name in signature(like).parameters if name not in given_apart]

@@ -9,7 +9,6 @@ import numpy as np
 from .. import _many_sources as local
 from .. import csgraph
 from .._backends.dispatch import use_backend
-from .._errors import out_of_memory
 from .._graph import Graph
 from ..csgraph._input import read, validate_graph
 from ..csgraph._paths import start_nodes
@@ -24,8 +23,10 @@ def _require_room(client: Any, chunk_bytes: int) -> None:
         return
     limits = client.run(lambda dask_worker: dask_worker.memory_manager.memory_limit).values()
     if chunk_bytes > (least := min(filter(None, limits), default=chunk_bytes)):
-        remedy = "pass a smaller batch_size, or raise the workers' memory_limit"
-        raise out_of_memory("a chunk on a worker", chunk_bytes, least, remedy)
+        raise MemoryError(
+            f"a chunk needs {chunk_bytes:,} bytes and a worker's memory_limit is {least:,}; "
+            "pass a smaller batch_size, or raise the limit"
+        )
 
 
 def _rows(

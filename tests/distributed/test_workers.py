@@ -3,6 +3,7 @@
 import gc
 import os
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -76,6 +77,19 @@ def test_each_worker_loads_a_graph_once_on_its_own_backend(own_workers, tmp_path
     assert backends == ["cuda" if has_gpu else "numpy", "numpy"]
 
 
+def test_threads_that_share_a_graph_send_it_once(own_workers, tmp_path):
+    client, graph = own_workers, CASE.graph()
+    watch(client, tmp_path)
+
+    def search(_):
+        return cgo.distributed.bfs_batch(client, graph, SOURCES, batch_size=30).compute()
+
+    with ThreadPoolExecutor(8) as threads:
+        for rows in threads.map(search, range(8)):
+            assert_same(rows, ROWS)
+    assert len((tmp_path / "loads").read_text().splitlines()) == 2
+
+
 @pytest.mark.parametrize("lazy", [False, True])
 def test_a_worker_dies_in_mid_run(own_workers, tmp_path, lazy):
     client, graph = own_workers, CASE.graph()
@@ -95,6 +109,18 @@ def test_a_graph_outlives_a_restart(client):
     assert_same(cgo.distributed.depth_counts(client, graph, SOURCES), expected)
     client.restart()
     assert_same(cgo.distributed.depth_counts(client, graph, SOURCES), expected)
+
+
+def test_a_large_graph_goes_in_pieces(client, monkeypatch):
+    monkeypatch.setattr("cugraphops.distributed._resident._PIECE_BYTES", 2000)
+    wait_until(lambda: held(client) == [0, 0])
+    graph = CASE.graph()
+    for restarted in ([], list(client.nthreads())):
+        client.restart_workers(restarted)
+        assert_same(cgo.distributed.bfs_batch(client, graph, SOURCES).compute(), ROWS)
+        assert min(held(client)) > 4 * graph.n_edges // 2000 > 1
+    del graph
+    wait_until(lambda: held(client) == [0, 0])
 
 
 def test_workers_let_go_with_the_last_thing_that_needs_the_graph(client):

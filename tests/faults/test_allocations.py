@@ -94,7 +94,8 @@ def test_on_the_gpu(name, backend):
 
 @calls.each_call
 def test_on_the_host(name):
-    assert list(failures(name, "subclass", failing_on_the_host))
+    messages = list(failures(name, "subclass", failing_on_the_host))
+    assert any(re.search(r"[\d,]+ bytes free; free some", message) for message in messages)
 
 
 @pytest.mark.gpu

@@ -15,6 +15,7 @@ from ..host_memory import free_bytes
 from .search import expand, pieces, representatives
 
 _WORDS_AT_ONCE = 1 << 16  # Keeps the temporary arrays of a wide level small, and in the cache.
+_WORDS_UNPACKED = 1 << 12  # The same for arrays with an item for each bit.
 _SPREAD_WORDS = 4  # NumPy gathers this many words of a row almost as fast as one.
 
 Level = tuple[np.ndarray, np.ndarray]  # The nodes that gained bits, and their whole rows.
@@ -96,11 +97,16 @@ def _searches(graph: Csr, sources: np.ndarray, rules: Rules) -> Iterator[Level]:
     return _levels(graph, sources, bits, _no_bits(graph.n_rows, sources), None, rules)
 
 
-def _arrivals(recorded: np.ndarray, slots: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """A boolean for each bit of `rows`: whether `recorded` lacked it. It now has them all."""
-    fresh = rows ^ recorded.take(slots, 0)
-    _whole_rows(recorded).put(slots, _whole_rows(rows))
-    return np.unpackbits(fresh.view(np.uint8), axis=1, bitorder="little").view(np.bool_)
+def _arrivals(
+    recorded: np.ndarray, slots: np.ndarray, rows: np.ndarray
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Runs of `slots`, with a boolean for each bit of `rows` that `recorded` lacked until now."""
+    step = max(1, _WORDS_UNPACKED // rows.shape[1])
+    for first in range(0, slots.size, step):
+        run, bits = slots[first : first + step], rows[first : first + step]
+        fresh = bits ^ recorded.take(run, 0)
+        _whole_rows(recorded).put(run, _whole_rows(bits))
+        yield run, np.unpackbits(fresh.view(np.uint8), axis=1, bitorder="little").view(np.bool_)
 
 
 def search_many(
@@ -108,25 +114,28 @@ def search_many(
 ) -> None:
     out.fill(-1)
     slot_of, recorded = np.full(graph.n_rows, -1, np.int32), _no_bits(out.shape[1], sources)
-    slot_of[slice(None) if targets is None else targets] = np.arange(out.shape[1])
-    for depth, (nodes, rows) in enumerate(_searches(graph, sources, rules)):
-        slots = slot_of.take(nodes)
-        wanted = np.flatnonzero(slots >= 0)
-        if wanted.size:
-            slots = slots.take(wanted)
-            arrived = _arrivals(recorded, slots, rows.take(wanted, 0))
+    if targets is not None:
+        slot_of[targets] = np.arange(targets.size)
+    for depth, (slots, rows) in enumerate(_searches(graph, sources, rules)):
+        if targets is not None:
+            wanted = np.flatnonzero(slot_of.take(slots) >= 0)
+            slots, rows = slot_of.take(slots.take(wanted)), rows.take(wanted, 0)
+        for run, arrived in _arrivals(recorded, slots, rows):
             which, lanes = np.divmod(np.flatnonzero(arrived), arrived.shape[1])
-            out[lanes, slots.take(which)] = depth
+            out[lanes, run.take(which)] = depth
 
 
 def count_many(graph: Csr, sources: np.ndarray, rules: Rules) -> np.ndarray:
-    recorded, counts = _no_bits(graph.n_rows, sources), []
+    recorded = _no_bits(graph.n_rows, sources)
+    counts = bytearray()  # An array for each level would be many times the size of its counts.
     for nodes, rows in _searches(graph, sources, rules):
-        # A byte can count 255 nodes, so one addition of words serves eight lanes.
-        arrived = _arrivals(recorded, nodes, rows).view(np.uint64)
-        sums = np.add.reduceat(arrived, np.arange(0, nodes.size, 255))
-        counts.append(sums.view(np.uint8).sum(axis=0, dtype=np.int32))
-    return np.stack(counts, axis=1, dtype=np.int64)[: sources.size]
+        level = np.zeros(sources.size, np.int64)
+        for run, arrived in _arrivals(recorded, nodes, rows):
+            # A byte can count 255 nodes, so one addition of words serves eight lanes.
+            sums = np.add.reduceat(arrived.view(np.uint64), np.arange(0, run.size, 255))
+            level += sums.view(np.uint8).sum(axis=0, dtype=np.int32)[: sources.size]
+        counts += level.data
+    return np.frombuffer(counts, np.int64).reshape(-1, sources.size).T
 
 
 def _widened(rows: np.ndarray) -> np.ndarray:
