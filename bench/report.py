@@ -102,6 +102,7 @@ def main() -> None:
         "![Speed against SciPy and cuSPARSE](benchmarks.svg)\n",
         *(markdown(title, tables[title]) for title in sorted(tables, key=ORDER.index)),
     ]
+    options.docs.mkdir(parents=True, exist_ok=True)
     (options.docs / "benchmarks.md").write_text("\n".join(results), "utf-8")
     draw(tables, options.docs / "benchmarks.svg")
 

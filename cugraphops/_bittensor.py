@@ -232,7 +232,9 @@ class BitTensor(NodeMask):
         n, lanes, backend = self._shape[0], self._lanes, self._backend
         with backend.activate():
             home = result_home(backend, device)
-            home.require(n * lanes, f"a dense {self._shape}", "take rows with t[nodes]")
+            home.require(
+                n * lanes, f"a dense array of shape {self._shape}", "take rows with t[nodes]"
+            )
             dense = home.xp.empty((n, lanes), np.bool_)
             for part in _bits.chunks(n, lanes):
                 dense[part] = _bits.unpack(

@@ -135,7 +135,7 @@ class Operator(LinearOperator):
             result: Array = target
             if not in_place:
                 needed = math.prod(shape) * dtype.itemsize
-                backend.require(needed, f"a product of {shape}", "split the problem")
+                backend.require(needed, f"a product of shape {shape}", "split the problem")
                 result = backend.xp.empty(shape, dtype)
             self._compute(operand, result, transposed, conjugated)
             if target is None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from .._backends.dispatch import select
+from .._backends.host_memory import explained
 from .._graph import Graph
 from .formats import read_any
 from .options import Column, Description, Options
@@ -72,7 +73,8 @@ def read_described(path: str | os.PathLike[str], **options: Any) -> tuple[Graph,
     checked = Options(**options)
     select(checked.backend)  # A wrong name should not wait for a long read.
     try:
-        return read_any(Path(path), checked)
+        with explained():
+            return read_any(Path(path), checked)
     except _NAMING_THE_FILE as error:
         family = next(f for f in _NAMING_THE_FILE if isinstance(error, f))
         raise family(f"{path}: {' '.join(str(error).splitlines())}") from error

@@ -55,7 +55,7 @@ def _require(what: str, *packages: str) -> None:
     for package in packages:
         try:
             importlib.import_module(package)
-        except ImportError as error:
+        except ModuleNotFoundError as error:
             raise ImportError(
                 f"reading {what} needs {package}, of the extra 'files'; run pip install {package}"
             ) from error

@@ -1,12 +1,13 @@
 """Edge lists in Parquet."""
 
-import io
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from pyarrow.parquet import ParquetFile
 
+from .._backends.host_memory import ran_out
 from .._graph import Graph
 from . import columns
 from .ends import number_ends
@@ -19,7 +20,11 @@ def read_parquet(content: bytes, options: Options) -> tuple[Graph, Description]:
     if options.header is not None and not options.header:
         raise ValueError("a Parquet file always names its columns; leave out header=")
     try:
-        frame = pd.read_parquet(io.BytesIO(content), "pyarrow", dtype_backend="numpy_nullable")
+        # Under a cap on the memory, Arrow can wait for ever on a thread that it failed to start.
+        stored = ParquetFile(pa.BufferReader(content), pre_buffer=False).read(use_threads=False)
+        frame = stored.to_pandas(use_threads=False, types_mapper=_exact_with_gaps)
+    except MemoryError as error:
+        raise ran_out() from error
     except (pa.ArrowException, OSError) as error:
         raise ValueError(
             f"it cannot be read as Parquet ({error}); copy it again if it is cut off, or rename it"
@@ -34,6 +39,11 @@ def read_parquet(content: bytes, options: Options) -> tuple[Graph, Description]:
     graph, used, how = build_graph(table, number_ends(table), options, None)
     chosen = columns.describe({role: roles[role] for role in used}, names)
     return graph, {"format": "Parquet edge list", **chosen, **how}
+
+
+def _exact_with_gaps(stored: Any) -> Any:
+    """By default, integers with a gap among them would be rounded to floats."""
+    return pd.ArrowDtype(stored) if pa.types.is_integer(stored) else None
 
 
 def _cells(column: Any, role: str) -> np.ndarray:

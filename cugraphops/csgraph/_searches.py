@@ -110,7 +110,7 @@ def _batch_size(rows: Csr, searches: int, backend: Backend) -> int:
 
 def require_room(request: Request, n: int, home: Backend) -> None:
     needed = len(request.starts) * n * sum(np.dtype(dtype).itemsize for dtype in request.dtypes)
-    home.require(needed, f"a result of {request.shape(n)}", "pass fewer indices")
+    home.require(needed, f"a result of {request.shape(n)}", "use dijkstra with fewer indices")
 
 
 def shortest_paths(graph: Input, request: Request, backend: Backend) -> Any:

@@ -144,6 +144,16 @@ def test_a_name_needs_a_header_that_has_it_once(read):
         read("src,dst,SRC\n1,2,3\n")
 
 
+def test_parquet_keeps_large_integers_exact_beside_a_gap(read):
+    arrow, parquet = map(pytest.importorskip, ("pyarrow", "pyarrow.parquet"))
+    table = {"source": [0, 1, 2], "target": [1, 2, 3], "kind": ["call", "plain", "return"]}
+    content = io.BytesIO()
+    parquet.write_table(arrow.table({**table, "site": [2**60, None, 2**60 + 1]}), content)
+    options = {"call_site": "site", "call_kind": "call", "return_kind": "return"}
+    graph = read(content.getvalue(), "e.parquet", **options)
+    assert list(cgo.reachability(graph, 0, [2, 3], match_calls=True)) == [(0, 2, 2)]
+
+
 def test_parquet_as_pandas_saves_it(read):
     pytest.importorskip("pyarrow")
     frame = pd.read_csv(io.StringIO("source,target,kind\n1.0,2,a\n"), dtype={"kind": "category"})
