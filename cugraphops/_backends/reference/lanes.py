@@ -109,17 +109,24 @@ def _arrivals(
         yield run, np.unpackbits(fresh.view(np.uint8), axis=1, bitorder="little").view(np.bool_)
 
 
+def _among(targets: np.ndarray, levels: Iterator[Level], n_nodes: int) -> Iterator[Level]:
+    """Each level's targets alone, by their positions in `targets`."""
+    slot_of = np.full(n_nodes, -1, np.int32)
+    slot_of[targets] = np.arange(targets.size)
+    for nodes, rows in levels:
+        slots = slot_of.take(nodes)
+        wanted = np.flatnonzero(slots >= 0)
+        yield slots.take(wanted), rows.take(wanted, 0)
+
+
 def search_many(
     graph: Csr, sources: np.ndarray, targets: np.ndarray | None, rules: Rules, out: np.ndarray
 ) -> None:
     out.fill(-1)
-    slot_of, recorded = np.full(graph.n_rows, -1, np.int32), _no_bits(out.shape[1], sources)
+    recorded, levels = _no_bits(out.shape[1], sources), _searches(graph, sources, rules)
     if targets is not None:
-        slot_of[targets] = np.arange(targets.size)
-    for depth, (slots, rows) in enumerate(_searches(graph, sources, rules)):
-        if targets is not None:
-            wanted = np.flatnonzero(slot_of.take(slots) >= 0)
-            slots, rows = slot_of.take(slots.take(wanted)), rows.take(wanted, 0)
+        levels = _among(targets, levels, graph.n_rows)
+    for depth, (slots, rows) in enumerate(levels):
         for run, arrived in _arrivals(recorded, slots, rows):
             which, lanes = np.divmod(np.flatnonzero(arrived), arrived.shape[1])
             out[lanes, run.take(which)] = depth
