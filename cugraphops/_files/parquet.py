@@ -42,16 +42,18 @@ def read_parquet(content: bytes, options: Options) -> tuple[Graph, Description]:
 
 
 def _exact_with_gaps(stored: Any) -> Any:
-    """By default, integers with a gap among them would be rounded to floats."""
-    return pd.ArrowDtype(stored) if pa.types.is_integer(stored) else None
+    """By default, integers with a gap among them would be rounded, and a NaN would be a gap."""
+    is_number = pa.types.is_integer(stored) or pa.types.is_floating(stored)
+    return pd.ArrowDtype(stored) if is_number else None
 
 
 def _cells(column: Any, role: str) -> np.ndarray:
     """A column as `Table` takes it."""
-    missing = column.isna().to_numpy()
+    is_label = role != "weight" and column.dtype.kind == "f"
+    # NaN can be a weight, as in a text file, but it names nothing.
+    missing = pd.isna(column.to_numpy(float, na_value=np.nan) if is_label else column.array)
     present = column[~missing].to_numpy()
     # pandas saves integers as floats where a column has ever had a gap.
-    is_label = role != "weight" and present.dtype.kind == "f"
     if is_label and ((abs(present) < 2**53) & (present == present.round())).all():
         present = present.astype(np.int64)
     if present.dtype.kind in "iuf" and not missing.any():

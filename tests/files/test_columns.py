@@ -154,6 +154,15 @@ def test_parquet_keeps_large_integers_exact_beside_a_gap(read):
     assert list(cgo.reachability(graph, 0, [2, 3], match_calls=True)) == [(0, 2, 2)]
 
 
+def test_parquet_takes_nan_as_a_weight_but_not_as_an_id(read):
+    arrow, parquet = map(pytest.importorskip, ("pyarrow", "pyarrow.parquet"))
+    content = io.BytesIO()
+    parquet.write_table(arrow.table({"a": [0], "b": [1], "weight": [float("nan")]}), content)
+    assert str(read(content.getvalue(), "e.parquet").to_scipy().data) == "[nan]"
+    with refused("row 1 has no target"):
+        read(content.getvalue(), "e.parquet", source="a", target="weight")
+
+
 def test_parquet_as_pandas_saves_it(read):
     pytest.importorskip("pyarrow")
     frame = pd.read_csv(io.StringIO("source,target,kind\n1.0,2,a\n"), dtype={"kind": "category"})
