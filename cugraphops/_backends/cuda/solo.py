@@ -51,7 +51,8 @@ def search(
     launch, limit = device.kernel("search_solo", offsets(graph)), rules.depth_limit()
     device.modes_used |= Mode.SOLO.value
     while True:
-        stop = budget.capped(min(job.level + levels, limit))
+        trusted = max(tuning.solo_levels, 4 * job.level)
+        stop = budget.capped(min(job.level + levels, trusted, limit))
         job.stop = counts.prepare(job, job.level, stop) if counts else stop
         launch(sources.size, job)
         job.level, widest = job.stop, sizes.get().max()

@@ -51,6 +51,7 @@ class Tuning:
     solo_nodes: int = 1 << 17  # In a smaller graph, even a mesh's frontiers overlap.
     solo_share: int = 64  # Give up on a frontier above 1/this of the nodes,
     solo_growth: int = 64  # or above this many for each level so far.
+    solo_levels: int = 32  # Of the first launch. They grow slowly, since giving up wastes one.
 
     # Products.
     diagonal_entries: int = 1 << 20  # Look for few diagonals from this many on,
