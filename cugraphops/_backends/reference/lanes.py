@@ -6,6 +6,7 @@ A level is a list of the nodes that have just gained bits, so it costs only what
 from collections.abc import Iterator
 from functools import reduce
 from itertools import count
+from math import gcd
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from ..._records import Csr, Rules
 from ..host_memory import free_bytes
 from .search import expand, pieces, representatives
 
-_WORDS_AT_ONCE = 1 << 16  # Keeps the temporary arrays of a wide level small, and in the cache.
+_WORDS_AT_ONCE = 1 << 15  # Keeps the temporary arrays of a wide level small, and in the cache.
 _WORDS_UNPACKED = 1 << 12  # The same for arrays with an item for each bit.
 _SPREAD_WORDS = 4  # NumPy gathers this many words of a row almost as fast as one.
 
@@ -25,6 +26,12 @@ def _whole_rows(rows: np.ndarray) -> np.ndarray:
     """Each row as one item, which NumPy scatters far faster than a row of items."""
     # NumPy swallows a Ctrl-C that arrives while it reads a dtype given as a tuple.
     return rows.view(f"V{rows.itemsize * rows.shape[1]}").ravel()
+
+
+def _differing(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """The positions of unequal rows. Reading booleans as integers is far faster than `any`."""
+    unequal = (rows != others).view(f"u{gcd(rows.shape[1], 8)}")
+    return np.flatnonzero(reduce(np.bitwise_or, unequal.T) != 0)
 
 
 def _levels(
@@ -42,10 +49,9 @@ def _levels(
     scratch = np.empty(graph.n_rows, np.intp)
 
     def claim(nodes: np.ndarray, rows: np.ndarray) -> Level:
-        gained = seen.take(nodes, 0)
-        rows |= gained
-        gained ^= rows
-        kept = _merge(nodes, rows, np.flatnonzero(reduce(np.bitwise_or, gained.T) != 0), scratch)
+        before = seen.take(nodes, 0)
+        rows |= before
+        kept = _merge(nodes, rows, _differing(rows, before), scratch)
         nodes, rows = nodes.take(kept), rows.take(kept, 0)
         _whole_rows(seen).put(nodes, _whole_rows(rows))
         return nodes, rows
