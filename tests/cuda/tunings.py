@@ -43,6 +43,7 @@ TUNINGS = {
         solo_growth=NEVER,
         solo_degree=NEVER,
         solo_share=1,
+        solo_levels=1,
         lane_levels=5,
         diagonal_entries=0,
         ranked_entries=0,

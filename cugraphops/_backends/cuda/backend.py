@@ -15,15 +15,15 @@ from . import (
     many_sources,
     memory,
     products,
+    regrouping,
     relax,
     search,
     signatures,
     strong,
-    structure,
     transfers,
     union_find,
 )
-from .device import Activation, Device
+from .device import Activation, Device, synchronize
 from .tuning import Tuning
 
 
@@ -51,7 +51,7 @@ class CudaBackend(Backend):
         return Activation(self.device)
 
     def synchronize(self) -> None:
-        structure.synchronize()
+        synchronize()
 
     def free_bytes(self) -> int:
         return memory.free_bytes()
@@ -78,10 +78,10 @@ class CudaBackend(Backend):
         return sparse.csr_array((matrix.weights, matrix.indices, matrix.indptr), shape=shape)
 
     def group(self, rows: Array, n_rows: int) -> tuple[Array, Array]:
-        return structure.group(rows, n_rows)
+        return regrouping.group(rows, n_rows)
 
     def transpose(self, graph: Csr) -> Csr:
-        return structure.transpose(self.device, graph)
+        return regrouping.transpose(self.device, graph)
 
     def search(self, edges: Edges, sources: Array, rules: Rules) -> Array:
         return search.search(self.device, edges, sources, rules, as_mask=False)

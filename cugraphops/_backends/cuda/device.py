@@ -24,6 +24,10 @@ def address(array: Array | None) -> int | None:
     return None if array is None else array.data.ptr
 
 
+def synchronize() -> None:
+    cupy.cuda.get_current_stream().synchronize()
+
+
 def blocks_for(threads: int) -> int:
     return -(-threads // signatures.BLOCK)
 
@@ -93,7 +97,7 @@ class Device:
         try:
             launch(self.persistent_blocks, argument)
         finally:
-            cupy.cuda.get_current_stream().synchronize()
+            synchronize()
         self.modes_used |= local.report.modes
         level, finished = local.report.level, bool(local.report.finished)
         if not finished:

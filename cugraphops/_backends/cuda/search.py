@@ -7,8 +7,8 @@ import numpy as np
 
 from ..._records import Array, Csr, Edges, Rules
 from . import memory, signatures, transfers
-from .device import Device, Launch, address, blocks_for
-from .structure import graph_view, offsets, synchronize, tails_view
+from .device import Device, Launch, address, blocks_for, synchronize
+from .structure import graph_view, offsets, tails_view
 
 _ROOM_FOR_LEADS = 128  # Free bytes a node: enough for them and for a few searches at once.
 _QUEUES_AT = 3 * signatures.TALLY_BYTES  # In the scratch memory.

@@ -1,19 +1,15 @@
-"""Views and derived forms of a graph's rows: the reversed edges, and long rows in pieces."""
+"""A graph's rows as the kernels take them: whole, or with the long ones in pieces."""
 
 from typing import Any
 
 import cupy
 import numpy as np
 
-from ..._records import Array, Csr, bytes_of
-from . import memory, signatures
-from .device import Device, address, blocks_for
+from ..._records import Array, Csr
+from . import signatures
+from .device import Device, address, blocks_for, synchronize
 
 _MAX_ENTRIES = 1 << 35  # Their pieces are still counted in 32 bits.
-
-
-def synchronize() -> None:
-    cupy.cuda.get_current_stream().synchronize()
 
 
 def offsets(csr: Csr) -> tuple[str, ...]:
@@ -31,33 +27,6 @@ def graph_view(csr: Csr, allow: int | None) -> Any:
     return signatures.Graph(
         csr.indptr.data.ptr, csr.indices.data.ptr, kinds, allow or 0, csr.n_rows
     )
-
-
-def group(rows: Array, n_rows: int) -> tuple[Array, Array]:
-    order = cupy.argsort(rows, kind="stable")
-    return cupy.searchsorted(rows[order], cupy.arange(n_rows + 1, dtype=np.int32)), order
-
-
-def transpose(device: Device, graph: Csr) -> Csr:
-    variant = offsets(graph)
-    needed = bytes_of(graph.indptr, graph.indptr, graph.indices, graph.kinds)
-    memory.require(needed, "reversing the graph's edges")
-    # A row's cursor is stored one place on, where it finishes as the next row's start.
-    indptr = cupy.zeros(graph.n_columns + 2, graph.indptr.dtype)
-    indices = cupy.empty_like(graph.indices)
-    kinds = None if graph.kinds is None else cupy.empty_like(graph.kinds)
-    job = signatures.Transpose(
-        graph=graph_view(graph, 0),
-        edges=indices.size,
-        cursors=address(indptr[2:]),
-        indices=address(indices),
-        kinds=address(kinds),
-    )
-    device.kernel("count_in_edges", variant)(blocks_for(indices.size), job)
-    indptr = cupy.cumsum(indptr, dtype=indptr.dtype)
-    job.cursors = address(indptr[1:])
-    device.kernel("place_in_edges", variant)(blocks_for(indices.size), job)
-    return Csr(indptr[:-1], indices, graph.n_rows, kinds=kinds)
 
 
 def cut_rows(indptr: Array, length: int) -> tuple[Array, Array]:

@@ -16,6 +16,7 @@ from cupy.cuda import runtime
 
 from ... import _stats
 from ..._records import Array
+from .device import synchronize
 
 _CHUNK = 4 << 20
 _STAGED_FROM = 2 * _CHUNK
@@ -38,7 +39,7 @@ def _worth_staging(nbytes: int) -> bool:
 def _staged_copy(host: np.ndarray, resident: Array, to_device: bool) -> Iterator[None]:
     """The copy runs beside the block, and is whole at its end."""
     host_bytes = host.reshape(-1).view(np.uint8)
-    cupy.cuda.get_current_stream().synchronize()  # The workers' streams do not wait for it.
+    synchronize()  # The workers' streams do not wait for it.
     chunk = min(_CHUNK, -(-host.nbytes // (_THREADS * 4096)) * 4096)  # A share for each, in pages.
     abandoned = threading.Event()
 
@@ -82,7 +83,7 @@ def upload(array: Array) -> Array:
             pass
     else:
         resident.data.copy_from_host_async(host.ctypes.data, host.nbytes)
-        cupy.cuda.get_current_stream().synchronize()  # The caller may change its array next.
+        synchronize()  # The caller may change its array next.
     _stats.count("bytes_to_device", host.nbytes)
     return resident
 
