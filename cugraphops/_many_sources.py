@@ -167,7 +167,7 @@ def stack_counts(batches: Iterable[Array], n_sources: int, home: Backend) -> Arr
 
 def require_room_for_findings(home: Backend, count: int) -> None:
     remedy = "pass fewer sources or sinks or, from Python, max_findings"
-    require_host_memory(home, _JOINED * count, f"joining {count:,} findings", remedy)
+    require_host_memory(home, _JOINED * count, f"joining the {count:,} findings so far", remedy)
 
 
 def _joined(parts: list[list[Array]], home: Backend) -> list[Array]:
