@@ -21,6 +21,10 @@ def at_most(levels: int | None) -> Iterator[None]:
         _level_limit.reset(token)
 
 
+def is_limited() -> bool:
+    return _level_limit.get() is not None
+
+
 def capped(stop: int) -> int:
     """The level at which a launch must stop, to learn that it is over the limit."""
     limit = _level_limit.get()

@@ -10,9 +10,8 @@ from cupy.cuda import driver, runtime
 
 from ... import _stats
 from ..._cache import Cache
-from ..._records import Array
-from .. import budget
-from . import discovery, memory, signatures, sources
+from ..._records import INT32_MAX, Array
+from . import discovery, memory, pacing, signatures, sources
 from .tuning import Mode, Tuning
 
 Launch = Callable[[int, Structure], None]  # launch(blocks, argument), on the current stream.
@@ -41,7 +40,11 @@ class Device:
     def __init__(self, number: int, tuning: Tuning) -> None:
         self.number = number
         self.tuning = tuning
-        self.multiprocessors = cupy.cuda.Device(number).attributes["MultiProcessorCount"]
+        card = cupy.cuda.Device(number).attributes
+        self.multiprocessors = card["MultiProcessorCount"]
+        self.speed = pacing.card_speed(
+            card.get("MemoryClockRate", 0), card.get("GlobalMemoryBusWidth", 0)
+        )
         # __launch_bounds__ guarantees that one such block fits on each multiprocessor.
         self.persistent_blocks = min(self.multiprocessors, tuning.max_blocks)
         self.modes_used = Mode(0).value
@@ -85,24 +88,36 @@ class Device:
         """Of a block's queue in shared memory."""
         return min(self.tuning.local_queue, signatures.LOCAL_BYTES // item_bytes)
 
-    def run_levels(self, launch: Launch, argument: Any) -> tuple[int, bool]:
-        """Run a persistent kernel; return the level that it reached and whether it finished."""
+    def run_levels(
+        self,
+        launch: Launch,
+        job: Any,
+        most: int,
+        limit: int = INT32_MAX,
+        prepare: Callable[[int, int], int] | None = None,
+    ) -> int:
+        """Run a persistent kernel to its end or to level `limit`, and return the level reached.
+
+        A launch takes at most `most` levels. Before each, `prepare(level, stop)` may change `job`,
+        and returns where the launch must stop.
+        """
         local = self._per_thread
         if not hasattr(local, "report"):
             # The kernel writes straight to this host memory, which saves a copy.
             local.pinned = cupy.cuda.alloc_pinned_memory(sizeof(signatures.Report))
             local.report = signatures.Report.from_address(local.pinned.ptr)
-        argument.report = local.pinned.ptr
-        argument.stop = budget.capped(argument.stop)
-        try:
-            launch(self.persistent_blocks, argument)
-        finally:
-            synchronize()
-        self.modes_used |= local.report.modes
-        level, finished = local.report.level, bool(local.report.finished)
-        if not finished:
-            budget.check(level)
-        return level, finished
+        job.report, report = local.pinned.ptr, local.report
+
+        def step(level: int, stop: int) -> tuple[int, bool]:
+            job.level, job.stop = level, prepare(level, stop) if prepare else stop
+            try:
+                launch(self.persistent_blocks, job)
+            finally:
+                synchronize()
+            self.modes_used |= report.modes
+            return report.level, report.finished
+
+        return pacing.run(step, most, self.speed, limit)
 
 
 class Activation:

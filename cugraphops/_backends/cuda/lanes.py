@@ -10,7 +10,7 @@ from . import memory, signatures
 from .device import Device, address, blocks_for_table
 from .structure import graph_view, offsets, tails_view
 
-_PULLED_PER_LAUNCH = 1 << 35  # Columns; some tenths of a second, so that Ctrl-C is answered.
+_PULLED_PER_LAUNCH = 1 << 35  # Columns; some tenths of a second on an H100.
 
 
 def _vector(words: int) -> int:
@@ -68,14 +68,14 @@ def _spread(
         **start,
     )
     variant = offsets(graph) + signatures.VECTORS[_vector(words)] + signatures.EXACT[exact]
-    launch, limit = device.kernel("spread", variant), rules.depth_limit()
-    while True:
-        stop = min(job.level + levels, limit)
-        job.stop = recorder.prepare(job.record, job.level, stop) if recorder else stop
-        job.level, finished = device.run_levels(launch, job)
-        job.start = job.sources = None
-        if finished or job.level == limit:
-            return seen, job.level
+    launch = device.kernel("spread", variant)
+
+    def prepare(level: int, stop: int) -> int:
+        if level:
+            job.start = job.sources = None
+        return recorder.prepare(job.record, level, stop) if recorder else stop
+
+    return seen, device.run_levels(launch, job, levels, rules.depth_limit(), prepare)
 
 
 def search(device: Device, edges: Edges, sources: Array, rules: Rules, recorder: Recorder) -> int:

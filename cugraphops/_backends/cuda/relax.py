@@ -47,10 +47,8 @@ def _relax(
         piece_shift=tuning.piece_shift,
         narrow_steps=tuning.narrow_steps,
     )
-    launch, finished = device.kernel("relax", offsets(graph) + signatures.RULES[rule]), False
-    while not finished:
-        job.stop = job.level + tuning.search_levels
-        job.level, finished = device.run_levels(launch, job)
+    launch = device.kernel("relax", offsets(graph) + signatures.RULES[rule])
+    device.run_levels(launch, job, tuning.search_levels)
 
 
 def _window_widths(graph: Csr) -> tuple[float, float]:

@@ -94,12 +94,8 @@ def search(device: Device, edges: Edges, sources: Array, rules: Rules, as_mask: 
     job.tallies = start = scratch.ptr
     job.queues, job.bitmaps = start + _QUEUES_AT, start + plan.bitmaps_at
     job.depth, job.reached = address(depth), address(reached)
-    limit = rules.depth_limit()
-    while True:
-        job.stop = min(job.level + device.tuning.search_levels, limit)
-        job.level, finished = device.run_levels(plan.launch, job)
-        if finished or job.level == limit:
-            return reached if as_mask else depth
+    device.run_levels(plan.launch, job, device.tuning.search_levels, rules.depth_limit())
+    return reached if as_mask else depth
 
 
 def predecessors(device: Device, edges: Edges, depth: Array, rules: Rules) -> Array:
@@ -135,8 +131,6 @@ def search_order(device: Device, graph: Csr, source: int) -> tuple[Array, Array]
         source=source,
         piece_shift=shift,
     )
-    launch, finished = device.kernel("search_order", offsets(graph)), False
-    while not finished:
-        job.stop = job.level + device.tuning.search_levels
-        job.level, finished = device.run_levels(launch, job)
+    launch = device.kernel("search_order", offsets(graph))
+    device.run_levels(launch, job, device.tuning.search_levels)
     return order[: int(progress[0])], parents

@@ -6,13 +6,12 @@ import cupy
 import numpy as np
 
 from ..._records import Array, Csr, Rules
-from .. import budget
-from . import signatures
+from . import pacing, signatures
 from .device import Device, address
 from .structure import graph_view, offsets
 from .tuning import Mode
 
-_EDGES_PER_LAUNCH = 1 << 33  # Some tenths of a second, so that Ctrl-C is answered.
+_EDGES_PER_LAUNCH = 1 << 33  # Some tenths of a second on an H100.
 
 
 def suits(device: Device, graph: Csr, n_sources: int) -> bool:
@@ -48,17 +47,18 @@ def search(
     )
     most_edges = sources.size * capacity * (graph.longest_row + 1)
     levels = min(tuning.lane_levels, _EDGES_PER_LAUNCH // most_edges + 1)
-    launch, limit = device.kernel("search_solo", offsets(graph)), rules.depth_limit()
+    launch, widest = device.kernel("search_solo", offsets(graph)), 0
     device.modes_used |= Mode.SOLO.value
-    while True:
-        trusted = max(tuning.solo_levels, 4 * job.level)
-        stop = budget.capped(min(job.level + levels, trusted, limit))
-        job.stop = counts.prepare(job, job.level, stop) if counts else stop
+
+    def step(level: int, stop: int) -> tuple[int, bool]:
+        nonlocal widest
+        stop = min(stop, max(tuning.solo_levels, 4 * level))
+        job.level, job.stop = level, counts.prepare(job, level, stop) if counts else stop
         launch(sources.size, job)
-        job.level, widest = job.stop, sizes.get().max()
-        if widest > capacity:
-            graph.cache.get("wide", lambda: True)
-            return False
-        if widest == 0 or job.level == limit:
-            return True
-        budget.check(job.level)
+        widest = int(sizes.get().max())
+        return job.stop, not 0 < widest <= capacity
+
+    pacing.run(step, levels, device.speed, rules.depth_limit())
+    if widest > capacity:
+        graph.cache.get("wide", lambda: True)
+    return widest <= capacity

@@ -31,7 +31,7 @@ class Tuning:
     row_piece: int = 64  # A product cuts long rows into pieces of about this length, up to 127.
 
     # One set of sources.
-    search_levels: int = 1 << 14  # Per launch, so that Ctrl-C and watchdogs are answered.
+    search_levels: int = 1 << 14  # The most in a launch, which pacing.py cuts on a slow card.
     pull_ratio: int = 14  # Pull from a frontier that has, or should get, 1/this of the edges left,
     pull_share: int = 32  # and more edges than 1/this of the nodes.
     pull_per_degree: int = 4  # Caps `pull_ratio`, since a short row gains little by stopping early.
@@ -39,7 +39,7 @@ class Tuning:
     lead_edges: int = 1 << 23  # From this many on, with long rows, a pull tries leads first.
 
     # Many lanes.
-    lane_levels: int = 512  # Per launch.
+    lane_levels: int = 512  # The most in a launch.
     push_cost: int = 24  # Of pushing a word along an edge, in columns pulled along one.
     mark_cost: int = 4  # The same, for a word that is only marked, before a pass over all rows.
     list_share: int = 4  # The worklists hold 1/this of the words, and at least `local_queue` each.
