@@ -41,11 +41,11 @@ DAMAGES = [
         id="device",
         marks=pytest.mark.gpu,
     ),
-    pytest.param("sys.modules['cupy'] = None", 1, "[cuda13]", id="CuPy", marks=pytest.mark.gpu),
+    pytest.param("sys.modules['cupy'] = None", 1, "install", id="CuPy", marks=pytest.mark.gpu),
     pytest.param(
         NO_NVRTC,
         1,
-        "[cuda13]",
+        "install",
         id="NVRTC",
         marks=pytest.mark.gpu,
     ),

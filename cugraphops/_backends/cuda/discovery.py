@@ -1,17 +1,22 @@
 """Whether this machine has a GPU that we can use, and what it is."""
 
 import ctypes
+import re
 import sys
 from dataclasses import dataclass
+from importlib.metadata import distributions
 
 import numpy as np
 
 from ..._errors import BackendUnavailableError
+from .. import host_memory
 from .sources import source_text
 
 _DRIVER = "nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1"
 _NOT_INITIALIZED, _STUB_LIBRARY, _NO_DEVICE = 3, 34, 100  # Among cuInit's answers.
+_OLD_DRIVER = 35  # Among the runtime's.
 _OLDEST_CARD = (7, 5)
+_OLDEST_CUPY = "14.2"  # Before 14.1, a sort that lacks memory is silently wrong.
 _INSTALL = (
     "install cugraphops with the extra [cuda12] or [cuda13], whichever matches the CUDA version "
     "that nvidia-smi prints"
@@ -68,40 +73,76 @@ def require_unforked() -> None:
         raise BackendUnavailableError(_FORKED)
 
 
+def _installed_cupys() -> list[str]:
+    names = {(found.metadata["Name"] or "").lower().replace("_", "-") for found in distributions()}
+    return sorted(name for name in names if re.fullmatch(r"cupy(-(cuda|rocm)-?\d.*)?", name))
+
+
+def _remedy(extra: str = "", replace: bool = False) -> str:
+    """How to get a CuPy that works. Never beside another, since they share their files."""
+    match _installed_cupys():
+        case []:
+            return _INSTALL
+        case ["cupy-cuda12x" | "cupy-cuda13x" as name] if not replace:
+            return f'run pip install --upgrade "{name}{extra}>={_OLDEST_CUPY}"'
+        case ["cupy"] if not replace:
+            return f"install cupy>={_OLDEST_CUPY} as you installed this one, such as with conda"
+        case names:
+            return f"run pip uninstall {' '.join(names)}, and then {_INSTALL}"
+
+
+def _obstacle() -> str | None:
+    """What keeps the kernels from running. A compile would fail with less to say, so it is last."""
+    import cupy
+
+    card = describe()
+    if card.compute_capability < _OLDEST_CARD:
+        found, needed = ("{}.{}".format(*pair) for pair in (card.compute_capability, _OLDEST_CARD))
+        return (
+            f"the {card.name} is too old: its compute capability is {found}, and the kernels need "
+            f"{needed}; use a newer card, or backend='numpy'"
+        )
+    if np.lib.NumpyVersion(cupy.__version__) < f"{_OLDEST_CUPY}.0":
+        return f"CuPy {cupy.__version__} is older than {_OLDEST_CUPY}; {_remedy()}"
+    cupy.RawModule(code=source_text("probe.cuh")).compile()
+    return None
+
+
 def require_cuda() -> None:
     """Raise BackendUnavailableError, with the cause and the remedy, unless kernels can run."""
     require_unforked()
     if (status := _start_driver()) in _REFUSALS:
         raise BackendUnavailableError(_REFUSALS[status])
     try:
-        import cupy
-
-        cupy.RawModule(code=source_text("probe.cuh")).compile()
-        card = describe()
+        obstacle = _obstacle()
     except Exception as error:  # CuPy's CompileException has no narrower base.
+        remedy = _remedy("[ctk]", replace=getattr(error, "status", None) == _OLD_DRIVER)
         raise BackendUnavailableError(
-            f"there is a GPU, but CuPy cannot use it ({error}); {_INSTALL}"
+            f"there is a GPU, but CuPy cannot use it ({error}); {remedy}"
         ) from error
-    if np.lib.NumpyVersion(cupy.__version__) < "14.2.0":
-        raise BackendUnavailableError(f"CuPy {cupy.__version__} is older than 14.2; {_INSTALL}")
-    if card.compute_capability < _OLDEST_CARD:
-        raise BackendUnavailableError(
-            f"{card.name} has compute capability {card.compute_capability}, below the "
-            f"{_OLDEST_CARD} that the kernels need; use backend='numpy'"
-        )
+    if obstacle:
+        raise BackendUnavailableError(obstacle)
+
+
+def free_memory() -> int:
+    """Of the current card. If it shares the host's, CUDA counts cached files as in use."""
+    import cupy
+
+    if sys.platform == "linux" and cupy.cuda.Device().attributes["Integrated"]:
+        return host_memory.free_bytes()
+    return cupy.cuda.runtime.memGetInfo()[0]
 
 
 def describe() -> DeviceInfo:
     from cupy.cuda import runtime
 
     card = runtime.getDeviceProperties(runtime.getDevice())
-    free, total = runtime.memGetInfo()
     return DeviceInfo(
         name=card["name"].decode(),
         compute_capability=(card["major"], card["minor"]),
         multiprocessors=card["multiProcessorCount"],
         warp_size=card["warpSize"],
         max_threads_per_block=card["maxThreadsPerBlock"],
-        total_memory=total,
-        free_memory=free,
+        total_memory=runtime.memGetInfo()[1],
+        free_memory=free_memory(),
     )

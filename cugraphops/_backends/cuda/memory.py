@@ -3,10 +3,10 @@
 from typing import Any
 
 import cupy
-from cupy.cuda import runtime
 
 from ..._errors import WORTH_CHECKING, out_of_memory, require_bytes
 from .. import host_memory
+from . import discovery
 
 _FREE_SOME = "free some, split the work, or use backend='numpy'"
 _OUT_OF_MEMORY = 2  # As the runtime and the driver both number it.
@@ -18,7 +18,7 @@ def _current_pool() -> Any:
 
 
 def free_bytes() -> int:
-    free = runtime.memGetInfo()[0]
+    free = discovery.free_memory()
     if (pool := _current_pool()) is None:
         return free
     free += pool.free_bytes()
