@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
-from . import _bits
+from . import _bits, _floats
 from . import _checks as checks
 from ._arrays import as_array, deliver, require_host_memory, result_home, to_backend
 from ._backends.base import Backend
@@ -88,8 +88,8 @@ class BitTensor(NodeMask):
         chosen, rows = tensor._backend, tensor._rows
         with chosen.activate():
             for part in _bits.chunks(len(rows), tensor._lanes):
-                bits = to_backend(dense[part] != 0, chosen).reshape(-1, tensor._lanes)
-                rows[part] = _bits.pack(bits, rows.shape[1], chosen.xp)
+                bits = to_backend(_floats.is_nonzero(dense[part]), chosen)
+                rows[part] = _bits.pack(bits.reshape(-1, tensor._lanes), rows.shape[1], chosen.xp)
         return tensor
 
     @classmethod

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from . import _floats
 from ._backends.base import Backend
 from ._records import Array, Csr, bytes_of, offset_type
 
@@ -122,7 +123,7 @@ def merged(csr: Csr, backend: Backend, *, summed: bool) -> Csr:
     if weights is None or summed:
         order = xp.argsort(pairs, kind="stable")
     else:
-        order = xp.argsort(weights, kind="stable")  # NaN sorts last.
+        order = xp.argsort(_floats.widened(weights), kind="stable")  # NaN sorts last.
         order = order[xp.argsort(pairs[order], kind="stable")]
     is_first = xp.diff(pairs[order], prepend=-1) != 0
     firsts = xp.flatnonzero(is_first)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from . import _checks as checks
-from . import _csr, _matrices
+from . import _csr, _floats, _matrices
 from ._arrays import deliver
 from ._backends.dispatch import select
 from ._linear import Operator, checked_dtype
@@ -51,7 +51,7 @@ class CsrOperator(Operator):
             if values.dtype.kind == "c" and dtype.kind != "c":
                 raise TypeError(f"dtype {dtype} would drop the imaginary part; use {values.dtype}")
             super().__init__((stored.n_rows, stored.n_columns), dtype, precision, chosen)
-            self._stored = replace(stored, weights=values.astype(dtype, copy=False))
+            self._stored = replace(stored, weights=_floats.cast(values, dtype))
             self._resident = _matrices.matrix_on_gpu(matrix)
             chosen.synchronize()
 
@@ -66,7 +66,7 @@ class CsrOperator(Operator):
     ) -> Product:
         matrix = self._stored_transpose() if transposed else self._stored
         values: Array = matrix.weights
-        values = (values.conj() if conjugated else values).astype(dtype, copy=False)
+        values = _floats.cast(_floats.conjugate(values) if conjugated else values, dtype)
         return self._backend.csr_product(replace(matrix, weights=values), precision)
 
     def _matrix(self) -> sparse.csr_array:
@@ -95,7 +95,9 @@ class CsrOperator(Operator):
             if size:
                 backend.csr_product(column, self._precision)(xp.ones(1, self.dtype), diagonal)
             return deliver(
-                diagonal.conj() if self._conjugated else diagonal, backend, self._resident
+                _floats.conjugate(diagonal) if self._conjugated else diagonal,
+                backend,
+                self._resident,
             )
 
 

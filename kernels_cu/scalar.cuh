@@ -1,6 +1,7 @@
 // The arithmetic of the operators. A kernel is compiled with Scalar, the type in memory, and Sum,
-// the type in which products and sums are carried: the same, or Df64 for float.
+// the type in which products and sums are carried: the same, or Df64 for Float32.
 #pragma once
+#include "float32.cuh"
 #include "warp.cuh"
 
 template <class Real>
@@ -15,28 +16,35 @@ struct alignas(2 * sizeof(Real)) Complex {
 };
 
 // The float32 sum, and beside it the sum of its rounding errors, as in Ogita, Rump and Oishi's
-// Dot2. The intrinsics stop the compiler from fusing their steps. The errors are rounded too, so
-// the pair must be `settled` at least every 32 additions to keep the documented bound.
+// Dot2. The errors are rounded too, so the pair must be `settled` at least every 32 additions to
+// keep the documented bound.
 struct alignas(8) Df64 {
-  float high;
-  float low;
+  Float32 high;
+  Float32 low;
 
   Df64() = default;
-  __device__ Df64(float high, float low = -0.0f) : high(high), low(low) {}
+  __device__ Df64(Float32 high, Float32 low = {-0.0f}) : high(high), low(low) {}
 
   // Beside an infinite sum the error is NaN, which would turn the sum into NaN too.
-  __device__ explicit operator float() const { return isfinite(high) ? high + low : high; }
+  __device__ explicit operator Float32() const { return isfinite(high.value) ? high + low : high; }
 
-  __device__ static Df64 product(float a, float b) {
-    float rounded = __fmul_rn(a, b);
-    return {rounded, __fmaf_rn(a, b, -rounded)};
+  __device__ static Df64 product(Float32 a, Float32 b) {
+    Df64 exact;
+    a.multiply_exactly(b, exact.high, exact.low);
+    return exact;
   }
 
-  __device__ Df64 operator+(Df64 other) const {
-    float sum = __fadd_rn(high, other.high);
-    float part = sum - high;
-    return {sum, ((high - (sum - part)) + (other.high - part)) + (low + other.low)};
+  __device__ static Df64 sum(Float32 a, Float32 b) {
+    Float32 rounded = a + b;
+    Float32 part = rounded - a;
+    return {rounded, (a - (rounded - part)) + (b - part)};
   }
+
+  __device__ Df64 operator+(Float32 other) const {
+    Df64 exact = sum(high, other);
+    return {exact.high, exact.low + low};
+  }
+  __device__ Df64 operator+(Df64 other) const { return Df64(high, low + other.low) + other.high; }
 };
 
 template <class Number>
@@ -44,10 +52,11 @@ __device__ Number settled(Number sum) {
   return sum;
 }
 __device__ inline Df64 settled(Df64 sum) {
-  return isfinite(sum.high) ? Df64(sum.high) + Df64(sum.low) : sum;
+  Df64 renewed = Df64::sum(sum.high, sum.low);
+  return isfinite(sum.high.value) ? renewed : sum;
 }
 
-using Complex64 = Complex<float>;
+using Complex64 = Complex<Float32>;
 using Complex128 = Complex<double>;
 using Scalar = SCALAR;
 using Sum = SUM;
@@ -62,23 +71,25 @@ __device__ Result multiply(Scalar a, Scalar b) {
 }
 
 // Reads a value that is used once, and lets the caches keep other data in its place.
-__device__ inline float stream(const float* value) {
-  return __ldcs(value);
+__device__ inline Float32 stream(const Float32* number) {
+  return {__ldcs(&number->value)};
 }
 __device__ inline double stream(const double* value) {
   return __ldcs(value);
 }
 __device__ inline Complex64 stream(const Complex64* value) {
   float2 pair = __ldcs(reinterpret_cast<const float2*>(value));
-  return {pair.x, pair.y};
+  return {{pair.x}, {pair.y}};
 }
 __device__ inline Complex128 stream(const Complex128* value) {
   double2 pair = __ldcs(reinterpret_cast<const double2*>(value));
   return {pair.x, pair.y};
 }
 
-template <class Real>
-__device__ Real from_above(Real value, int distance) {
+__device__ inline Float32 from_above(Float32 number, int distance) {
+  return {__shfl_down_sync(WHOLE_WARP, number.value, distance)};
+}
+__device__ inline double from_above(double value, int distance) {
   return __shfl_down_sync(WHOLE_WARP, value, distance);
 }
 template <class Real>

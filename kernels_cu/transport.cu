@@ -95,8 +95,8 @@ __device__ void sum_tile(const Transport& job) {
     Sum row_sum(row.values[0]);
 #pragma unroll
     for (int i = 0; i < PER_THREAD; ++i) {
-      if (i > 0) row_sum = row_sum + Sum(row.values[i]);
-      column_sums[i] = column_sums[i] + Sum(row.values[i]);
+      if (i > 0) row_sum = row_sum + row.values[i];
+      column_sums[i] = column_sums[i] + row.values[i];
     }
     scratch[waiting++ * WARP + warp_rank()] = row_sum;
     if (waiting == PER_THREAD || source + WARPS >= tile.end_source) {

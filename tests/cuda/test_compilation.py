@@ -67,7 +67,7 @@ def compile_to_ptx(nvrtc, text, options):
             f"nvidia/{folder}/include"
         )
         options = [*options, f"-I{headers}"]
-    options.append("--device-as-default-execution-space")  # As CuPy does.
+    options += ["--device-as-default-execution-space", "-ftz=true"]  # As CuPy does.
     _, program = nvrtc.nvrtcCreateProgram(text.encode(), b"kernel.cu", 0, [], [])
     (status,) = nvrtc.nvrtcCompileProgram(program, len(options), [o.encode() for o in options])
     log = bytearray(nvrtc.nvrtcGetProgramLogSize(program)[1])
@@ -101,6 +101,19 @@ def test_kernels_compile_with_the_declared_arguments(file, architecture):
     variants = [tuple(chain(*macros)) for macros in product(*(c.values() for c in module.choices))]
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(parameters, variants)) == [expected] * len(variants)
+
+
+@pytest.mark.nvrtc
+@pytest.mark.parametrize("file", ["csr_product.cu", "transport.cu"])
+@pytest.mark.parametrize("arithmetic", signatures.ARITHMETIC, ids="-".join)
+def test_products_flush_no_small_values(file, arithmetic):
+    from cuda.bindings import nvrtc
+
+    variant = signatures.ARITHMETIC[arithmetic] + signatures.OFFSETS[4]
+    options = [*sources.options(variant, portable=False), "-arch=sm_90"]
+    ptx = compile_to_ptx(nvrtc, sources.source_text(file), options)
+    flushing = set(re.findall(r"(\w+)\S*\.ftz", ptx))
+    assert flushing <= ({"abs", "setp"} if "df64" in arithmetic else set())  # For isfinite.
 
 
 def test_every_kernel_file_is_declared():

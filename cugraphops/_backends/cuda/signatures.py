@@ -133,8 +133,8 @@ VECTORS = {words: (f"VECTOR={words}",) for words in (1, 4)}
 EXACT = {exact: (f"EXACT={int(exact)}",) for exact in (False, True)}
 RULES = {rule: (f"RULE={rule}",) for rule in ("Distances", "Trees", "Labels")}
 ARITHMETIC = {
-    ("float32", "native"): ("SCALAR=float", "SUM=float"),
-    ("float32", "df64"): ("SCALAR=float", "SUM=Df64"),
+    ("float32", "native"): ("SCALAR=Float32", "SUM=Float32"),
+    ("float32", "df64"): ("SCALAR=Float32", "SUM=Df64"),
     ("float64", "native"): ("SCALAR=double", "SUM=double"),
     ("complex64", "native"): ("SCALAR=Complex64", "SUM=Complex64"),
     ("complex128", "native"): ("SCALAR=Complex128", "SUM=Complex128"),
