@@ -42,8 +42,17 @@ def _as_host_array(value: Any) -> np.ndarray:
     return array
 
 
-def as_array(value: Any, name: str) -> Array:
-    """`value` as a NumPy or CuPy array, wherever it lives, without a copy where possible."""
+def is_lazy(value: Any) -> bool:
+    """Whether this is a PyTorch view whose memory holds the negated or conjugated values."""
+    return hasattr(type(value), "resolve_neg") and (value.is_neg() or value.is_conj())
+
+
+def _is_foreign(value: Any) -> bool:
+    return not is_cupy(value) and on_gpu(value)
+
+
+def borrow(value: Any, name: str) -> Array:
+    """`as_array` with fewer copies. Keep it until all work on it is enqueued, and `give_back`."""
     if is_cupy(value):
         return value
     if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
@@ -52,13 +61,40 @@ def as_array(value: Any, name: str) -> Array:
         raise TypeError(f"{name} is a sparse {type(value).__name__}; make it dense with .toarray()")
     convert = select("cuda").xp.from_dlpack if on_gpu(value) else _as_host_array
     try:
-        array = convert(value)
+        array = convert(value.resolve_conj().resolve_neg() if is_lazy(value) else value)
     except (BufferError, RuntimeError, TypeError, ValueError) as error:
         raise TypeError(
             f"{name}, a {type(value).__name__}, cannot be read as an array ({error}); pass a "
             "dense NumPy, CuPy or DLPack array"
         ) from error
     return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
+
+
+def give_back(*values: Any) -> None:
+    """Make the libraries that own these GPU tensors wait for the work on the current stream."""
+    for tensor in filter(_is_foreign, values):
+        from ._backends.cuda import streams
+
+        streams.give_back(tensor)
+
+
+def as_array(value: Any, name: str) -> Array:
+    """`value` as a NumPy or CuPy array, wherever it lives, without a copy where possible.
+
+    A tensor that is in use on another stream is copied, since its owner may change or free it
+    before the work that we enqueue has read it.
+    """
+    array = borrow(value, name)
+    if array is value or not is_cupy(array):
+        return array
+    from ._backends.cuda import streams
+
+    with array.device:
+        if streams.is_shared(value):
+            return array
+        copy = array.copy()
+        streams.give_back(value)
+    return copy
 
 
 def to_host(array: Array) -> np.ndarray:

@@ -3,20 +3,26 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
+import scipy
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator
 
-from . import _stats
-from ._arrays import as_array, deliver, is_cupy, overlap, to_backend
+from . import _floats, _stats
+from ._arrays import borrow, deliver, give_back, is_cupy, is_lazy, namespace, overlap, to_backend
 from ._backends.base import Backend
 from ._cache import Cache
 from ._checks import as_dtype
 from ._records import Array, Product
 
 _DTYPES = tuple(map(np.dtype, (np.float32, np.float64, np.complex64, np.complex128)))
+_SCIPY_TAKES_ROWS = np.lib.NumpyVersion(scipy.__version__) >= "1.18.0.dev0"
+
+# Given an operand's shape and the length of the vectors in it, the axis along which those lie.
+_Axis = Callable[[tuple[int, ...], int], int]
 
 
 def checked_dtype(dtype: Any, precision: str) -> np.dtype:
@@ -33,6 +39,34 @@ def checked_dtype(dtype: Any, precision: str) -> np.dtype:
 def _is_operand(value: Any) -> bool:
     """SciPy's base class combines us with operators and scalars; arrays are ours to handle."""
     return not isinstance(value, LinearOperator) and not np.isscalar(value)
+
+
+def _columns_axis(shape: tuple[int, ...], length: int) -> int:
+    return max(len(shape) - 2, 0)
+
+
+def _rows_axis(shape: tuple[int, ...], length: int) -> int:
+    return max(len(shape) - 1, 0)
+
+
+def _matvec_axis(shape: tuple[int, ...], length: int) -> int:
+    """Rows wherever the installed SciPy reads rows, and otherwise the columns of a block."""
+    ends_right = shape[-1:] == (length,) and shape != (length, 1)
+    if len(shape) > 2 or (_SCIPY_TAKES_ROWS and ends_right):
+        return _rows_axis(shape, length)
+    return 0
+
+
+def _check_operand(shape: tuple[int, ...], name: str, axis: int, length: int) -> None:
+    if shape[axis : axis + 1] == (length,):
+        return
+    if len(shape) > 1 and math.prod(shape) == length:
+        remedy = f"pass its .ravel(), of shape ({length},)"
+    elif len(shape) == 2 and length in shape:
+        remedy = "pass its transpose"
+    else:
+        remedy = f"pass one of shape {(*shape[:axis], length, *shape[axis + 1 :])}"
+    raise ValueError(f"{name} has shape {shape}, but its vectors need {length} entries; {remedy}")
 
 
 def _as_columns(array: Array) -> Array:
@@ -99,7 +133,13 @@ class Operator(LinearOperator):
         return matrix.conj() if self._conjugated else matrix
 
     def _multiply(
-        self, given: Any, name: str, out: Any, transposed: bool, conjugated: bool = False
+        self,
+        given: Any,
+        name: str,
+        out: Any,
+        transposed: bool,
+        conjugated: bool = False,
+        axis_of: _Axis = _columns_axis,
     ) -> Array:
         n_rows, n_columns = self.shape[::-1] if transposed else self.shape
         backend = self._backend
@@ -113,36 +153,36 @@ class Operator(LinearOperator):
             with backend.activate():
                 self._product(transposed, conjugated, self.dtype)(given, out)
             return out
-        x = as_array(given, name)
-        if x.ndim not in (1, 2) or x.shape[0] != n_columns:
-            flatten = ", such as its .ravel()" if x.size == n_columns else ""
-            raise ValueError(
-                f"{name} has shape {x.shape}; pass ({n_columns}, k) or ({n_columns},){flatten}"
-            )
+        x = borrow(given, name)
+        axis = axis_of(x.shape, n_columns)
+        _check_operand(x.shape, name, axis, n_columns)
         dtype = self.dtype if x.dtype == self.dtype else self._promoted(x.dtype, name)
-        shape = (n_rows, *x.shape[1:])
+        shape = (*x.shape[:axis], n_rows, *x.shape[axis + 1 :])
         target: Array = None if out is None else _checked_out(out, x, shape, dtype)
         _stats.count_call(backend.name)
         with backend.activate():
-            operand = to_backend(x, backend)
-            if operand.dtype != dtype:
-                operand = operand.astype(dtype)
+            operand = _floats.cast(to_backend(x, backend), dtype)
+            if axis:
+                operand = backend.xp.moveaxis(operand, axis, 0)
             # Products take vectors of any stride, but blocks only in C order.
             strided = x.ndim == 1 and dtype.kind == self.dtype.kind
             if not strided:
                 operand = backend.xp.ascontiguousarray(operand)
-            in_place = backend.holds(target) and (strided or target.flags.c_contiguous)
+            in_place = not axis and backend.holds(target) and (strided or target.flags.c_contiguous)
             result: Array = target
             if not in_place:
                 needed = math.prod(shape) * dtype.itemsize
                 backend.require(needed, f"a product of shape {shape}", "split the problem")
-                result = backend.xp.empty(shape, dtype)
+                result = backend.xp.empty((n_rows, *operand.shape[1:]), dtype)
             self._compute(operand, result, transposed, conjugated)
-            if target is None:
-                return deliver(result, backend, is_cupy(x))
             if not in_place:
-                target[...] = deliver(result, backend, is_cupy(target))
-            return out
+                result = deliver(result, backend, is_cupy(x if target is None else target))
+                if axis:
+                    result = namespace(result).moveaxis(result, 0, axis)
+                if target is not None:
+                    target[...] = result
+            give_back(given, out)
+        return result if out is None else out
 
     def _is_ready(self, vector: Any, size: int) -> bool:
         """Whether this is a plain GPU vector that a product can use as it is."""
@@ -164,6 +204,8 @@ class Operator(LinearOperator):
         if not x.size or not out.size:
             out.fill(0)
             return
+        if x.ndim > 2:
+            x, out = x.reshape(len(x), -1), out.reshape(len(out), -1)
         if x.dtype.kind != self.dtype.kind:
             x, out = _as_columns(x), _as_columns(out)
         self._product(transposed, conjugated, x.dtype)(x, out)
@@ -193,45 +235,59 @@ class Operator(LinearOperator):
         return self._flipped(conjugated=True)
 
     def matvec(self, x: Any) -> Array:
-        """Return `A @ x`."""
-        return self._multiply(x, "x", None, transposed=False)
+        """Return `A @ x`, or from SciPy 1.18 on, the product with each row of an `(..., N)` x."""
+        return self._multiply(x, "x", None, transposed=False, axis_of=_matvec_axis)
 
     def rmatvec(self, x: Any) -> Array:
-        """Return `A.H @ x`."""
-        return self._multiply(x, "x", None, transposed=True, conjugated=True)
+        """Return `A.H @ x`, reading x as `matvec` does."""
+        return self._multiply(x, "x", None, transposed=True, conjugated=True, axis_of=_matvec_axis)
 
     def matmat(self, X: Any) -> Array:
         """Return `A @ X`."""
-        return self.matvec(X)
+        return self._multiply(X, "x", None, transposed=False)
 
     def rmatmat(self, X: Any) -> Array:
         """Return `A.H @ X`."""
-        return self.rmatvec(X)
+        return self._multiply(X, "x", None, transposed=True, conjugated=True)
 
-    _matvec = _matmat = matvec
-    _rmatvec = _rmatmat = rmatvec
+    _matvec, _rmatvec, _matmat, _rmatmat = matvec, rmatvec, matmat, rmatmat
 
     def dot(self, x: Any) -> Any:
         """Return `A @ x` for an array, or SciPy's product with an operator or a scalar."""
-        return self.matvec(x) if _is_operand(x) else super().dot(x)
+        return self.matmat(x) if _is_operand(x) else super().dot(x)
+
+    def rdot(self, x: Any) -> Any:
+        """Return `x @ A` for an array, or SciPy's product with an operator or a scalar."""
+        if not _is_operand(x):
+            return x * self if isinstance(x, LinearOperator) else self * x
+        return self._multiply(x, "x", None, transposed=True, axis_of=_rows_axis)
+
+    __rmul__ = rdot
 
     def __matmul__(self, x: Any) -> Any:
-        return self.matvec(x) if _is_operand(x) else super().__matmul__(x)
+        return self.matmat(x) if _is_operand(x) else super().__matmul__(x)
 
     def __rmatmul__(self, x: Any) -> Any:
-        return self.apply_t(as_array(x, "x").T).T if _is_operand(x) else super().__rmatmul__(x)
+        return self.rdot(x) if _is_operand(x) else super().__rmatmul__(x)
 
-    def __rmul__(self, x: Any) -> Any:
-        return self.__rmatmul__(x) if _is_operand(x) else super().__rmul__(x)
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        # NumPy would wrap the operator as one object, on which callers fail in unrelated ways.
+        raise TypeError("an operator is not an array; pass its to_scipy(), which is sparse")
+
+    def __repr__(self) -> str:
+        # `spsolve`, `splu` and their like replace the error above with one that quotes this.
+        return f"{super().__repr__()[:-1]}; its matrix is .to_scipy()>"
 
     def __reduce__(self) -> Any:
         raise TypeError("an operator cannot be pickled or copied; pass its to_scipy() instead")
 
 
 def _checked_out(out: Any, x: Array, shape: tuple[int, ...], dtype: np.dtype) -> Array:
-    target = out if isinstance(out, np.ndarray) else as_array(out, "out")
+    target = out if isinstance(out, np.ndarray) else borrow(out, "out")
     if not hasattr(out, "__dlpack__"):
         raise TypeError(f"out is a {type(out).__name__}; pass an array that can be written")
+    if is_lazy(out):
+        raise ValueError("out is a negated or conjugated view; pass a plain tensor")
     if target.shape != shape:
         raise ValueError(f"out has shape {target.shape}; pass one of shape {shape}")
     if target.dtype != dtype:

@@ -200,6 +200,9 @@ def test_operands_on_the_gpu(make, backend, cp):
             assert_on_gpu(a @ x, reference @ x.get())
         assert_on_gpu(a.H.rmatvec(block[:, 3]), reference @ host[:, 3])
         assert_on_gpu(a.H.rmatmat(block), reference @ host)
+        assert_on_gpu(block.T @ a.T, host.T @ reference.T)
+        assert_on_gpu(a.matvec(block.T[None]), (reference @ host).T[None])
+        assert_on_gpu(a @ cp.stack([block, block]), np.stack([reference @ host] * 2))
         assert_on_gpu(block, host)
 
 

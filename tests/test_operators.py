@@ -1,11 +1,12 @@
 """CsrOperator and TransportOperator on host operands."""
 
 import math
+from itertools import product
 
 import numpy as np
 import pytest
 import scipy.sparse as sp
-from scipy.sparse.linalg import LinearOperator
+from scipy.sparse.linalg import LinearOperator, aslinearoperator
 
 import cugraphops as cgo
 from tests.oracles import assert_same, each, random_matrix, random_values, refused, transport_matrix
@@ -110,6 +111,64 @@ def test_scipys_operator_algebra(make):
     assert_same((2 * op @ op.T - op @ op.H) @ y, dense @ dense.T @ y)
     assert_same(y @ op, y @ dense)
     assert_same(op.to_scipy().toarray(), dense)
+
+
+COMBINATIONS = {
+    "plain": lambda a: a,
+    "adjoint": lambda a: a.H,
+    "sum": lambda a: a + aslinearoperator(np.ones(a.shape)),
+    "product": lambda a: a.T @ a,
+    "scaled": lambda a: (2j * a).T,
+    "power": lambda a: (a @ a.H) ** 2,
+}
+METHODS = {
+    "matvec": lambda a, x: a.matvec(x),
+    "rmatvec": lambda a, x: a.rmatvec(x),
+    "matmat": lambda a, x: a.matmat(x),
+    "rmatmat": lambda a, x: a.rmatmat(x),
+    "dot": lambda a, x: a.dot(x),
+    "rdot": lambda a, x: a.rdot(x),
+    "a @ x": lambda a, x: a @ x,
+    "x @ a": lambda a, x: x @ a,
+    "x * a": lambda a, x: x * a,
+}
+
+
+@pytest.mark.filterwarnings("ignore:Calling .* on 'column vectors'")
+@each("combine", COMBINATIONS)
+@pytest.mark.parametrize("shape", [(3, 3), (2, 3), (1, 3), (3, 1), (1, 1)], ids=str)
+def test_every_shape_that_scipy_takes_gives_its_answer(combine, shape):
+    matrix = random_values(shape, complex)
+    ours, theirs = combine(cgo.CsrOperator(matrix)), combine(aslinearoperator(matrix))
+    shapes = [sizes for rank in (1, 2, 3) for sizes in product(range(4), repeat=rank)]
+    compared = 0
+    for sizes in [*shapes, (2, 1, 3, 3)]:
+        x = random_values(sizes, seed=1)
+        for name, method in METHODS.items():
+            try:
+                expected = method(theirs, x)
+            except (ValueError, AttributeError):  # Older releases have no rdot.
+                continue
+            np.testing.assert_array_equal(method(ours, x), expected, name, strict=True)
+            compared += 1
+    assert compared > 25
+
+
+@each("make", OPERATORS)
+def test_stacks_of_blocks_are_multiplied_as_numpy_does(make):
+    op, dense = make(), transport_matrix(2, 3).toarray()
+    x, y = random_values((2, 6, 6), complex), random_values((4, 2, 5, 5))
+    assert_same(op @ x, dense @ x)
+    assert_same(op.rdot(y), y @ dense)
+    assert_same(op.apply_t(y, out=np.empty((4, 2, 6, 5))), dense.T @ y)
+
+
+def test_matvec_takes_columns_where_scipy_would_take_nothing():
+    op, block = cgo.CsrOperator(ROWS), random_values((3, 5))
+    assert_same(op.matvec(block), ROWS @ block)
+    assert_same(op.rmatvec(block[:2]), ROWS.T @ block[:2])
+    with refused("(5, 3)", "transpose"):
+        op @ block.T
 
 
 @pytest.mark.parametrize("form", ["csr", "csc", "coo", "lil", "dok", "bsr", "dia"])
@@ -256,9 +315,9 @@ def test_bad_matrices_and_sizes_are_refused():
 @pytest.mark.parametrize("shape", [(7,), (7, 2), (0,)], ids=str)
 def test_operands_of_the_wrong_shape_are_refused(make, shape):
     op = make()
-    for product in (op.dot, op.matvec, op.rmatvec, op.apply, op.apply_t, op.T.apply):
+    for multiply in (op.dot, op.matvec, op.rmatvec, op.apply, op.apply_t, op.T.apply):
         with refused(str(shape), error=ValueError):
-            product(np.ones(shape))
+            multiply(np.ones(shape))
 
 
 @each("make", OPERATORS)

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from scipy.sparse import linalg
 
 import cugraphops as cgo
-from tests.oracles import random_matrix, random_values, transport_matrix
+from tests.oracles import random_matrix, random_values, refused, transport_matrix
 
 N = 60
 NS, NT = 7, 9
@@ -64,6 +64,35 @@ class TestSciPy:
         u, s, vt = linalg.svds(cgo.CsrOperator(matrix), k=3, v0=start(25))
         assert_allclose(np.sort(s), np.linalg.svd(matrix.toarray(), compute_uv=False)[2::-1])
         assert_allclose(matrix @ vt.T, u * s, atol=1e-8)
+
+    @pytest.mark.parametrize("solver", ["bicg", "bicgstab", "cgs", "lgmres", "minres", "qmr"])
+    def test_the_other_iterative_solvers(self, solver):
+        matrix, expected = system(solver), start(N)
+        x, info = getattr(linalg, solver)(cgo.CsrOperator(matrix), matrix @ expected, rtol=1e-10)
+        assert info == 0
+        assert_allclose(x, expected, atol=1e-6)
+
+    @pytest.mark.parametrize(
+        "solve",
+        [
+            linalg.spsolve,
+            linalg.spsolve_triangular,
+            lambda a, b: linalg.splu(a).solve(b),
+            lambda a, b: linalg.spilu(a).solve(b),
+            lambda a, b: linalg.factorized(a)(b),
+            lambda a, b: np.linalg.solve(sp.csr_array(a).toarray(), b),
+        ],
+    )
+    @pytest.mark.filterwarnings("ignore::scipy.sparse.SparseEfficiencyWarning")
+    def test_direct_solvers_name_the_call_that_works(self, solve):
+        op, b = cgo.CsrOperator([[2, 0], [1, 4]]), np.array([2.0, 9.0])
+        with refused("to_scipy()"):
+            solve(op, b)
+        assert_allclose(solve(op.to_scipy(), b), [1, 2])
+
+    def test_numpy_names_it_too(self):
+        with refused("to_scipy()"):
+            np.linalg.solve(cgo.TransportOperator(2, 2), np.ones(4))
 
     @pytest.fixture
     def normal(self, backend):

@@ -72,10 +72,20 @@ def _staged_copy(host: np.ndarray, resident: Array, to_device: bool) -> Iterator
         wait(shares)  # After an error or Ctrl-C too, so that nothing writes to a result later.
 
 
+def _from_other_card(array: Array) -> Array:
+    """Neither card's stream waits for the other's."""
+    with array.device:
+        whole = cupy.asarray(array, order="C")
+        synchronize()
+    moved = whole.copy()
+    synchronize()
+    return moved
+
+
 def upload(array: Array) -> Array:
     """The array on the current device: itself if it is there, else a copy."""
     if isinstance(array, cupy.ndarray):
-        return array if array.data.device_id == runtime.getDevice() else array.copy()
+        return array if array.data.device_id == runtime.getDevice() else _from_other_card(array)
     host = np.asarray(array, order="C")
     resident = cupy.empty(host.shape, host.dtype)
     if _worth_staging(host.nbytes):
