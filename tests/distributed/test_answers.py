@@ -98,13 +98,43 @@ def test_predecessors(client):
         assert_same(found, wanted)
 
 
-def test_a_matrix_goes_to_disk_in_chunks(client, tmp_path):
+def manuals_code(number):
+    page = (Path(__file__).parents[2] / "docs" / "distributed.md").read_text("utf-8")
+    return page.split("```python")[number].split("```")[0]
+
+
+@pytest.mark.parametrize("store", ["npy", "zarr"])
+def test_the_manuals_save_shows_only_whole_results(store, client, tmp_path):
     import dask.array
 
-    depths = cgo.distributed.bfs_batch(client, CASE.graph(), SOURCES, batch_size=50)
-    dask.array.to_npy_stack(tmp_path, depths)
-    chunks = [np.load(tmp_path / f"{i}.npy") for i in range(3)]
-    assert_same(np.concatenate(chunks), oracles.depth_rows(CASE, SOURCES))
+    code, read, names = manuals_code(2), dask.array.from_npy_stack, {}
+    if store == "zarr":
+        pytest.importorskip("zarr")
+        npy = 'dask.array.to_npy_stack(draft / "new", array)'
+        code, read = code.replace(npy, 'array.to_zarr(draft / "new")'), dask.array.from_zarr
+    exec(code, names)
+    save, folder, graph = names["save"], tmp_path / "depths", CASE.graph()
+    old, new = (
+        cgo.distributed.bfs_batch(client, graph, SOURCES, batch_size=50, max_depth=depth)
+        for depth in (1, None)
+    )
+
+    def fail_last(chunk, block_id=None):
+        if block_id[0] == 2:
+            raise OSError("the disk is full")
+        return chunk
+
+    broken = new.map_blocks(fail_last, meta=new._meta)
+    with pytest.raises(OSError, match="full"):
+        save(broken, folder)
+    assert not folder.exists()
+    save(old, folder)
+    with pytest.raises(OSError, match="full"):
+        save(broken, folder)
+    assert_same(np.array(read(folder)), oracles.depth_rows(CASE, SOURCES, max_depth=1))
+    save(new, folder)
+    assert_same(np.array(read(folder)), oracles.depth_rows(CASE, SOURCES))
+    assert sorted(path.suffix for path in tmp_path.iterdir()) == ["", *[".unfinished"] * 2]
 
 
 def test_bad_arguments_are_refused_by_the_call(client):
@@ -136,7 +166,6 @@ def test_bad_arguments_are_refused_by_the_call(client):
 
 def test_the_manuals_script(tmp_path):
     pytest.importorskip("distributed")
-    page = (Path(__file__).parents[2] / "docs" / "distributed.md").read_text("utf-8")
-    (script := tmp_path / "script.py").write_text(page.split("```python")[1].split("```")[0])
+    (script := tmp_path / "script.py").write_text(manuals_code(1))
     done = oracles.python(script)
     assert done.stdout == "50 (2000, 10000) 102000\n", done.stderr
