@@ -44,7 +44,11 @@ def _as_host_array(value: Any) -> np.ndarray:
 
 def is_lazy(value: Any) -> bool:
     """Whether this is a PyTorch view whose memory holds the negated or conjugated values."""
-    return hasattr(type(value), "resolve_neg") and (value.is_neg() or value.is_conj())
+    return (
+        hasattr(value, "__dlpack__")
+        and hasattr(value, "resolve_neg")
+        and (value.is_neg() or value.is_conj())
+    )
 
 
 def _is_foreign(value: Any) -> bool:
@@ -53,7 +57,7 @@ def _is_foreign(value: Any) -> bool:
 
 def borrow(value: Any, name: str) -> Array:
     """`as_array` with fewer copies. Keep it until all work on it is enqueued, and `give_back`."""
-    if is_cupy(value):
+    if is_cupy(value) or (type(value) is np.ndarray and value.dtype.isnative):
         return value
     if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
         raise ValueError(f"{name} has masked entries; fill them first, with .filled()")

@@ -42,11 +42,11 @@ def _is_operand(value: Any) -> bool:
 
 
 def _columns_axis(shape: tuple[int, ...], length: int) -> int:
-    return max(len(shape) - 2, 0)
+    return len(shape) - 2 if len(shape) > 2 else 0
 
 
 def _rows_axis(shape: tuple[int, ...], length: int) -> int:
-    return max(len(shape) - 1, 0)
+    return len(shape) - 1 if shape else 0
 
 
 def _matvec_axis(shape: tuple[int, ...], length: int) -> int:
@@ -157,7 +157,7 @@ class Operator(LinearOperator):
         axis = axis_of(x.shape, n_columns)
         _check_operand(x.shape, name, axis, n_columns)
         dtype = self.dtype if x.dtype == self.dtype else self._promoted(x.dtype, name)
-        shape = (*x.shape[:axis], n_rows, *x.shape[axis + 1 :])
+        shape = (*x.shape[:axis], n_rows, *x.shape[axis + 1 :]) if x.ndim > 1 else (n_rows,)
         target: Array = None if out is None else _checked_out(out, x, shape, dtype)
         _stats.count_call(backend.name)
         with backend.activate():
@@ -181,7 +181,8 @@ class Operator(LinearOperator):
                     result = namespace(result).moveaxis(result, 0, axis)
                 if target is not None:
                     target[...] = result
-            give_back(given, out)
+            if x is not given or target is not out:
+                give_back(given, out)
         return result if out is None else out
 
     def _is_ready(self, vector: Any, size: int) -> bool:
