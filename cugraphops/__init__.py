@@ -16,6 +16,8 @@ from ._traversal import bfs, closure
 from ._witnesses import witness_paths
 from .csgraph._accelerate import accelerate
 
+__version__ = "0.2.0"
+
 __all__ = [
     "Backend",
     "BackendUnavailableError",

@@ -2,6 +2,7 @@
 
 import operator
 import reprlib
+from collections.abc import Iterator, MappingView, Set
 from numbers import Integral
 from typing import Any
 
@@ -51,8 +52,14 @@ def dimension(size: int, name: str) -> int:
     return size
 
 
+def listed(value: Any) -> Any:
+    """A list in place of what has an order that NumPy cannot read, such as a dict's keys."""
+    is_ordered = isinstance(value, Iterator | MappingView | Set)
+    return list(value) if is_ordered and not isinstance(value, set | frozenset) else value
+
+
 def vector(value: Any, name: str, length: int | None = None, each: str = "edge") -> Array:
-    array = as_array(value, name)
+    array = as_array(value if isinstance(value, np.ndarray) else listed(value), name)
     if array.ndim != 1:
         raise ValueError(f"{name} has shape {array.shape}; pass a one-dimensional array")
     if length is not None and array.size != length:
@@ -95,9 +102,13 @@ def numbers(array: Array, name: str) -> Array:
     return array.astype(np.float32) if array.dtype == np.float16 else array
 
 
-def pickle_version(found: Any, supported: int, what: str) -> None:
+def format_version(found: Any, supported: int, stored: str) -> None:
     if found != supported:
         raise ValueError(
-            f"this {what} was pickled in format version {found}, and this release reads version "
+            f"this {stored} in format version {found}, and this release reads version "
             f"{supported}; upgrade cugraphops"
         )
+
+
+def pickle_version(found: Any, supported: int, what: str) -> None:
+    format_version(found, supported, f"{what} was pickled")

@@ -9,25 +9,53 @@ from . import _checks as checks
 from ._arrays import snapshot
 from ._backends.base import Backend
 from ._kinds import edge_kinds
-from ._names import NameIndex, as_text, look_up, number_in_order
+from ._names import NameIndex, as_objects, as_text, look_up, number_in_order
 from ._records import INT32_MAX, Array
 
 
 def edge_values(
-    weights: Any, kinds: Any, call_sites: Any, n_edges: int, backend: Backend
+    given: dict[str, Any], n_edges: int, backend: Backend
 ) -> tuple[dict[str, Array], tuple[str, ...]]:
     """Checked copies of the per-edge arrays that were given, and the kinds' names."""
     values: dict[str, Array] = {}
     kind_names: tuple[str, ...] = ()
-    if weights is not None:
-        values["weights"] = checks.numbers(checks.vector(weights, "weights", n_edges), "weights")
-    if kinds is not None:
-        values["kinds"], kind_names = edge_kinds(kinds, n_edges)
-    if call_sites is not None:
-        sites = checks.vector(call_sites, "call_sites", n_edges)
-        sites = checks.integers(sites, "call_sites", -INT32_MAX, INT32_MAX)
-        values["call_sites"] = sites.astype(np.int32)
+    for name, value in given.items():
+        if value is None:
+            continue
+        array = checks.vector(value, name, n_edges)
+        if name == "weights":
+            values[name] = checks.numbers(array, name)
+        elif name == "kinds":
+            values[name], kind_names = edge_kinds(array)
+        else:
+            lowest = -INT32_MAX if name == "call_sites" else 0
+            values[name] = checks.integers(array, name, lowest, INT32_MAX).astype(np.int32)
     return {name: snapshot(array, backend) for name, array in values.items()}, kind_names
+
+
+def _are_names(ends: Array, index: NameIndex | None) -> bool:
+    """Whether ends that are not text can still only be names, as dates can."""
+    if index is None or not ends.size or ends.dtype.kind not in "mMO":
+        return False
+    return not any(map(checks.is_integer, ends.flat)) if ends.dtype == object else True
+
+
+def _number_text(text: list[str], n: int | None) -> tuple[Array, NameIndex]:
+    distinct, nodes = number_in_order(text)
+    if n not in (None, len(distinct)):
+        raise ValueError(
+            f"n_nodes is {n}, but src and dst name {len(distinct)} nodes; leave it out, and list "
+            "isolated nodes in names"
+        )
+    return nodes, NameIndex(as_objects(distinct))
+
+
+def _number_names(ends: Any, index: NameIndex) -> Array:
+    try:
+        return look_up(ends, index, index.names.size)
+    except KeyError as error:
+        unknown = error.args[0].partition(";")[0]
+        raise ValueError(f"in src and dst, the {unknown}; add those to names") from None
 
 
 def number_ends(
@@ -37,26 +65,19 @@ def number_ends(
     tails = checks.vector(src, "src")
     heads = checks.vector(dst, "dst", tails.size, "entry of src")
     n = checks.optional_count(n_nodes, "n_nodes")
-    index = None if names is None else NameIndex(names, n)
+    index = None if names is None else NameIndex.checked(names, n)
     tail_text, head_text = as_text(tails, "src"), as_text(heads, "dst")
     if tail_text is not None and head_text is not None:
-        text = tail_text + head_text
         if index is None:
-            distinct, nodes = number_in_order(text)
-            if n not in (None, len(distinct)):
-                raise ValueError(
-                    f"n_nodes is {n}, but src and dst name {len(distinct)} nodes; leave it out, "
-                    "and list isolated nodes in names"
-                )
-            index = NameIndex(distinct, None)
-        elif unknown := sorted(set(text).difference(index.numbers)):
-            raise ValueError(f"src and dst hold {reprlib.repr(unknown)}; add those to names")
+            nodes, index = _number_text(tail_text + head_text, n)
         else:
-            nodes = look_up(text, index, index.names.size)
+            nodes = _number_names(tail_text + head_text, index)
         tails, heads = np.split(nodes, 2)
     elif tails.size and (tail_text is not None or head_text is not None):
         samples = [reprlib.repr(ends[:1].tolist()[0]) for ends in (tails, heads)]
         raise TypeError("src holds {} and dst {}; use text in both or in neither".format(*samples))
+    elif index is not None and _are_names(tails, index) and _are_names(heads, index):
+        tails, heads = _number_names(tails, index), _number_names(heads, index)
     if index is not None:
         n = index.names.size
     if n is None:

@@ -1,6 +1,8 @@
 """Errors that more than one layer raises."""
 
+import importlib
 from collections.abc import Callable
+from typing import Any
 
 WORTH_CHECKING = 1 << 28  # Bytes. Asking for the free memory would slow small calls down.
 
@@ -22,3 +24,12 @@ def out_of_memory(what: str, needed: int, free: int, remedy: str) -> MemoryError
 def require_bytes(needed: int, free_bytes: Callable[[], int], what: str, remedy: str) -> None:
     if needed > WORTH_CHECKING and needed > (free := free_bytes()):
         raise out_of_memory(what, needed, free, remedy)
+
+
+def import_extra(package: str, purpose: str) -> Any:
+    try:
+        return importlib.import_module(package)
+    except ModuleNotFoundError as error:
+        raise ImportError(
+            f"{purpose} needs {package}, of the extra 'files'; run pip install {package}"
+        ) from error

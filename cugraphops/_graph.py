@@ -2,31 +2,44 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from . import _checks as checks
-from . import _csr, _matrices
+from . import _csr, _matrices, _networkx, _saved
 from ._arrays import on_gpu, to_backend
 from ._backends.base import Backend
 from ._backends.dispatch import select
 from ._cache import Cache
 from ._edge_list import edge_values, number_ends
+from ._kinds import named_kinds
+from ._labels import require_aligned
 from ._names import NameIndex, look_up
+from ._nodes import node_mask
 from ._records import Csr, Edges, bytes_of
+from ._symmetry import is_symmetric
 
 _PICKLE_VERSION = 1
+_COLUMNS = {
+    "weight": "weights",
+    "kind": "kinds",
+    "kind_index": "kind_indices",
+    "call_site": "call_sites",
+}
 
 
 class Graph:
     """An immutable directed graph on nodes 0..n-1, validated and uploaded once.
 
     `matrix` is square: a SciPy or CuPy sparse matrix, in which every stored entry is an edge, or a
-    dense array, in which every non-zero is. `directed=False` adds the reverse of each edge that is
-    not a self loop. A graph pickles, and threads may share it.
+    dense array, in which every finite non-zero is. `names` says what each node is called.
+    `directed=False` adds the reverse of each edge that is not a self loop. A graph pickles, and
+    threads may share it.
 
     >>> g = cgo.Graph([[0, 2, 0], [0, 0, 3], [0, 0, 0]])
     >>> g.n_nodes, g.n_edges
@@ -35,8 +48,12 @@ class Graph:
 
     __module__ = "cugraphops"  # Pickles name the class, and this path is the lasting one.
 
-    def __init__(self, matrix: Any, *, directed: bool = True, backend: str | None = None) -> None:
+    def __init__(
+        self, matrix: Any, *, names: Any = None, directed: bool = True, backend: str | None = None
+    ) -> None:
         self._read(matrix, directed, select(backend), weighted=True)
+        if names is not None:
+            self._index = NameIndex.checked(names, self.n_nodes)
 
     @classmethod
     def from_csr(
@@ -46,6 +63,7 @@ class Graph:
         *,
         weights: Any = None,
         kinds: Any = None,
+        kind_indices: Any = None,
         call_sites: Any = None,
         names: Any = None,
         directed: bool = True,
@@ -59,12 +77,15 @@ class Graph:
         [0, 1, 2]
         """
         chosen = select(backend)
-        resident = any(map(on_gpu, (indptr, indices, weights, kinds, call_sites)))
+        given = dict(
+            zip(_COLUMNS.values(), (weights, kinds, kind_indices, call_sites), strict=True)
+        )
+        resident = any(map(on_gpu, (indptr, indices, *given.values())))
+        require_aligned(indices=indices, **given)
         with chosen.activate():
-            value_bytes = bytes_of(weights, kinds, call_sites)
-            csr = _matrices.from_rows(indptr, indices, None, chosen, value_bytes)
-            values, kind_names = edge_values(weights, kinds, call_sites, csr.indices.size, chosen)
-            index = None if names is None else NameIndex(names, csr.n_rows)
+            csr = _matrices.from_rows(indptr, indices, None, chosen, bytes_of(*given.values()))
+            values, kind_names = edge_values(given, csr.indices.size, chosen)
+            index = None if names is None else NameIndex.checked(names, csr.n_rows)
             graph = cls.__new__(cls)
             graph._keep(replace(csr, **values), directed, chosen, resident, kind_names, index)
         return graph
@@ -78,6 +99,7 @@ class Graph:
         n_nodes: int | None = None,
         weights: Any = None,
         kinds: Any = None,
+        kind_indices: Any = None,
         call_sites: Any = None,
         names: Any = None,
         directed: bool = True,
@@ -87,26 +109,50 @@ class Graph:
 
         Integer ends are node numbers, whatever `names` holds. Strings are numbered as in `names` if
         that is given, else in sorted order. `kinds` is a name or a uint32 mask, not a category
-        code, per edge. `call_sites` is +k on a call edge of site k, -k on a return to it, else 0.
+        code, per edge. `kind_indices` is a non-negative integer per edge, such as a load's field.
+        `call_sites` is +k on a call edge of site k, -k on a return to it, else 0.
 
         >>> g = cgo.Graph.from_edges(["main", "parse"], ["parse", "eval"], kinds=["call", "data"])
         >>> g.names.tolist(), g.kind_names
         (['eval', 'main', 'parse'], ('call', 'data'))
         """
         chosen = select(backend)
-        resident = any(map(on_gpu, (src, dst, weights, kinds, call_sites)))
+        given = dict(
+            zip(_COLUMNS.values(), (weights, kinds, kind_indices, call_sites), strict=True)
+        )
+        resident = any(map(on_gpu, (src, dst, *given.values())))
+        require_aligned(src=src, dst=dst, **given)
         with chosen.activate():
             tails, heads, n, index = number_ends(src, dst, n_nodes, names)
             copied = [e for e in (tails, heads) if e.dtype != np.int32 or not chosen.holds(e)]
-            held = 4 * tails.size * len(copied) + 2 * bytes_of(weights, kinds, call_sites)
+            held = 4 * tails.size * len(copied) + 2 * bytes_of(*given.values())
             _csr.require_room_to_group(n, tails.size, held, chosen)
             tails, heads = (
                 to_backend(ends, chosen).astype(np.int32, copy=False) for ends in (tails, heads)
             )
-            values, kind_names = edge_values(weights, kinds, call_sites, tails.size, chosen)
+            values, kind_names = edge_values(given, tails.size, chosen)
             csr = _csr.from_entries(tails, heads, (n, n), chosen, **values)
             graph = cls.__new__(cls)
             graph._keep(csr, directed, chosen, resident, kind_names, index)
+        return graph
+
+    @classmethod
+    def from_networkx(
+        cls, G: Any, *, weight: Any = "weight", kind: Any = None, backend: str | None = None
+    ) -> Graph:
+        """Build a graph from any of NetworkX's, with its nodes as `names`, in its order.
+
+        `weight` and `kind` name edge attributes. An edge without the weight weighs 1, and
+        `weight=None` reads none. An undirected link becomes two edges.
+
+        >>> import networkx as nx
+        >>> g = cgo.Graph.from_networkx(nx.grid_2d_graph(2, 2))
+        >>> g.names.tolist(), cgo.bfs(g, g.lookup((1, 1))).tolist()
+        ([(0, 0), (0, 1), (1, 0), (1, 1)], [2, 1, 1, 0])
+        """
+        arguments, index = _networkx.read(G, weight, kind)
+        graph = cls.from_edges(**arguments, backend=backend)
+        graph._index = index
         return graph
 
     def _read(self, matrix: Any, directed: bool, backend: Backend, weighted: bool) -> None:
@@ -127,6 +173,7 @@ class Graph:
         self._symmetric = not directed
         self._reversed = False  # `g.T` shares `_stored` and `_cache`, and reads them backwards.
         self._cache = Cache()
+        self._structure = Cache()  # What no weight bears on, so that `with_weights` shares it.
         self._backend = backend
         self._resident = resident  # Built from GPU data, so results stay on the GPU.
         self._kind_names = kind_names
@@ -137,7 +184,9 @@ class Graph:
         backend, stored = self._backend, self._stored
         if self._symmetric:
             return stored
-        return self._cache.get("transposed", lambda: backend.transpose(stored), backend.synchronize)
+        return self._structure.get(
+            "reverse", lambda: backend.transpose(stored), backend.synchronize
+        )
 
     def _edges(self) -> Edges:
         if self._reversed:
@@ -153,6 +202,25 @@ class Graph:
     def n_edges(self) -> int:
         """The number of directed edges."""
         return self._stored.indices.size
+
+    @property
+    def directed(self) -> bool:
+        """False if every edge has a reverse of the same weight, however the graph was built.
+
+        >>> cgo.Graph([[0, 2], [2, 0]]).directed, cgo.Graph([[0, 2], [3, 0]]).directed
+        (False, True)
+        """
+        backend, stored = self._backend, self._stored
+
+        def compare() -> bool:
+            weights = [] if stored.weights is None else [stored.weights]
+            needed = 40 * self.n_edges + 4 * bytes_of(*weights)
+            with backend.activate():
+                backend.require(needed, "comparing the edges with their reverses", "free some")
+                tails = _csr.entry_rows(stored, backend)
+                return not is_symmetric(tails, stored.indices, weights, as_often=False)
+
+        return not self._symmetric and self._cache.get("directed", compare)
 
     @property
     def backend(self) -> str:
@@ -188,9 +256,127 @@ class Graph:
         >>> cgo.bfs(cgo.Graph.from_edges([0, 1], [1, 2]).T, 2).tolist()
         [2, 1, 0]
         """
-        flipped = type(self).__new__(type(self))
-        vars(flipped).update(vars(self), _reversed=not self._reversed)
-        return flipped
+        return self._changed(_reversed=not self._reversed)
+
+    def _changed(self, **fields: Any) -> Graph:
+        other = type(self).__new__(type(self))
+        vars(other).update(vars(self), **fields)
+        return other
+
+    def _undirected(self) -> Graph:
+        with self._backend.activate():
+            both = _csr.both_ways(self._stored, self._backend)
+            self._backend.synchronize()
+        return self._changed(_stored=both, _symmetric=True, _cache=Cache(), _structure=Cache())
+
+    def _order_by_head(self) -> np.ndarray:
+        """The stored edges in the order that the reversed graph lists them."""
+        with self._backend.activate():
+            heads = self._backend.download(self._stored.indices)
+        return select("numpy").group(heads, self.n_nodes)[1]
+
+    def edges(self) -> dict[str, np.ndarray]:
+        """Return every directed edge as NumPy columns, by source, in one order on all backends.
+
+        `source` and `target` hold node numbers. `weight`, `kind`, `kind_index` and `call_site` are
+        there if the graph has them. `kind` holds names if the kinds have any, and otherwise masks.
+
+        >>> edges = cgo.Graph.from_edges([1, 0], [2, 1], kinds=["data", "call"]).edges()
+        >>> {key: column.tolist() for key, column in edges.items()}
+        {'source': [0, 1], 'target': [1, 2], 'kind': ['call', 'data']}
+        """
+        host, values = select("numpy"), (getattr(self._stored, f) for f in _COLUMNS.values())
+        needed = 20 * self.n_edges + 2 * bytes_of(*values)
+        host.require(needed, f"a list of {self.n_edges:,} edges", "take a subgraph")
+        arrays = self._download()
+        tails = _csr.entry_rows(Csr(arrays["indptr"], arrays["indices"], self.n_nodes), host)
+        columns = {"source": tails, "target": arrays["indices"]} | {
+            key: arrays[field] for key, field in _COLUMNS.items() if arrays[field] is not None
+        }
+        if "kind" in columns:
+            columns["kind"] = named_kinds(columns["kind"], self._kind_names)
+        if not self._reversed:
+            return {key: column.copy() for key, column in columns.items()}
+        columns |= {"source": columns["target"], "target": tails}
+        if "call_site" in columns:
+            columns["call_site"] = -columns["call_site"]
+        order = self._order_by_head()
+        return {key: column[order] for key, column in columns.items()}
+
+    def with_weights(self, weights: Any) -> Graph:
+        """Return the same edges with new weights, given in the order of `edges()`, or with None.
+
+        The two graphs share everything else.
+
+        >>> g = cgo.Graph([[0, 2], [4, 0]])
+        >>> g.with_weights(1 / g.edges()["weight"]).to_scipy().toarray().tolist()
+        [[0.0, 0.5], [0.25, 0.0]]
+        """
+        backend, stored = self._backend, self._stored
+        with backend.activate():
+            new = edge_values({"weights": weights}, self.n_edges, backend)[0].get("weights")
+            if new is not None and self._reversed:
+                new[backend.upload(self._order_by_head())] = new.copy()
+            backend.synchronize()
+        if self._symmetric:  # The new weights need not be, but the edges still are their reverse.
+            self._structure.get("reverse", lambda: replace(stored, weights=None))
+        return self._changed(
+            _stored=replace(stored, weights=new),
+            _symmetric=False,
+            _cache=Cache(),
+            _resident=self._resident or on_gpu(weights),
+        )
+
+    def subgraph(self, nodes: Any) -> Graph:
+        """Return the graph of a node set and the edges within it, with their names and values.
+
+        The nodes keep their order, and are numbered anew from 0.
+
+        >>> g = cgo.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"])
+        >>> part = g.subgraph(g.lookup(["d", "c", "a"]))
+        >>> part.names.tolist(), part.n_edges
+        (['a', 'c', 'd'], 1)
+        """
+        backend, stored, xp = self._backend, self._stored, self._backend.xp
+        with backend.activate():
+            inside = node_mask(nodes, self.n_nodes, "nodes", backend)
+            backend.require(16 * self.n_edges, "picking a subgraph's edges", "free some")
+            numbers = inside.cumsum(dtype=np.int32) - 1
+            tails = _csr.entry_rows(stored, backend)
+            kept = xp.flatnonzero(inside[tails] & inside[stored.indices])
+            values = {field: getattr(stored, field) for field in _COLUMNS.values()}
+            values = {field: array[kept] for field, array in values.items() if array is not None}
+            names = self.names[backend.download(inside)]
+            ends = numbers[tails[kept]], numbers[stored.indices[kept]]
+            part = _csr.from_grouped(*ends, (names.size, names.size), backend, **values)
+            backend.synchronize()
+        return self._changed(
+            _stored=part, _index=NameIndex(names), _cache=Cache(), _structure=Cache()
+        )
+
+    def to_networkx(self) -> Any:
+        """Return a NetworkX graph of the names, with the columns of `edges()` as attributes.
+
+        It is undirected if that loses nothing, and a multigraph if there are parallel edges.
+
+        >>> G = cgo.Graph.from_edges(["a"], ["b"], weights=[2], directed=False).to_networkx()
+        >>> G.is_directed(), list(G.edges(data=True))
+        (False, [('a', 'b', {'weight': 2})])
+        """
+        return _networkx.write(self.names, self.edges())
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the graph to one `.npz` file with no pickle in it, which `read_graph` opens.
+
+        An older file is replaced only once the new one is whole.
+
+        >>> import pathlib, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     cgo.Graph.from_edges(["a"], ["b"]).save(path := pathlib.Path(folder, "g.npz"))
+        ...     cgo.read_graph(path).names.tolist()
+        ['a', 'b']
+        """
+        _saved.write(self.__getstate__(), Path(path).expanduser())
 
     def to_scipy(self) -> sparse.csr_array:
         """Return a `csr_array` with one entry per node pair: the lightest edge, 1 if unweighted.
@@ -205,7 +391,7 @@ class Graph:
         return csr.as_scipy(weights).copy()
 
     def _download(self) -> dict[str, Any]:
-        fields = ("indptr", "indices", *_csr.EDGE_VALUES)
+        fields = ("indptr", "indices", *_COLUMNS.values())
         arrays = {field: getattr(self._stored, field) for field in fields}
         with self._backend.activate():
             return {k: None if a is None else self._backend.download(a) for k, a in arrays.items()}
@@ -222,13 +408,15 @@ class Graph:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         checks.pickle_version(state.get("version"), _PICKLE_VERSION, "Graph")
-        arrays = {field: state[field] for field in ("names", *_csr.EDGE_VALUES)}
-        vars(self).update(
-            vars(Graph.from_csr(state["indptr"], state["indices"], **arrays)),
-            _kind_names=state["kind_names"],
-            _symmetric=state["symmetric"],
-            _reversed=state["reversed"],
-        )
+        vars(self).update(vars(restored(state, None)))
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> np.ndarray:
+        """Tell whoever hands a graph to SciPy or NumPy what to pass, but let containers hold it."""
+        if dtype != np.dtype(object):
+            raise TypeError("this call takes no cugraphops.Graph; pass its to_scipy()")
+        holder = np.empty((), object)
+        holder[()] = self
+        return holder
 
     def __copy__(self) -> Graph:
         return self
@@ -238,6 +426,19 @@ class Graph:
 
     def __repr__(self) -> str:
         return f"<Graph of {self.n_nodes} nodes and {self.n_edges} edges on {self.backend!r}>"
+
+
+def restored(state: dict[str, Any], backend: str | None) -> Graph:
+    """The graph of a pickle's or a saved file's state."""
+    values = {field: state.get(field) for field in _COLUMNS.values()}
+    graph = Graph.from_csr(state["indptr"], state["indices"], **values, backend=backend)
+    if (names := state["names"]) is not None:
+        graph._index = NameIndex(checks.vector(names, "names", graph.n_nodes, "node"))
+    return graph._changed(
+        _kind_names=tuple(state["kind_names"]),
+        _symmetric=state["symmetric"],
+        _reversed=state["reversed"],
+    )
 
 
 def as_graph(graph: Any) -> Graph:

@@ -14,9 +14,8 @@ MAX_KINDS = 32
 _ALL_KINDS = 2**MAX_KINDS - 1
 
 
-def edge_kinds(kinds: Any, n_edges: int) -> tuple[Array, tuple[str, ...]]:
+def edge_kinds(array: Array) -> tuple[Array, tuple[str, ...]]:
     """One uint32 mask per edge, and the names of the bits if they have any."""
-    array = checks.vector(kinds, "kinds", n_edges)
     text = as_text(array, "kinds")
     if text is None:
         return checks.integers(array, "kinds", 0, _ALL_KINDS).astype(np.uint32, copy=False), ()
@@ -24,6 +23,11 @@ def edge_kinds(kinds: Any, n_edges: int) -> tuple[Array, tuple[str, ...]]:
     if len(names) > MAX_KINDS:
         raise ValueError(f"kinds has {len(names)} names; merge them into at most {MAX_KINDS}")
     return np.uint32(1) << bits.astype(np.uint32), tuple(names)
+
+
+def named_kinds(masks: np.ndarray, kind_names: tuple[str, ...]) -> np.ndarray:
+    """The inverse of `edge_kinds`."""
+    return np.array(kind_names, object)[np.bitwise_count(masks - 1)] if kind_names else masks
 
 
 def allow_mask(allow: Any, kind_names: tuple[str, ...]) -> int:
@@ -38,7 +42,8 @@ def allow_mask(allow: Any, kind_names: tuple[str, ...]) -> int:
         if not isinstance(name, str):
             raise TypeError(f"allow is {reprlib.repr(allow)}; pass one mask, or kind names")
         if name not in kind_names:
+            shown = str.__str__(name)
             remedy = f"use {list(kind_names)}" if kind_names else "its kinds are masks, so pass one"
-            raise ValueError(f"allow names {str(name)!r}, a kind that the graph lacks; {remedy}")
+            raise ValueError(f"allow names {shown!r}, a kind that the graph lacks; {remedy}")
         mask |= 1 << kind_names.index(name)
     return mask

@@ -20,6 +20,8 @@ from ._arrays import (
 )
 from ._backends.base import Backend
 from ._csr import from_entries, transposed
+from ._labels import aligned_matrix
+from ._networkx import is_networkx
 from ._records import Array, Csr, bytes_of, offset_type
 
 _COUNTED_AT_ONCE = 1 << 26
@@ -85,10 +87,15 @@ def _require_room_to_list(dense: Array, home: Backend) -> None:
 
 
 def from_matrix(matrix: Any, backend: Backend, *, square: bool, weighted: bool = True) -> Csr:
-    """Validate and copy a SciPy or CuPy sparse matrix, or a dense array."""
+    """Validate and copy a SciPy or CuPy sparse matrix, or a dense array.
+
+    A `square` matrix is a graph's, and is read as `scipy.sparse.csgraph` reads it.
+    """
     is_sparse = sparse.issparse(matrix) or is_cupy_sparse(matrix)
     if not is_sparse:
-        dense = as_array(matrix, "matrix")
+        if is_networkx(matrix):
+            raise TypeError("this is a NetworkX graph; convert it with Graph.from_networkx")
+        dense = as_array(aligned_matrix(matrix) if square else matrix, "matrix")
         if not dense.ndim or dense.dtype.kind in "OSTU":
             raise TypeError(
                 f"the matrix or graph is {reprlib.repr(matrix)}; pass a sparse or dense matrix of "
@@ -103,19 +110,32 @@ def from_matrix(matrix: Any, backend: Backend, *, square: bool, weighted: bool =
     if is_sparse:
         return _from_sparse(matrix, backend, weighted)
     _require_room_to_list(matrix, result_home(backend, is_cupy(matrix)))
-    rows, columns = namespace(matrix).nonzero(matrix)
+    xp = namespace(matrix)
+    rows, columns = xp.nonzero(matrix)
+    if square and matrix.dtype.kind in "fc":
+        finite = xp.isfinite(matrix[rows, columns])
+        rows, columns = rows[finite], columns[finite]
     weights = to_backend(matrix[rows, columns], backend) if weighted else None
     rows, columns = (to_backend(ends.astype(np.int32), backend) for ends in (rows, columns))
     return from_entries(rows, columns, shape, backend, weights=weights)
 
 
-def _with_stored_zeros(diagonals: Any) -> Any:
-    """A DIA matrix as CSR. Its conversion drops zeros, so positions go through in their place."""
-    xp, values = namespace(diagonals.data), diagonals.data
-    positions = xp.arange(1.0, values.size + 1).reshape(values.shape)
-    matrix = type(diagonals)((positions, diagonals.offsets), shape=diagonals.shape).tocsr()
-    matrix.data = values.ravel()[matrix.data.astype(np.int64) - 1]
-    return matrix
+def summed(entries: Any) -> Any:
+    """A COO matrix as CSR, in a wider type if the sum of repeated integers would wrap round."""
+
+    def as_csr(dtype: Any) -> Any:
+        values = entries.data.astype(dtype, copy=False)
+        return type(entries)((values, (entries.row, entries.col)), shape=entries.shape).tocsr()
+
+    matrix = entries.tocsr()
+    if matrix.dtype.kind not in "iu" or matrix.nnz == entries.nnz:
+        return matrix
+    rounded = as_csr(np.float64)
+    lowest, highest = float(rounded.data.min()), float(rounded.data.max())
+    for dtype in (matrix.dtype, np.int64):
+        if np.iinfo(dtype).min <= lowest and highest < np.iinfo(dtype).max + 1:
+            return matrix if dtype == matrix.dtype else as_csr(dtype)
+    return rounded
 
 
 def _from_sparse(matrix: Any, backend: Backend, weighted: bool) -> Csr:
@@ -126,13 +146,11 @@ def _from_sparse(matrix: Any, backend: Backend, weighted: bool) -> Csr:
     elif matrix.format == "bsr":
         matrix = matrix.copy()
         matrix.check_format(full_check=True)
-    elif matrix.format == "dia":
-        matrix = _with_stored_zeros(matrix)
     if matrix.format not in ("csr", "csc"):
         what, needed = f"a matrix of shape {matrix.shape}", 16 * matrix.shape[0] + 24 * matrix.nnz
         home = result_home(backend, is_cupy_sparse(matrix))
         home.require(needed, what, "number the rows from 0 without large gaps")
-        matrix = matrix.tocsr()
+        matrix = summed(matrix) if matrix.format == "coo" else matrix.tocsr()
     n_rows, n_columns = matrix.shape if matrix.format == "csr" else matrix.shape[::-1]
     indptr = checks.vector(matrix.indptr, "matrix.indptr", n_rows + 1, "row and one more")
     stored = slice(int(indptr[-1]))  # The arrays may have spare room at their ends.

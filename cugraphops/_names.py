@@ -1,10 +1,12 @@
 """What callers call their nodes."""
 
 from collections import Counter
-from collections.abc import Iterator, Set
+from collections.abc import Hashable, Iterable
+from datetime import date, timedelta
 from functools import cached_property
 from itertools import islice
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -23,13 +25,27 @@ def as_text(array: Array, name: str) -> list[str] | None:
         return None
     if others:
         raise TypeError(f"{name} mixes text with {others[0]!r}; drop missing values, or use text")
-    return list(map(str, items))
+    return list(map(str.__str__, items))  # `str` would give an Enum's name, not its value.
 
 
 def number_in_order(text: list[str]) -> tuple[list[str], np.ndarray]:
     """The distinct strings, sorted, and each string's position among them."""
     positions = {item: position for position, item in enumerate(sorted(set(text)))}
     return list(positions), np.fromiter(map(positions.__getitem__, text), np.int64, len(text))
+
+
+def as_objects(items: Iterable[Any]) -> np.ndarray:
+    """A vector of the very items. NumPy would unpack tuples."""
+    return np.fromiter(items, object)
+
+
+def as_integers(items: list[int]) -> np.ndarray:
+    """A vector of the first type that holds them all exactly."""
+    lowest, highest = min(items, default=0), max(items, default=0)
+    fitting = (
+        t for t in (np.int64, np.uint64) if np.iinfo(t).min <= lowest <= highest <= np.iinfo(t).max
+    )
+    return np.array(items, next(fitting, object))
 
 
 def _exact(values: Any) -> np.ndarray:
@@ -39,19 +55,46 @@ def _exact(values: Any) -> np.ndarray:
     return np.array(values, object) if rounded and any(map(checks.is_integer, values)) else array
 
 
+def _items(array: np.ndarray) -> list[Any]:
+    """`tolist` would turn nanoseconds into plain integers."""
+    return list(array) if array.dtype.kind in "mM" else array.tolist()
+
+
+def _likeness(name: Any) -> Hashable:
+    """What is equal for all spellings of a name: of an accent, or of a time in any library."""
+    name = getattr(name, "asm8", name)  # pandas' times have nanoseconds.
+    if isinstance(name, date | np.datetime64) and getattr(name, "tzinfo", None) is None:
+        return str(np.datetime_as_string(np.datetime64(name), unit="auto"))
+    if isinstance(name, timedelta | np.timedelta64):
+        return timedelta, int(np.timedelta64(name).astype("m8[ns]").astype(np.int64))
+    return normalize("NFC", name) if isinstance(name, str) else name
+
+
 class NameIndex:
     """Distinct node names. Text is kept as objects, so one long name does not pad the others."""
 
-    def __init__(self, names: Any, n_nodes: int | None) -> None:
-        given = checks.vector(_exact(names), "names", n_nodes, "node")
-        text = as_text(given, "names")
-        self.names = np.array(given) if text is None else np.array(text, object)
+    def __init__(self, names: np.ndarray) -> None:
+        self.names = names
         self.names.flags.writeable = False
-        if (self.names != self.names).any():
-            raise ValueError("names holds nan; give each node a name")
-        if self._repeats():
-            repeated = Counter(self.names.tolist()).most_common(1)[0][0]
+
+    @classmethod
+    def checked(cls, names: Any, n_nodes: int | None) -> "NameIndex":
+        """A copy of a caller's names."""
+        names = checks.listed(names)
+        has_tuples = isinstance(names, list | tuple) and tuple in set(map(type, names))
+        given = as_objects(names) if has_tuples else _exact(names)
+        given = checks.vector(given, "names", n_nodes, "node")
+        types = set(map(type, given)) if given.dtype == object else {given.dtype.type}
+        is_text = all(issubclass(each, str | bytes) for each in types)
+        index = cls(as_objects(as_text(given, "names") or []) if is_text else np.array(given))
+        # pandas' NA refuses to be compared.
+        gaps = any(each.__name__ in ("NoneType", "NAType") for each in types)
+        if gaps or (index.names != index.names).any():
+            raise ValueError("names holds nan or another missing value; give each node a name")
+        if index._repeats():
+            repeated = Counter(_items(index.names)).most_common(1)[0][0]
             raise ValueError(f"names repeats {repeated!r}; give each node its own")
+        return index
 
     def _repeats(self) -> bool:
         if self.names.dtype == object:
@@ -63,27 +106,54 @@ class NameIndex:
 
     @cached_property
     def numbers(self) -> dict[Any, int]:
-        return {name: node for node, name in enumerate(self.names.tolist())}
+        return {name: node for node, name in enumerate(_items(self.names))}
+
+    @cached_property
+    def _by_likeness(self) -> dict[Hashable, int]:
+        if self.names.dtype.kind not in "mMO":
+            return {}
+        return {_likeness(name): node for name, node in self.numbers.items()}
+
+    @cached_property
+    def _is_plain(self) -> bool:
+        """Whether NumPy takes each name for one value, and leaves it as it is."""
+        if self.names.dtype != object:
+            return True
+        return set(map(type, self.names)) in ({str}, {int}, set())
+
+    def find(self, wanted: list[Any]) -> list[int | None]:
+        nodes = list(map(self.numbers.get, wanted))
+        if None not in nodes:
+            return nodes
+        return [
+            self._by_likeness.get(_likeness(name)) if node is None else node
+            for name, node in zip(wanted, nodes, strict=True)
+        ]
 
 
-def _listed(names: Any) -> Any:
-    if isinstance(names, Set):
-        return sorted(names)
-    return list(names) if isinstance(names, Iterator) else names
+def _wanted(names: Any, index: NameIndex | None) -> list[Any]:
+    if index is not None and not index._is_plain:
+        is_one = isinstance(names, str | bytes | tuple | frozenset) and names in index.numbers
+        if is_one or isinstance(names, str) or not isinstance(names, Iterable):
+            return [names]
+        if isinstance(names, set | frozenset):  # Such names have no order but that of their nodes.
+            return sorted(names, key=lambda name: index.numbers.get(name, -1))
+        return list(names.flat if isinstance(names, np.ndarray) else names)
+    array = _exact(sorted(names) if isinstance(names, set | frozenset) else checks.listed(names))
+    if array.dtype == np.bool_:
+        raise TypeError("names holds booleans; pass names, or use the mask itself as a node set")
+    return as_text(array.ravel(), "names") or _items(array.ravel())
 
 
 def look_up(names: Any, index: NameIndex | None, n_nodes: int) -> np.ndarray:
     """The named nodes' numbers. Without an index, a node's name is its number."""
-    array = _exact(_listed(names)).ravel()
-    if array.dtype == np.bool_:
-        raise TypeError("names holds booleans; pass names, or use the mask itself as a node set")
-    wanted: list[Any] = as_text(array, "names") or array.tolist()
+    wanted = _wanted(names, index)
     if index is None:
         nodes = [
             name if checks.is_integer(name) and 0 <= name < n_nodes else None for name in wanted
         ]
     else:
-        nodes = list(map(index.numbers.get, wanted))
+        nodes = index.find(wanted)
     if unknown := [name for name, node in zip(wanted, nodes, strict=True) if node is None]:
         more = f" and {len(unknown) - 10} more" if len(unknown) > 10 else ""
         known = list(islice(range(n_nodes) if index is None else index.numbers, 3))

@@ -1,7 +1,6 @@
 """Reading node sets and node lists, in all the forms that callers may give them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Set
 from typing import Any
 
 import numpy as np
@@ -36,7 +35,8 @@ def _read(nodes: Any, n: int, name: str) -> Array:
         return nodes._mask()
     if nodes is None:
         raise TypeError(f"{name} is None; pass node numbers, or range({n}) for all of them")
-    array = as_array(list(nodes) if isinstance(nodes, Set) else nodes, name)
+    is_set = isinstance(nodes, set | frozenset)
+    array = as_array(list(nodes) if is_set else checks.listed(nodes), name)
     if array.ndim > 1:
         raise ValueError(f"{name} has shape {array.shape}; pass a node, a flat array or a mask")
     if (
@@ -45,10 +45,10 @@ def _read(nodes: Any, n: int, name: str) -> Array:
         and all(type(x) in (bool, np.bool_) for x in array.flat)
     ):
         array = array.astype(np.bool_)  # As pandas gives a mask that once had missing values.
-    if array.dtype == np.bool_ and array.ndim == 1 and not isinstance(nodes, Set):
+    if array.dtype == np.bool_ and array.ndim == 1 and not is_set:
         return checks.vector(array, f"the boolean mask {name}", n, "node")
     numbers = checks.integers(array.reshape(-1), name, 0, n - 1, _BY_NAME).astype(np.int32)
-    return np.sort(numbers) if isinstance(nodes, Set) else numbers
+    return np.sort(numbers) if is_set else numbers
 
 
 def node_list(nodes: Any, n: int, name: str) -> Array:

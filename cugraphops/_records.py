@@ -32,6 +32,7 @@ class Csr:
     weights: Array | None = None
     kinds: Array | None = None
     call_sites: Array | None = None
+    kind_indices: Array | None = None
     cache: Cache = field(default_factory=Cache, init=False, repr=False)
     rows_cache: Cache = field(default_factory=Cache, init=False, repr=False)  # Of `indptr` alone.
 

@@ -1,0 +1,72 @@
+"""NetworkX's graphs to and from columns of edges."""
+
+from typing import Any
+
+import numpy as np
+
+from . import _checks as checks
+from ._errors import import_extra
+from ._names import NameIndex, as_integers, as_objects
+from ._symmetry import is_symmetric
+
+
+def is_networkx(value: Any) -> bool:
+    return any(each.__module__ == "networkx.classes.graph" for each in type(value).__mro__)
+
+
+def _attribute(data: list[dict[Any, Any]], key: Any, option: str, default: Any) -> list[Any]:
+    if data and not any(key in each for each in data):
+        known = sorted({repr(name) for each in data for name in each})
+        raise ValueError(
+            f"{option} is {key!r}, which no edge has; pass None, or one of [{', '.join(known)}]"
+        )
+    return [each.get(key, default) for each in data]
+
+
+def read(graph: Any, weight: Any, kind: Any) -> tuple[dict[str, Any], NameIndex]:
+    """The arguments of `Graph.from_edges`, and the names."""
+    if not is_networkx(graph):
+        raise TypeError(f"G is a {type(graph).__name__}; pass a NetworkX graph")
+    numbers = {node: number for number, node in enumerate(graph)}
+    edges = list(graph.edges(data=True))
+    data = [edge[2] for edge in edges]
+    arguments = {
+        "src": np.array([numbers[edge[0]] for edge in edges], np.int32),
+        "dst": np.array([numbers[edge[1]] for edge in edges], np.int32),
+        "n_nodes": len(numbers),
+        "directed": graph.is_directed(),
+    }
+    if weight is not None and (weight != "weight" or any(weight in each for each in data)):
+        arguments["weights"] = _attribute(data, weight, "weight", 1)
+    if kind is not None:
+        arguments["kinds"] = _attribute(data, kind, "kind", None)
+    all_integers = all(map(checks.is_integer, numbers))
+    return arguments, NameIndex(
+        as_integers(list(map(int, numbers))) if all_integers else as_objects(numbers)
+    )
+
+
+def write(names: np.ndarray, edges: dict[str, np.ndarray]) -> Any:
+    """The simplest of NetworkX's four classes that holds all the edges."""
+    networkx = import_extra("networkx", "to_networkx")
+    tails, heads = edges["source"], edges["target"]
+    values = {key: column for key, column in edges.items() if key not in ("source", "target")}
+    comparable = [
+        np.unique(column, return_inverse=True)[1] if column.dtype == object else column
+        for column in values.values()
+    ]
+    directed = not is_symmetric(tails, heads, comparable, as_often=True)
+    if not directed:
+        once = tails <= heads
+        tails, heads, values = tails[once], heads[once], {k: v[once] for k, v in values.items()}
+    pairs = np.sort(tails.astype(np.int64) << 32 | heads)
+    parallel = bool((pairs[1:] == pairs[:-1]).any())
+    graph = getattr(networkx, f"{'Multi' * parallel}{'Di' * directed}Graph")()
+    nodes = list(names) if names.dtype.kind in "mM" else names.tolist()
+    graph.add_nodes_from(nodes)
+    rows = zip(tails.tolist(), heads.tolist(), *(v.tolist() for v in values.values()), strict=True)
+    graph.add_edges_from(
+        (nodes[tail], nodes[head], dict(zip(values, rest, strict=True)))
+        for tail, head, *rest in rows
+    )
+    return graph

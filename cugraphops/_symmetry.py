@@ -1,0 +1,41 @@
+"""Whether the edges of a graph come in both directions."""
+
+from typing import Any
+
+import numpy as np
+
+from ._arrays import namespace
+from ._records import Array
+
+
+def as_keys(values: Array) -> list[Array]:
+    """Integer columns that agree where the values do. A GPU would flush small floats to compare."""
+    if values.dtype.kind not in "fc":
+        return [values]
+    parts = [values.real, values.imag] if values.dtype.kind == "c" else [values]
+    keys = [part.copy().view(f"i{part.itemsize}") for part in parts]
+    for key in keys:
+        key[key == np.iinfo(key.dtype).min] = 0  # The bits of -0.0.
+    return keys
+
+
+def _sorted_rows(columns: list[Array], xp: Any, repeats: bool) -> Array:
+    table = xp.stack([column.astype(np.int64) for column in columns])
+    table = xp.sort(table) if len(columns) == 1 else table[:, xp.lexsort(table)]
+    if repeats:
+        return table
+    is_first = xp.ones(table.shape[1], np.bool_)
+    is_first[1:] = (table[:, 1:] != table[:, :-1]).any(axis=0)
+    return table[:, is_first]
+
+
+def is_symmetric(tails: Array, heads: Array, values: list[Array], *, as_often: bool) -> bool:
+    """Whether each edge has a reverse with the same values, perhaps as often as it occurs."""
+    if not tails.size:
+        return True
+    xp, keys = namespace(tails), [key for column in values for key in as_keys(column)]
+    forwards, backwards = (
+        _sorted_rows([*keys, first.astype(np.int64) << 32 | second], xp, as_often)
+        for first, second in ((tails, heads), (heads, tails))
+    )
+    return forwards.shape == backwards.shape and bool((forwards == backwards).all())
