@@ -3,7 +3,9 @@
 import re
 from pathlib import Path
 
-FOLDER = Path(__file__).parents[2] / "kernels_cu"
+# A wheel has the kernels inside the package; a checkout and an sdist have them beside it.
+_INSIDE, _BESIDE = (folder / "kernels_cu" for folder in Path(__file__).parents[2:4])
+FOLDER = _INSIDE if _INSIDE.is_dir() else _BESIDE
 _OWN_INCLUDE = re.compile(r'#include "(.+)"')
 
 
