@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from . import _floats
 from ._arrays import as_array, namespace
 from ._records import INT32_MAX, Array
 
@@ -75,6 +76,7 @@ def integers(array: Array, name: str, lowest: int, highest: int, remedy: str = "
         extremes = array.min(), array.max()
     elif array.dtype.kind in "iuf":
         if array.dtype.kind == "f":
+            array = _floats.widened(array)
             xp = namespace(array)
             fractions = array[(array != xp.floor(array)) | xp.isinf(array)]
             if fractions.size:

@@ -6,7 +6,7 @@ from . import _floats
 from ._backends.base import Backend
 from ._records import Array, Csr, bytes_of, offset_type
 
-EDGE_VALUES = ("weights", "kinds", "call_sites")
+EDGE_VALUES = ("weights", "kinds", "kind_indices", "call_sites")
 
 _SORTED_AT_ONCE = 1 << 27  # Entries. Sorting takes several times the memory of its result.
 

@@ -25,12 +25,7 @@ from ._records import Csr, Edges, bytes_of
 from ._symmetry import is_symmetric
 
 _PICKLE_VERSION = 1
-_COLUMNS = {
-    "weight": "weights",
-    "kind": "kinds",
-    "kind_index": "kind_indices",
-    "call_site": "call_sites",
-}
+_COLUMNS = dict(zip(("weight", "kind", "kind_index", "call_site"), _csr.EDGE_VALUES, strict=True))
 
 
 class Graph:
@@ -339,7 +334,7 @@ class Graph:
         """
         backend, stored, xp = self._backend, self._stored, self._backend.xp
         with backend.activate():
-            inside = node_mask(nodes, self.n_nodes, "nodes", backend)
+            inside = node_mask(nodes, self, "nodes", backend)
             backend.require(16 * self.n_edges, "picking a subgraph's edges", "free some")
             numbers = inside.cumsum(dtype=np.int32) - 1
             tails = _csr.entry_rows(stored, backend)

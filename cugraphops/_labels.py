@@ -2,11 +2,21 @@
 
 import reprlib
 import sys
-from typing import Any
+from contextlib import suppress
+from typing import Any, Protocol
 
 import numpy as np
 
 from ._names import NameIndex, look_up
+
+
+class Named(Protocol):
+    """What is needed of a `Graph`, which itself reads its arguments through this module."""
+
+    _index: NameIndex | None
+
+    @property
+    def n_nodes(self) -> int: ...
 
 
 def _is_pandas(value: Any, kind: str) -> bool:
@@ -14,26 +24,36 @@ def _is_pandas(value: Any, kind: str) -> bool:
     return pandas is not None and isinstance(value, getattr(pandas, kind))
 
 
+def labels_of(value: Any) -> Any:
+    """The index of a Series or DataFrame, and None for anything else."""
+    return value.index if _is_pandas(value, "Series") or _is_pandas(value, "DataFrame") else None
+
+
 def _counts(labels: Any) -> bool:
     return labels.dtype.kind in "iu" and np.array_equal(labels, np.arange(len(labels)))
+
+
+def _are_row_numbers(labels: Any) -> bool:
+    """Whether these could be pandas' default index, perhaps after the rows were sorted."""
+    return labels.dtype.kind in "iu" and _counts(labels.sort_values())
+
+
+def _shown(labels: Any) -> str:
+    return reprlib.repr(labels[:7].tolist())
 
 
 def aligned_matrix(matrix: Any) -> Any:
     """A DataFrame with its columns in the order of its rows, and any other matrix as it is."""
     if not _is_pandas(matrix, "DataFrame") or matrix.index.equals(matrix.columns):
         return matrix
-    if matrix.shape[0] != matrix.shape[1]:
-        return matrix  # It is refused for its shape.
     # A CSV file gives the labels of rows as numbers, and those of columns as text.
     rows, columns = (list(map(str, axis)) for axis in matrix.axes)
     places = {label: place for place, label in enumerate(columns)}
-    if len(places) == len(rows) and places.keys() == set(rows):
+    if len(places) == len(rows) == len(columns) and places.keys() == set(rows):
         return matrix.iloc[:, [places[label] for label in rows]]
-    has_one_set_of_labels = any(map(_counts, matrix.axes)) and not any(
-        matrix.axes[i].name is not None for i in (0, 1)
-    )
-    if has_one_set_of_labels and places.keys().isdisjoint(rows):
-        return matrix
+    is_bare = any(_counts(axis) and axis.name is None for axis in matrix.axes)
+    if is_bare and (places.keys().isdisjoint(rows) or len(rows) != len(columns)):
+        return matrix  # At most one axis has labels.
     raise ValueError(
         f"matrix has the rows {reprlib.repr(rows)} but the columns {reprlib.repr(columns)}; give "
         "both the same labels with .reindex(index=labels, columns=labels, fill_value=0)"
@@ -52,23 +72,37 @@ def require_aligned(**columns: Any) -> None:
             )
 
 
-def aligned_mask(nodes: Any, mask: np.ndarray, index: NameIndex | None, n: int, name: str) -> Any:
-    """The booleans of a Series in node order, and those of any other mask as they are."""
-    if not _is_pandas(nodes, "Series"):
-        return mask
-    remedy = f"index it by g.names, or pass {name}.to_numpy() if it is in node order"
-    if _counts(nodes.index):
-        # pandas' default index says nothing, unless the names are those numbers in another order.
-        shuffled = index is not None and set(index.numbers) == set(range(n))
-        if index is None or not shuffled or np.array_equal(index.names, nodes.index):
-            return mask
-        if _is_pandas(nodes.index, "RangeIndex"):
-            raise ValueError(f"the index of {name} may hold names or node numbers; {remedy}")
-    try:
-        places = look_up(nodes.index, index, n)
-    except (KeyError, TypeError):
-        labels = reprlib.repr(nodes.index[:6].tolist())
-        raise ValueError(f"{name} is indexed by {labels}, not by names; {remedy}") from None
-    aligned = np.zeros(n, np.bool_)
-    aligned[places[mask]] = True
-    return aligned
+def require_unshuffled(values: Any, name: str, each: str) -> None:
+    """Refuse a Series whose index numbers the nodes or edges otherwise than its order does."""
+    labels = labels_of(values)
+    if labels is not None and _are_row_numbers(labels) and not _counts(labels):
+        raise ValueError(
+            f"{name} is indexed by {_shown(labels)}; pass {name}.sort_index() if those are "
+            f"{each} numbers, or {name}.to_numpy() to go by position"
+        )
+
+
+def node_order(labels: Any, graph: Named | int, name: str, by_name: str) -> np.ndarray | None:
+    """Which row belongs to each node, or None if the rows are in node order.
+
+    `graph` is just the number of nodes where their names are not known. `by_name` is what to pass
+    in place of labels that are refused.
+    """
+    if labels is None:
+        return None
+    nodes = None
+    if not isinstance(graph, int) and len(labels) == graph.n_nodes and labels.is_unique:
+        with suppress(KeyError, TypeError):
+            nodes = look_up(labels, graph._index, graph.n_nodes)
+    if _counts(labels if nodes is None else nodes):
+        return None
+    if nodes is None:
+        cause = "which are not known as the nodes' names, each once"
+    elif labels.name is None and _are_row_numbers(labels):
+        cause = "which may be names or just row numbers"
+    else:
+        return np.argsort(nodes)
+    raise ValueError(
+        f"{name} is indexed by {_shown(labels)}, {cause}; pass {by_name} to go by name, or "
+        "use .to_numpy() if it is in node order"
+    )

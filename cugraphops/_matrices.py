@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from . import _checks as checks
+from . import _floats
 from ._arrays import (
     as_array,
     is_cupy,
@@ -111,7 +112,7 @@ def from_matrix(matrix: Any, backend: Backend, *, square: bool, weighted: bool =
         return _from_sparse(matrix, backend, weighted)
     _require_room_to_list(matrix, result_home(backend, is_cupy(matrix)))
     xp = namespace(matrix)
-    rows, columns = xp.nonzero(matrix)
+    rows, columns = xp.nonzero(_floats.is_nonzero(matrix))
     if square and matrix.dtype.kind in "fc":
         finite = xp.isfinite(matrix[rows, columns])
         rows, columns = rows[finite], columns[finite]
@@ -127,7 +128,7 @@ def summed(entries: Any) -> Any:
         values = entries.data.astype(dtype, copy=False)
         return type(entries)((values, (entries.row, entries.col)), shape=entries.shape).tocsr()
 
-    matrix = entries.tocsr()
+    matrix = _floats.to_csr(entries)
     if matrix.dtype.kind not in "iu" or matrix.nnz == entries.nnz:
         return matrix
     rounded = as_csr(np.float64)
@@ -150,7 +151,7 @@ def _from_sparse(matrix: Any, backend: Backend, weighted: bool) -> Csr:
         what, needed = f"a matrix of shape {matrix.shape}", 16 * matrix.shape[0] + 24 * matrix.nnz
         home = result_home(backend, is_cupy_sparse(matrix))
         home.require(needed, what, "number the rows from 0 without large gaps")
-        matrix = summed(matrix) if matrix.format == "coo" else matrix.tocsr()
+        matrix = summed(matrix) if matrix.format == "coo" else _floats.to_csr(matrix)
     n_rows, n_columns = matrix.shape if matrix.format == "csr" else matrix.shape[::-1]
     indptr = checks.vector(matrix.indptr, "matrix.indptr", n_rows + 1, "row and one more")
     stored = slice(int(indptr[-1]))  # The arrays may have spare room at their ends.

@@ -8,6 +8,7 @@ import numpy as np
 from . import _checks as checks
 from ._arrays import as_array, namespace, to_backend
 from ._backends.base import Backend
+from ._labels import Named, labels_of, node_order
 from ._records import Array
 
 _BY_NAME = ", or turn names into node numbers with g.lookup"
@@ -25,8 +26,13 @@ class NodeMask(ABC):
         """The first lane, as NumPy or CuPy booleans."""
 
 
-def _read(nodes: Any, n: int, name: str) -> Array:
-    """A boolean mask of length n or an array of valid node numbers, wherever it lives."""
+def _count(graph: Named | int) -> int:
+    return graph if isinstance(graph, int) else graph.n_nodes
+
+
+def _read(nodes: Any, graph: Named | int, name: str) -> Array:
+    """A boolean mask in node order or an array of valid node numbers, wherever it lives."""
+    n = _count(graph)
     if type(nodes) is int and 0 <= nodes < n:
         return np.array([nodes], np.int32)
     if isinstance(nodes, NodeMask):
@@ -46,24 +52,29 @@ def _read(nodes: Any, n: int, name: str) -> Array:
     ):
         array = array.astype(np.bool_)  # As pandas gives a mask that once had missing values.
     if array.dtype == np.bool_ and array.ndim == 1 and not is_set:
-        return checks.vector(array, f"the boolean mask {name}", n, "node")
+        order = node_order(labels_of(nodes), graph, name, f"g.lookup({name}.index[{name}])")
+        mask = checks.vector(array, f"the boolean mask {name}", n, "node")
+        return mask if order is None else mask[order]
     numbers = checks.integers(array.reshape(-1), name, 0, n - 1, _BY_NAME).astype(np.int32)
     return np.sort(numbers) if is_set else numbers
 
 
-def node_list(nodes: Any, n: int, name: str) -> Array:
-    """Contiguous int32 node numbers, with their order and repeats, wherever they live."""
-    array = _read(nodes, n, name)
+def node_list(nodes: Any, graph: Named | int, name: str) -> Array:
+    """Contiguous int32 node numbers, with their order and repeats, wherever they live.
+
+    Pass the graph, whose names align a pandas mask. With just a count, such a mask is refused.
+    """
+    array = _read(nodes, graph, name)
     if array.dtype == np.bool_:
         return namespace(array).flatnonzero(array).astype(np.int32)
     return array
 
 
-def node_mask(nodes: Any, n: int, name: str, backend: Backend) -> Array:
+def node_mask(nodes: Any, graph: Named | int, name: str, backend: Backend) -> Array:
     """One contiguous boolean per node, on the backend."""
-    array = to_backend(_read(nodes, n, name), backend)
+    array = to_backend(_read(nodes, graph, name), backend)
     if array.dtype == np.bool_:
         return backend.xp.ascontiguousarray(array)
-    mask = backend.xp.zeros(n, np.bool_)
+    mask = backend.xp.zeros(_count(graph), np.bool_)
     mask[array] = True
     return mask

@@ -19,9 +19,7 @@ def read_rules(graph: Graph, allow: Any, barriers: Any, max_depth: int | None) -
         )
     return Rules(
         None if allow is None else allow_mask(allow, graph.kind_names),
-        None
-        if barriers is None
-        else node_mask(barriers, graph.n_nodes, "barriers", graph._backend),
+        None if barriers is None else node_mask(barriers, graph, "barriers", graph._backend),
         optional_count(max_depth, "max_depth"),
     )
 

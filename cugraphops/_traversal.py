@@ -12,7 +12,7 @@ from ._records import Array, Rules
 
 
 def _start(graph: Graph, nodes: Any, name: str) -> Array:
-    start = node_list(nodes, graph.n_nodes, name)
+    start = node_list(nodes, graph, name)
     _stats.count_call(graph.backend)
     return start if graph._backend.on_gpu else to_host(start)
 

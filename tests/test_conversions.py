@@ -29,10 +29,10 @@ def test_text_stays_as_it_is():
     assert graph.names.nbytes < 1000
 
 
-def test_stored_zeros_on_a_diagonal_are_edges():
-    matrix = sp.dia_array(([[9.0, 0, 5]], [1]), shape=(3, 3))
-    assert_same(cgo.bfs(matrix, 0), [0, 1, 2], np.int32)
-    assert_same(cgo.Graph(matrix).to_scipy().toarray(), matrix.toarray())
+def test_zeros_on_a_diagonal_are_no_edges():
+    matrix = sp.diags_array([[1.0, 0, 1]], offsets=[1])
+    assert_same(cgo.bfs(matrix, 0), [0, 1, -1, -1], np.int32)
+    assert_same(cgo.csgraph.dijkstra(cgo.Graph(matrix), indices=0), [0, 1, np.inf, np.inf])
 
 
 def test_repeated_small_integers_do_not_wrap():

@@ -39,10 +39,10 @@ def test_a_stored_entry_is_an_edge_whatever_its_value(weight, form):
     assert cgo.bfs(g, 0).tolist() == [0, 1, 2]
 
 
-def test_only_an_exact_zero_is_no_edge_in_a_dense_array():
-    dense = np.zeros((4, 4))
-    dense[0, 1:] = 1e-300, np.nan, -0.0
-    assert cgo.bfs(dense, 0).tolist() == [0, 1, 1, -1]
+def test_zero_nan_and_infinity_are_no_edges_in_a_dense_array():
+    dense = np.zeros((6, 6))
+    dense[0, 1:] = 1e-300, np.nan, -0.0, np.inf, -np.inf
+    assert cgo.bfs(dense, 0).tolist() == [0, 1, -1, -1, -1, -1]
 
 
 def test_repeated_coo_entries_are_summed_in_a_copy():

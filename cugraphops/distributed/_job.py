@@ -80,8 +80,8 @@ def read_traversal(
     read_match_calls(graph, options.get("match_calls", False))
     for name in _NODE_OPTIONS:
         if name in options and (name == "sinks" or options[name] is not None):
-            checked[name] = to_host(node_list(options[name], graph.n_nodes, name))
-    return graph, to_host(node_list(sources, graph.n_nodes, "sources")), checked
+            checked[name] = to_host(node_list(options[name], graph, name))
+    return graph, to_host(node_list(sources, graph, "sources")), checked
 
 
 def choose_batch_size(
