@@ -15,6 +15,7 @@ from . import _checks as checks
 from ._arrays import as_array, deliver, require_host_memory, result_home, to_backend
 from ._backends.base import Backend
 from ._backends.dispatch import select
+from ._labels import common_labels, labels_of
 from ._nodes import NodeMask, node_list
 from ._records import Array, row_words
 
@@ -57,10 +58,13 @@ class BitTensor(NodeMask):
         raise TypeError("use BitTensor.zeros, .from_dense, .from_indices or .from_words")
 
     @classmethod
-    def _wrap(cls, rows: Array, shape: tuple[int, ...], backend: Backend) -> BitTensor:
+    def _wrap(
+        cls, rows: Array, shape: tuple[int, ...], backend: Backend, labels: Any = None
+    ) -> BitTensor:
         """`rows` has `row_words(lanes)` words per node, and its padding is zero."""
         tensor = cls.__new__(cls)
         tensor._rows, tensor._shape, tensor._backend = rows, shape, backend
+        tensor._labels = labels
         return tensor
 
     @classmethod
@@ -80,11 +84,14 @@ class BitTensor(NodeMask):
     def from_dense(cls, array: Any, *, backend: str | None = None) -> BitTensor:
         """Return a tensor with a bit set wherever `array` is not zero.
 
+        The rows of a pandas object with labels must be in the order of the graph's names.
+
         >>> cgo.BitTensor.from_dense([0, 7, 1]).count()
         2
         """
         dense = checks.numbers(as_array(array, "array"), "array")
         tensor = cls.zeros(dense.shape, backend=backend)
+        tensor._labels = labels_of(array)
         chosen, rows = tensor._backend, tensor._rows
         with chosen.activate():
             for part in _bits.chunks(len(rows), tensor._lanes):
@@ -259,10 +266,11 @@ class BitTensor(NodeMask):
             raise _not_a_tensor(other)
         if other._shape != self._shape:
             raise ValueError(f"the shapes are {self._shape} and {other._shape}; make them equal")
+        labels = common_labels(self._labels, other._labels)
         with self._backend.activate():
             self._require_copy(self._backend)
             rows = combine(self._rows, other._rows_on(self._backend))
-        return BitTensor._wrap(rows, self._shape, self._backend)
+        return BitTensor._wrap(rows, self._shape, self._backend, labels)
 
     def __or__(self, other: BitTensor) -> BitTensor:
         return self._combine(other, operator.or_)
@@ -278,7 +286,7 @@ class BitTensor(NodeMask):
         with self._backend.activate():
             self._require_copy(self._backend)
             full_row = _bits.pack(xp.ones((1, self._lanes), np.bool_), self._rows.shape[1], xp)
-            return BitTensor._wrap(self._rows ^ full_row, self._shape, self._backend)
+            return BitTensor._wrap(self._rows ^ full_row, self._shape, self._backend, self._labels)
 
     def __eq__(self, other: object) -> bool:
         if hasattr(other, "__dlpack__"):  # A plain False would look like an answer.

@@ -2,6 +2,7 @@
 
 import operator
 import reprlib
+from collections import deque
 from collections.abc import Iterator, MappingView, Set
 from numbers import Integral
 from typing import Any
@@ -55,7 +56,7 @@ def dimension(size: int, name: str) -> int:
 
 def listed(value: Any) -> Any:
     """A list in place of what has an order that NumPy cannot read, such as a dict's keys."""
-    is_ordered = isinstance(value, Iterator | MappingView | Set)
+    is_ordered = isinstance(value, Iterator | MappingView | Set | deque)
     return list(value) if is_ordered and not isinstance(value, set | frozenset) else value
 
 

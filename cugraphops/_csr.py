@@ -11,6 +11,11 @@ EDGE_VALUES = ("weights", "kinds", "kind_indices", "call_sites")
 _SORTED_AT_ONCE = 1 << 27  # Entries. Sorting takes several times the memory of its result.
 
 
+def values_of(graph: Csr) -> dict[str, Array]:
+    """The per-edge arrays that the graph has."""
+    return {name: array for name in EDGE_VALUES if (array := getattr(graph, name)) is not None}
+
+
 def require_room_to_group(n_rows: int, n_entries: int, held: int, backend: Backend) -> None:
     """`held` is the bytes of all that the caller allocates, but for the result's indices."""
     sorting = (24 if backend.on_gpu else 6) * min(n_entries, _SORTED_AT_ONCE)
@@ -89,19 +94,29 @@ def transposed(matrix: Csr, backend: Backend) -> Csr:
 
 def both_ways(graph: Csr, backend: Backend) -> Csr:
     """Add the reverse of each edge that is not a self loop."""
-    xp, values = backend.xp, {name: getattr(graph, name) for name in EDGE_VALUES}
+    xp, values = backend.xp, values_of(graph)
     held = 4 * bytes_of(graph.indices, *values.values())
     require_room_to_group(graph.n_rows, 2 * graph.indices.size, held, backend)
     tails, heads = entry_rows(graph, backend), graph.indices
     links = xp.flatnonzero(tails != heads)
     for name, array in values.items():
-        if array is not None:
-            values[name] = xp.concatenate(
-                [array, (-array if name == "call_sites" else array)[links]]
-            )
+        values[name] = xp.concatenate([array, (-array if name == "call_sites" else array)[links]])
     rows, columns = xp.concatenate([tails, heads[links]]), xp.concatenate([heads, tails[links]])
     del tails, links
     return from_entries(rows, columns, (graph.n_rows, graph.n_rows), backend, **values)
+
+
+def induced(graph: Csr, inside: Array, backend: Backend) -> Csr:
+    """The nodes of a mask, numbered anew, and the edges between them in their order."""
+    backend.require(8 * graph.indices.size, "picking a subgraph's edges", "free some")
+    tails = entry_rows(graph, backend)
+    kept = backend.xp.flatnonzero(inside[tails] & inside[graph.indices])
+    n, numbers = int(inside.sum()), inside.cumsum(dtype=np.int32) - 1
+    each = 12 + sum(array.itemsize for array in values_of(graph).values())
+    backend.require(each * kept.size, f"a subgraph of {kept.size:,} edges", "take fewer nodes")
+    values = {name: array[kept] for name, array in values_of(graph).items()}
+    ends = numbers[tails[kept]], numbers[graph.indices[kept]]
+    return from_grouped(*ends, (n, n), backend, **values)
 
 
 def _is_canonical(csr: Csr, backend: Backend) -> bool:

@@ -9,6 +9,7 @@ from . import _checks as checks
 from ._arrays import snapshot
 from ._backends.base import Backend
 from ._kinds import edge_kinds
+from ._labels import require_unshuffled
 from ._names import NameIndex, as_objects, as_text, look_up, number_in_order
 from ._records import INT32_MAX, Array
 
@@ -78,6 +79,8 @@ def number_ends(
         raise TypeError("src holds {} and dst {}; use text in both or in neither".format(*samples))
     elif index is not None and _are_names(tails, index) and _are_names(heads, index):
         tails, heads = _number_names(tails, index), _number_names(heads, index)
+    else:
+        require_unshuffled(names, "names", "node")
     if index is not None:
         n = index.names.size
     if n is None:

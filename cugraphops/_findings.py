@@ -2,9 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from ._arrays import to_host
+from ._checks import pickle_version
 from ._records import Array
+
+_PICKLE_VERSION = 1
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,6 +37,14 @@ class Findings:
     def __iter__(self) -> Iterator[tuple[int, int, int]]:
         source, sink, depth = (to_host(a).tolist() for a in (self.source, self.sink, self.depth))
         return zip(source, sink, depth, strict=True)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"version": _PICKLE_VERSION, **vars(self)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        fields = dict(state)
+        pickle_version(fields.pop("version", 1), _PICKLE_VERSION, "Findings")  # Once implicit.
+        vars(self).update(fields)
 
     def __repr__(self) -> str:
         return f"<Findings of {len(self)} rows{', truncated' if self.truncated else ''}>"

@@ -5,6 +5,7 @@ from typing import Any
 from . import _stats
 from ._bittensor import BitTensor
 from ._graph import Graph, as_graph
+from ._labels import require_node_order
 from ._query import read_rules
 from ._records import Array
 
@@ -23,9 +24,11 @@ def _operands(graph: Graph, tensor: BitTensor, kill: BitTensor | None) -> tuple[
         raise ValueError(
             f"tensor has shape {tensor.shape}; give it {graph.n_nodes} rows, one a node"
         )
+    require_node_order(tensor._labels, graph, "tensor")
     if kill is None:
         return tensor._rows_on(graph._backend), None
     _check(kill, "kill", tensor.shape)
+    require_node_order(kill._labels, graph, "kill")
     return tensor._rows_on(graph._backend), kill._rows_on(graph._backend)
 
 
@@ -63,6 +66,8 @@ def flow_step(
             )
         _stats.count_call(backend.name)
         backend.flow_step(graph._edges(), rows, killed, rules, result._rows)
+        if out is not None:
+            out._labels = None  # Its rows are now in node order.
         if out is None or out is result:
             return result
     with out._backend.activate():

@@ -11,30 +11,29 @@ import numpy as np
 from scipy import sparse
 
 from . import _checks as checks
-from . import _csr, _matrices, _networkx, _saved
+from . import _csr, _edge_table, _matrices, _networkx, _saved
 from ._arrays import on_gpu, to_backend
 from ._backends.base import Backend
 from ._backends.dispatch import select
 from ._cache import Cache
+from ._csr import EDGE_VALUES
 from ._edge_list import edge_values, number_ends
-from ._kinds import named_kinds
-from ._labels import require_aligned
+from ._labels import names_of_rows, require_aligned, require_unshuffled
 from ._names import NameIndex, look_up
 from ._nodes import node_mask
 from ._records import Csr, Edges, bytes_of
-from ._symmetry import is_symmetric
+from ._symmetry import is_directed
 
 _PICKLE_VERSION = 1
-_COLUMNS = dict(zip(("weight", "kind", "kind_index", "call_site"), _csr.EDGE_VALUES, strict=True))
 
 
 class Graph:
     """An immutable directed graph on nodes 0..n-1, validated and uploaded once.
 
     `matrix` is square: a SciPy or CuPy sparse matrix, in which every stored entry is an edge, or a
-    dense array, in which every finite non-zero is. `names` says what each node is called.
-    `directed=False` adds the reverse of each edge that is not a self loop. A graph pickles, and
-    threads may share it.
+    dense array, in which every finite non-zero is. `names` says what each node is called,
+    by default its number or a DataFrame's label. `directed=False` adds the reverse of each edge
+    that is not a self loop. A graph pickles, and threads may share it.
 
     >>> g = cgo.Graph([[0, 2, 0], [0, 0, 3], [0, 0, 0]])
     >>> g.n_nodes, g.n_edges
@@ -46,9 +45,7 @@ class Graph:
     def __init__(
         self, matrix: Any, *, names: Any = None, directed: bool = True, backend: str | None = None
     ) -> None:
-        self._read(matrix, directed, select(backend), weighted=True)
-        if names is not None:
-            self._index = NameIndex.checked(names, self.n_nodes)
+        self._read(matrix, names, directed, select(backend), weighted=True)
 
     @classmethod
     def from_csr(
@@ -72,11 +69,10 @@ class Graph:
         [0, 1, 2]
         """
         chosen = select(backend)
-        given = dict(
-            zip(_COLUMNS.values(), (weights, kinds, kind_indices, call_sites), strict=True)
-        )
+        given = dict(zip(EDGE_VALUES, (weights, kinds, kind_indices, call_sites), strict=True))
         resident = any(map(on_gpu, (indptr, indices, *given.values())))
         require_aligned(indices=indices, **given)
+        require_unshuffled(names, "names", "node")
         with chosen.activate():
             csr = _matrices.from_rows(indptr, indices, None, chosen, bytes_of(*given.values()))
             values, kind_names = edge_values(given, csr.indices.size, chosen)
@@ -112,9 +108,7 @@ class Graph:
         (['eval', 'main', 'parse'], ('call', 'data'))
         """
         chosen = select(backend)
-        given = dict(
-            zip(_COLUMNS.values(), (weights, kinds, kind_indices, call_sites), strict=True)
-        )
+        given = dict(zip(EDGE_VALUES, (weights, kinds, kind_indices, call_sites), strict=True))
         resident = any(map(on_gpu, (src, dst, *given.values())))
         require_aligned(src=src, dst=dst, **given)
         with chosen.activate():
@@ -150,10 +144,13 @@ class Graph:
         graph._index = index
         return graph
 
-    def _read(self, matrix: Any, directed: bool, backend: Backend, weighted: bool) -> None:
+    def _read(
+        self, matrix: Any, names: Any, directed: bool, backend: Backend, weighted: bool
+    ) -> None:
         with backend.activate():
             csr = _matrices.from_matrix(matrix, backend, square=True, weighted=weighted)
-            self._keep(csr, directed, backend, _matrices.matrix_on_gpu(matrix), (), None)
+            index = names_of_rows(matrix, names, csr.n_rows)
+            self._keep(csr, directed, backend, _matrices.matrix_on_gpu(matrix), (), index)
 
     def _keep(
         self,
@@ -205,17 +202,10 @@ class Graph:
         >>> cgo.Graph([[0, 2], [2, 0]]).directed, cgo.Graph([[0, 2], [3, 0]]).directed
         (False, True)
         """
-        backend, stored = self._backend, self._stored
-
-        def compare() -> bool:
-            weights = [] if stored.weights is None else [stored.weights]
-            needed = 40 * self.n_edges + 4 * bytes_of(*weights)
-            with backend.activate():
-                backend.require(needed, "comparing the edges with their reverses", "free some")
-                tails = _csr.entry_rows(stored, backend)
-                return not is_symmetric(tails, stored.indices, weights, as_often=False)
-
-        return not self._symmetric and self._cache.get("directed", compare)
+        with self._backend.activate():
+            return not self._symmetric and self._cache.get(
+                "directed", lambda: is_directed(self._stored, self._backend)
+            )
 
     @property
     def backend(self) -> str:
@@ -258,17 +248,14 @@ class Graph:
         vars(other).update(vars(self), **fields)
         return other
 
+    def _with_edges(self, stored: Csr, **fields: Any) -> Graph:
+        return self._changed(_stored=stored, _cache=Cache(), _structure=Cache(), **fields)
+
     def _undirected(self) -> Graph:
         with self._backend.activate():
             both = _csr.both_ways(self._stored, self._backend)
             self._backend.synchronize()
-        return self._changed(_stored=both, _symmetric=True, _cache=Cache(), _structure=Cache())
-
-    def _order_by_head(self) -> np.ndarray:
-        """The stored edges in the order that the reversed graph lists them."""
-        with self._backend.activate():
-            heads = self._backend.download(self._stored.indices)
-        return select("numpy").group(heads, self.n_nodes)[1]
+        return self._with_edges(both, _symmetric=True)
 
     def edges(self) -> dict[str, np.ndarray]:
         """Return every directed edge as NumPy columns, by source, in one order on all backends.
@@ -280,23 +267,10 @@ class Graph:
         >>> {key: column.tolist() for key, column in edges.items()}
         {'source': [0, 1], 'target': [1, 2], 'kind': ['call', 'data']}
         """
-        host, values = select("numpy"), (getattr(self._stored, f) for f in _COLUMNS.values())
-        needed = 20 * self.n_edges + 2 * bytes_of(*values)
-        host.require(needed, f"a list of {self.n_edges:,} edges", "take a subgraph")
-        arrays = self._download()
-        tails = _csr.entry_rows(Csr(arrays["indptr"], arrays["indices"], self.n_nodes), host)
-        columns = {"source": tails, "target": arrays["indices"]} | {
-            key: arrays[field] for key, field in _COLUMNS.items() if arrays[field] is not None
-        }
-        if "kind" in columns:
-            columns["kind"] = named_kinds(columns["kind"], self._kind_names)
-        if not self._reversed:
-            return {key: column.copy() for key, column in columns.items()}
-        columns |= {"source": columns["target"], "target": tails}
-        if "call_site" in columns:
-            columns["call_site"] = -columns["call_site"]
-        order = self._order_by_head()
-        return {key: column[order] for key, column in columns.items()}
+        with self._backend.activate():
+            return _edge_table.columns(
+                self._stored, self._backend, self._kind_names, self._reversed
+            )
 
     def with_weights(self, weights: Any) -> Graph:
         """Return the same edges with new weights, given in the order of `edges()`, or with None.
@@ -308,10 +282,11 @@ class Graph:
         [[0.0, 0.5], [0.25, 0.0]]
         """
         backend, stored = self._backend, self._stored
+        require_unshuffled(weights, "weights", "edge")
         with backend.activate():
             new = edge_values({"weights": weights}, self.n_edges, backend)[0].get("weights")
             if new is not None and self._reversed:
-                new[backend.upload(self._order_by_head())] = new.copy()
+                new = _edge_table.unreversed(new, stored, backend)
             backend.synchronize()
         if self._symmetric:  # The new weights need not be, but the edges still are their reverse.
             self._structure.get("reverse", lambda: replace(stored, weights=None))
@@ -332,22 +307,13 @@ class Graph:
         >>> part.names.tolist(), part.n_edges
         (['a', 'c', 'd'], 1)
         """
-        backend, stored, xp = self._backend, self._stored, self._backend.xp
+        backend = self._backend
         with backend.activate():
             inside = node_mask(nodes, self, "nodes", backend)
-            backend.require(16 * self.n_edges, "picking a subgraph's edges", "free some")
-            numbers = inside.cumsum(dtype=np.int32) - 1
-            tails = _csr.entry_rows(stored, backend)
-            kept = xp.flatnonzero(inside[tails] & inside[stored.indices])
-            values = {field: getattr(stored, field) for field in _COLUMNS.values()}
-            values = {field: array[kept] for field, array in values.items() if array is not None}
-            names = self.names[backend.download(inside)]
-            ends = numbers[tails[kept]], numbers[stored.indices[kept]]
-            part = _csr.from_grouped(*ends, (names.size, names.size), backend, **values)
+            part = _csr.induced(self._stored, inside, backend)
+            index = NameIndex(self.names[backend.download(inside)])
             backend.synchronize()
-        return self._changed(
-            _stored=part, _index=NameIndex(names), _cache=Cache(), _structure=Cache()
-        )
+        return self._with_edges(part, _index=index, _resident=self._resident or on_gpu(nodes))
 
     def to_networkx(self) -> Any:
         """Return a NetworkX graph of the names, with the columns of `edges()` as attributes.
@@ -386,7 +352,7 @@ class Graph:
         return csr.as_scipy(weights).copy()
 
     def _download(self) -> dict[str, Any]:
-        fields = ("indptr", "indices", *_COLUMNS.values())
+        fields = ("indptr", "indices", *EDGE_VALUES)
         arrays = {field: getattr(self._stored, field) for field in fields}
         with self._backend.activate():
             return {k: None if a is None else self._backend.download(a) for k, a in arrays.items()}
@@ -425,7 +391,7 @@ class Graph:
 
 def restored(state: dict[str, Any], backend: str | None) -> Graph:
     """The graph of a pickle's or a saved file's state."""
-    values = {field: state.get(field) for field in _COLUMNS.values()}
+    values: dict[str, Any] = {field: state.get(field) for field in EDGE_VALUES}
     graph = Graph.from_csr(state["indptr"], state["indices"], **values, backend=backend)
     if (names := state["names"]) is not None:
         graph._index = NameIndex(checks.vector(names, "names", graph.n_nodes, "node"))
@@ -441,5 +407,5 @@ def as_graph(graph: Any) -> Graph:
     if isinstance(graph, Graph):
         return graph
     built = Graph.__new__(Graph)
-    built._read(graph, True, select(None), weighted=False)
+    built._read(graph, None, True, select(None), weighted=False)
     return built

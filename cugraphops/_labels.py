@@ -7,16 +7,19 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from ._names import NameIndex, look_up
+from ._names import NameIndex
 
 
 class Named(Protocol):
     """What is needed of a `Graph`, which itself reads its arguments through this module."""
 
-    _index: NameIndex | None
-
     @property
     def n_nodes(self) -> int: ...
+
+    @property
+    def names(self) -> np.ndarray: ...
+
+    def lookup(self, names: Any) -> np.ndarray: ...
 
 
 def _is_pandas(value: Any, kind: str) -> bool:
@@ -24,9 +27,15 @@ def _is_pandas(value: Any, kind: str) -> bool:
     return pandas is not None and isinstance(value, getattr(pandas, kind))
 
 
-def labels_of(value: Any) -> Any:
+def index_of(value: Any) -> Any:
     """The index of a Series or DataFrame, and None for anything else."""
     return value.index if _is_pandas(value, "Series") or _is_pandas(value, "DataFrame") else None
+
+
+def labels_of(value: Any) -> Any:
+    """The same, but None too for an index that only counts the rows."""
+    index = index_of(value)
+    return None if index is None or _counts(index) else index
 
 
 def _counts(labels: Any) -> bool:
@@ -35,7 +44,9 @@ def _counts(labels: Any) -> bool:
 
 def _are_row_numbers(labels: Any) -> bool:
     """Whether these could be pandas' default index, perhaps after the rows were sorted."""
-    return labels.dtype.kind in "iu" and _counts(labels.sort_values())
+    if labels.dtype.kind not in "iu" or not len(labels):
+        return False
+    return labels.max() == len(labels) - 1 and _counts(np.sort(labels))
 
 
 def _shown(labels: Any) -> str:
@@ -60,6 +71,23 @@ def aligned_matrix(matrix: Any) -> Any:
     )
 
 
+def names_of_rows(matrix: Any, names: Any, n_nodes: int) -> NameIndex | None:
+    """The names that were given, or else a DataFrame's labels if they can be names."""
+    require_unshuffled(names, "names", "node")
+    index = None if names is None else NameIndex.checked(names, n_nodes)
+    if (labels := labels_of(matrix)) is None:
+        return index
+    if index is None:
+        with suppress(ValueError):
+            index = NameIndex.checked(labels, n_nodes)
+    elif None not in (nodes := index.find(list(labels))) and nodes != list(range(n_nodes)):
+        raise ValueError(
+            f"matrix has the rows {_shown(labels)}, and names has them in another order; pass "
+            "matrix.loc[names, names], or leave names out"
+        )
+    return index
+
+
 def require_aligned(**columns: Any) -> None:
     """Refuse Series that hold the same rows in different orders."""
     series = [(name, each.index) for name, each in columns.items() if _is_pandas(each, "Series")]
@@ -75,7 +103,7 @@ def require_aligned(**columns: Any) -> None:
 def require_unshuffled(values: Any, name: str, each: str) -> None:
     """Refuse a Series whose index numbers the nodes or edges otherwise than its order does."""
     labels = labels_of(values)
-    if labels is not None and _are_row_numbers(labels) and not _counts(labels):
+    if labels is not None and _are_row_numbers(labels):
         raise ValueError(
             f"{name} is indexed by {_shown(labels)}; pass {name}.sort_index() if those are "
             f"{each} numbers, or {name}.to_numpy() to go by position"
@@ -83,26 +111,48 @@ def require_unshuffled(values: Any, name: str, each: str) -> None:
 
 
 def node_order(labels: Any, graph: Named | int, name: str, by_name: str) -> np.ndarray | None:
-    """Which row belongs to each node, or None if the rows are in node order.
+    """Which row of an index belongs to each node, or None if the rows are in node order.
 
     `graph` is just the number of nodes where their names are not known. `by_name` is what to pass
     in place of labels that are refused.
     """
     if labels is None:
         return None
+    if _counts(labels) and (isinstance(graph, int) or not _are_row_numbers(graph.names)):
+        return None  # pandas' default index.
     nodes = None
-    if not isinstance(graph, int) and len(labels) == graph.n_nodes and labels.is_unique:
+    if not isinstance(graph, int) and len(labels) == graph.n_nodes:
         with suppress(KeyError, TypeError):
-            nodes = look_up(labels, graph._index, graph.n_nodes)
-    if _counts(labels if nodes is None else nodes):
-        return None
-    if nodes is None:
-        cause = "which are not known as the nodes' names, each once"
+            if np.array_equal(labels, graph.names) or _counts(nodes := graph.lookup(labels)):
+                return None
+    if nodes is None or not _are_row_numbers(nodes):
+        cause = "which are not known to be the nodes' names, each once"
     elif labels.name is None and _are_row_numbers(labels):
         cause = "which may be names or just row numbers"
     else:
         return np.argsort(nodes)
-    raise ValueError(
-        f"{name} is indexed by {_shown(labels)}, {cause}; pass {by_name} to go by name, or "
-        "use .to_numpy() if it is in node order"
+    raise _misplaced(labels, name, cause, by_name)
+
+
+def require_node_order(labels: Any, graph: Named | int, name: str) -> None:
+    """For a `BitTensor`, which was packed before it met the graph."""
+    by_name = "BitTensor.from_dense(table.loc[g.names].to_numpy())"
+    if node_order(labels, graph, name, by_name) is not None:
+        raise _misplaced(labels, name, "which is not the order of g.names", by_name)
+
+
+def _misplaced(labels: Any, name: str, cause: str, by_name: str) -> ValueError:
+    return ValueError(
+        f"{name} is indexed by {_shown(labels)}, {cause}; pass {by_name} to go by name, or use "
+        ".to_numpy() to go by position"
     )
+
+
+def common_labels(first: Any, second: Any) -> Any:
+    """The labels of what is combined row by row from two tensors."""
+    if first is not None and second is not None and not first.equals(second):
+        raise ValueError(
+            f"the tensors come from tables indexed by {_shown(first)} and by {_shown(second)}; "
+            "put the rows of both in one order with .loc[g.names]"
+        )
+    return second if first is None else first

@@ -81,7 +81,9 @@ class NameIndex:
     def checked(cls, names: Any, n_nodes: int | None) -> "NameIndex":
         """A copy of a caller's names."""
         names = checks.listed(names)
-        has_tuples = isinstance(names, list | tuple) and tuple in set(map(type, names))
+        has_tuples = isinstance(names, list | tuple) and any(
+            issubclass(each, tuple) for each in set(map(type, names))
+        )
         given = as_objects(names) if has_tuples else _exact(names)
         given = checks.vector(given, "names", n_nodes, "node")
         types = set(map(type, given)) if given.dtype == object else {given.dtype.type}
@@ -121,6 +123,12 @@ class NameIndex:
             return True
         return set(map(type, self.names)) in ({str}, {int}, set())
 
+    def _has(self, name: Any) -> bool:
+        try:
+            return name in self.numbers
+        except TypeError:  # What cannot be hashed is no name.
+            return False
+
     def find(self, wanted: list[Any]) -> list[int | None]:
         nodes = list(map(self.numbers.get, wanted))
         if None not in nodes:
@@ -132,9 +140,10 @@ class NameIndex:
 
 
 def _wanted(names: Any, index: NameIndex | None) -> list[Any]:
-    if index is not None and not index._is_plain:
-        is_one = isinstance(names, str | bytes | tuple | frozenset) and names in index.numbers
-        if is_one or isinstance(names, str) or not isinstance(names, Iterable):
+    if isinstance(names, str):
+        return [str.__str__(names)]  # NumPy would cut an Enum's name to its value's length.
+    if index is not None and not index._is_plain and getattr(names, "dtype", None) != np.bool_:
+        if not isinstance(names, Iterable) or index._has(names):
             return [names]
         if isinstance(names, set | frozenset):  # Such names have no order but that of their nodes.
             return sorted(names, key=lambda name: index.numbers.get(name, -1))

@@ -9,18 +9,30 @@ from ._errors import import_extra
 from ._names import NameIndex, as_integers, as_objects
 from ._symmetry import is_symmetric
 
+_WEIGHTS = int | float | complex | np.number | np.bool_
+_KINDS = str | bytes | int | np.integer
+
 
 def is_networkx(value: Any) -> bool:
     return any(each.__module__ == "networkx.classes.graph" for each in type(value).__mro__)
 
 
-def _attribute(data: list[dict[Any, Any]], key: Any, option: str, default: Any) -> list[Any]:
-    if data and not any(key in each for each in data):
-        known = sorted({repr(name) for each in data for name in each})
+def _attribute(edges: list[Any], key: Any, option: str, default: Any, types: Any) -> list[Any]:
+    """The value of each edge, which must be of one of these types."""
+    if edges and not any(key in data for *_, data in edges):
+        known = sorted({repr(name) for *_, data in edges for name in data})
         raise ValueError(
             f"{option} is {key!r}, which no edge has; pass None, or one of [{', '.join(known)}]"
         )
-    return [each.get(key, default) for each in data]
+    values = [data.get(key, default) for _, _, data in edges]
+    if not all(issubclass(each, types) for each in set(map(type, values))):
+        place = next(i for i, value in enumerate(values) if not isinstance(value, types))
+        wanted = "an int or a float" if option == "weight" else "a name or a mask"
+        raise TypeError(
+            f"the {key!r} of the edge {edges[place][:2]} is {values[place]!r}; make it {wanted}, "
+            f"or pass {option}=None"
+        )
+    return values
 
 
 def read(graph: Any, weight: Any, kind: Any) -> tuple[dict[str, Any], NameIndex]:
@@ -29,17 +41,16 @@ def read(graph: Any, weight: Any, kind: Any) -> tuple[dict[str, Any], NameIndex]
         raise TypeError(f"G is a {type(graph).__name__}; pass a NetworkX graph")
     numbers = {node: number for number, node in enumerate(graph)}
     edges = list(graph.edges(data=True))
-    data = [edge[2] for edge in edges]
     arguments = {
         "src": np.array([numbers[edge[0]] for edge in edges], np.int32),
         "dst": np.array([numbers[edge[1]] for edge in edges], np.int32),
         "n_nodes": len(numbers),
         "directed": graph.is_directed(),
     }
-    if weight is not None and (weight != "weight" or any(weight in each for each in data)):
-        arguments["weights"] = _attribute(data, weight, "weight", 1)
+    if weight is not None and (weight != "weight" or any(weight in edge[2] for edge in edges)):
+        arguments["weights"] = _attribute(edges, weight, "weight", 1, _WEIGHTS)
     if kind is not None:
-        arguments["kinds"] = _attribute(data, kind, "kind", None)
+        arguments["kinds"] = _attribute(edges, kind, "kind", None, _KINDS)
     all_integers = all(map(checks.is_integer, numbers))
     return arguments, NameIndex(
         as_integers(list(map(int, numbers))) if all_integers else as_objects(numbers)

@@ -8,7 +8,7 @@ import numpy as np
 from . import _checks as checks
 from ._arrays import as_array, namespace, to_backend
 from ._backends.base import Backend
-from ._labels import Named, labels_of, node_order
+from ._labels import Named, index_of, node_order, require_node_order
 from ._records import Array
 
 _BY_NAME = ", or turn names into node numbers with g.lookup"
@@ -16,6 +16,8 @@ _BY_NAME = ", or turn names into node numbers with g.lookup"
 
 class NodeMask(ABC):
     """What this module needs of a `BitTensor`, which itself reads nodes through this module."""
+
+    _labels: Any = None  # The index of the pandas object that the rows came from.
 
     @property
     @abstractmethod
@@ -38,6 +40,7 @@ def _read(nodes: Any, graph: Named | int, name: str) -> Array:
     if isinstance(nodes, NodeMask):
         if nodes.shape != (n,):
             raise ValueError(f"{name} is a BitTensor of shape {nodes.shape}; pass one of {(n,)}")
+        require_node_order(nodes._labels, graph, name)
         return nodes._mask()
     if nodes is None:
         raise TypeError(f"{name} is None; pass node numbers, or range({n}) for all of them")
@@ -52,8 +55,8 @@ def _read(nodes: Any, graph: Named | int, name: str) -> Array:
     ):
         array = array.astype(np.bool_)  # As pandas gives a mask that once had missing values.
     if array.dtype == np.bool_ and array.ndim == 1 and not is_set:
-        order = node_order(labels_of(nodes), graph, name, f"g.lookup({name}.index[{name}])")
         mask = checks.vector(array, f"the boolean mask {name}", n, "node")
+        order = node_order(index_of(nodes), graph, name, f"g.lookup({name}.index[{name}])")
         return mask if order is None else mask[order]
     numbers = checks.integers(array.reshape(-1), name, 0, n - 1, _BY_NAME).astype(np.int32)
     return np.sort(numbers) if is_set else numbers

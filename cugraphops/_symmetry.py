@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 
 from ._arrays import namespace
-from ._records import Array
+from ._backends.base import Backend
+from ._csr import entry_rows
+from ._records import Array, Csr
 
 
 def as_keys(values: Array) -> list[Array]:
@@ -21,7 +23,7 @@ def as_keys(values: Array) -> list[Array]:
 
 def _sorted_rows(columns: list[Array], xp: Any, repeats: bool) -> Array:
     table = xp.stack([column.astype(np.int64) for column in columns])
-    table = xp.sort(table) if len(columns) == 1 else table[:, xp.lexsort(table)]
+    table = xp.sort(table[0])[None] if len(columns) == 1 else table[:, xp.lexsort(table)]
     if repeats:
         return table
     is_first = xp.ones(table.shape[1], np.bool_)
@@ -39,3 +41,12 @@ def is_symmetric(tails: Array, heads: Array, values: list[Array], *, as_often: b
         for first, second in ((tails, heads), (heads, tails))
     )
     return forwards.shape == backwards.shape and bool((forwards == backwards).all())
+
+
+def is_directed(graph: Csr, backend: Backend) -> bool:
+    """Whether some edge has no reverse of the same weight."""
+    weights = [] if graph.weights is None else [graph.weights]
+    n_columns = 1 + sum(2 if each.dtype.kind == "c" else 1 for each in weights)
+    needed = (16 + 32 * n_columns) * graph.indices.size
+    backend.require(needed, "comparing the edges with their reverses", "free some")
+    return not is_symmetric(entry_rows(graph, backend), graph.indices, weights, as_often=False)

@@ -4,13 +4,18 @@ import copy
 import pickle
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import cugraphops as cgo
 from tests.oracles import assert_same, each, random_bits
 
-#: A pickle of labelled_graph() in format version 1. Users hold such files: never regenerate it.
-VERSION_1 = Path(__file__).parent / "fixtures" / "graph_v1.pickle"
+FIXTURES = Path(__file__).parent / "fixtures"
+
+
+def released(name):
+    """What an earlier release pickled. Users hold such files: never regenerate them."""
+    return pickle.loads((FIXTURES / f"{name}_v1.pickle").read_bytes())
 
 
 def labelled_graph(**options):
@@ -70,13 +75,37 @@ def test_a_pickle_loads_on_the_current_backend(make, backend):
 
 
 def test_a_version_1_pickle_still_loads(backend):
-    g = pickle.loads(VERSION_1.read_bytes())
+    g = released("graph")
     assert g.backend == backend
     assert describe(g) == describe(labelled_graph())
     assert g.__getstate__()["call_sites"].tolist() == [1, 0, 0, -1, 0]
 
 
-@each("make", {"graph": labelled_graph, "tensor": lambda: cgo.BitTensor.zeros((3,))})
+def test_a_version_1_bit_tensor_still_loads(backend):
+    tensor = released("bittensor")
+    assert (type(tensor), tensor.backend) == (cgo.BitTensor, backend)
+    assert_same(tensor.to_dense(), np.arange(5 * 3 * 13).reshape(5, 3, 13) % 7 < 2)
+    assert (tensor | ~tensor).count() == 5 * 3 * 13
+
+
+def test_version_1_findings_still_load_and_round_trip():
+    old = released("findings")
+    for found in (old, pickle.loads(pickle.dumps(old)), copy.deepcopy(old)):
+        assert (type(found), found.truncated) == (cgo.Findings, True)
+        assert_same(found.source, [1, 1, 0], np.int32)
+        assert_same(found.sink, [2, 3, 2], np.int32)
+        assert_same(found.depth, [1, 2, 2], np.int32)
+        assert_same(found.source_index, [0, 0, 1], np.int64)
+
+
+STORED = {
+    "graph": labelled_graph,
+    "tensor": lambda: cgo.BitTensor.zeros((3,)),
+    "findings": lambda: cgo.reachability(labelled_graph(), 0, 1),
+}
+
+
+@each("make", STORED)
 def test_a_later_format_is_refused(make, backend):
     stored = make()
     with pytest.raises(ValueError, match=r"version 2.*upgrade"):

@@ -44,7 +44,8 @@ def submit(client: Any, graph: Graph, search: Callable[..., Any], options: dict[
     leases: dict[str, Any] = graph._cache.get("leases", dict)
     with graph._cache.get("sending", Lock).held:
         if client.id not in leases or leases[client.id].cancelled():  # As a restart leaves it.
-            leases[client.id] = place(client, graph.T if graph._reversed else graph)
+            # Workers search by number, and may not even be able to load the names.
+            leases[client.id] = place(client, graph._changed(_reversed=False, _index=None))
         lease = leases[client.id]
     return place(client, Job(search, options, name_of(lease), graph._reversed), lease)
 
