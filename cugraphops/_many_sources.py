@@ -1,11 +1,11 @@
 """One search per source, run bit-parallel in batches that fit the memory."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from . import _stats
 from ._arrays import (
     deliver,
     namespace,
@@ -14,51 +14,27 @@ from ._arrays import (
     to_backend,
 )
 from ._backends.base import Backend
-from ._calls.realisable import realisable
+from ._batches import Output, batches
+from ._calls.realisable import Realisable, realisable
 from ._checks import as_dtype, optional_count
 from ._findings import Findings
 from ._graph import Graph, as_graph
 from ._nodes import node_list
 from ._query import read_rules, results_on_gpu
 from ._records import Array, Rules
+from ._subgraphs import Subgraph
 
 # What one source of a batch may cost, in bytes.
-_PER_NODE = 1  # Its bits in the rows and the worklists.
 _PER_DEPTH = 8  # A target's depth, and that depth's bits while they are collected.
 _PER_FINDING = 64  # A depth, and the arrays that turn it into a finding.
 _JOINED = 20  # A finding's place in the result.
 
 
-def _batches(graph: Graph, n_sources: int, output_bytes: int, progress: bool) -> Iterator[slice]:
-    """Slices of the sources, given the bytes that each source's output takes on the backend."""
-    backend = graph._backend
-    _stats.count_call(backend.name)
-    each = _PER_NODE * graph.n_nodes + output_bytes + 1
-    smallest = 32 * _PER_NODE * graph.n_nodes + output_bytes  # Rows are whole words.
-    if n_sources:
-        backend.require(smallest, "the smallest batch", "free some, or use fewer targets")
-        if backend.on_gpu:
-            graph._edges().incoming()  # A batch gets only what the reversed edges leave.
-    size = max(1, min(backend.batch_sources, backend.free_bytes() // 2 // each))
-    if size > 32:
-        size = 1 << size.bit_length() - 1
-    batches = (slice(first, min(first + size, n_sources)) for first in range(0, n_sources, size))
-    if not progress:
-        yield from batches
-        return
-    from tqdm.auto import tqdm
-
-    with tqdm(total=n_sources, unit="source") as bar:
-        for batch in batches:
-            yield batch
-            bar.update(batch.stop - batch.start)
-
-
-def _depths(graph: Graph, sources: Array, targets: Array | None, rules: Rules) -> Array:
+def _depths(graph: Subgraph, sources: Array, targets: Array | None) -> Array:
     width = graph.n_nodes if targets is None else targets.size
-    depths = graph._backend.xp.empty((sources.size, width), np.int32)
+    depths = graph.backend.xp.empty((sources.size, width), np.int32)
     if width:
-        graph._backend.search_many(graph._edges(), sources, targets, rules, depths)
+        graph.backend.search_many(graph.edges, sources, targets, graph.rules, depths)
     return depths
 
 
@@ -96,10 +72,10 @@ def bfs_batch(
     device = results_on_gpu(graph, device, sources, targets, barriers)
     with backend.activate():
         rules = read_rules(graph, allow, barriers, max_depth)
-        starts = to_backend(node_list(sources, n, "sources"), backend)
+        starts = to_backend(node_list(sources, graph, "sources"), backend)
         distinct, columns, width = None, None, n
         if targets is not None:
-            wanted = node_list(targets, n, "targets")
+            wanted = node_list(targets, graph, "targets")
             unique = namespace(wanted).unique(wanted, return_inverse=True)
             distinct, columns = (to_backend(array, backend) for array in unique)
             width = wanted.size
@@ -107,16 +83,16 @@ def bfs_batch(
         remedy = "pass targets, fewer sources or a narrower dtype, or use depth_counts"
         home.require(starts.size * width * dtype.itemsize, f"a result of {shape}", remedy)
         result = None
-        for batch in _batches(
-            graph, starts.size, (_PER_DEPTH + 2 * dtype.itemsize) * width, progress
-        ):
-            depths = _narrowed(_depths(graph, starts[batch], distinct, rules), dtype)
+        each = (_PER_DEPTH + 2 * dtype.itemsize) * width
+        output = Output(lambda _: distinct, lambda _: each, has_every_node=targets is None)
+        for batch in batches(graph, rules, starts, output, progress):
+            depths = _narrowed(_depths(batch.graph, batch.sources, batch.targets), dtype)
             rows = deliver(depths if columns is None else depths.take(columns, 1), backend, device)
             if result is None:
                 # A single batch is the result, and spares a copy of what may be gigabytes.
                 result = rows if rows.shape == shape else home.xp.empty(shape, dtype)
             if result is not rows:
-                result[batch] = rows
+                result[batch.rows] = rows
             del depths, rows
         return home.xp.empty(shape, dtype) if result is None else result
 
@@ -143,18 +119,18 @@ def depth_counts(
     device = results_on_gpu(graph, None, sources, barriers)
     with backend.activate():
         rules = read_rules(graph, allow, barriers, max_depth)
-        starts = to_backend(node_list(sources, graph.n_nodes, "sources"), backend)
+        starts = to_backend(node_list(sources, graph, "sources"), backend)
         parts = (
-            deliver(backend.count_many(graph._edges(), starts[batch], rules), backend, device)
-            for batch in _batches(graph, starts.size, 0, progress)
+            deliver(backend.count_many(part.edges, batch, part.rules), backend, device)
+            for _, part, batch, _ in batches(graph, rules, starts, Output(), progress)
         )
         return stack_counts(parts, starts.size, result_home(backend, device))
 
 
-def stack_counts(batches: Iterable[Array], n_sources: int, home: Backend) -> Array:
+def stack_counts(counted: Iterable[Array], n_sources: int, home: Backend) -> Array:
     """The batches' counts in one array, as wide as the deepest, refused once it cannot fit."""
     parts, shape, remedy = [], (n_sources, 0), "pass max_depth, or fewer sources"
-    for part in batches:
+    for part in counted:
         parts.append(part)
         shape = n_sources, max(shape[1], part.shape[1])
         require_host_memory(home, 8 * shape[0] * shape[1], f"a result of {shape}", remedy)
@@ -175,6 +151,27 @@ def _joined(parts: list[list[Array]], home: Backend) -> list[Array]:
     if not parts:
         return [home.xp.empty(0, dtype) for dtype in (np.int32, np.int32, np.int32, np.int64)]
     return parts[0] if len(parts) == 1 else list(map(home.xp.concatenate, zip(*parts, strict=True)))
+
+
+def _sinks_among(
+    graph: Graph, sinks: Array, matched: Realisable | None
+) -> Callable[[Array | None], Array]:
+    """Picks the sinks from some nodes. With calls matched, one copy of a sink brings the other."""
+    xp, searched = graph._backend.xp, matched.both_copies(sinks) if matched else sinks
+
+    @cache
+    def is_sink() -> Array:
+        mask = xp.zeros(graph.n_nodes, np.bool_)
+        mask[searched] = True
+        return mask
+
+    def among(nodes: Array | None) -> Array:
+        if nodes is None:
+            return searched
+        found = nodes[is_sink().take(nodes)]
+        return matched.both_copies(xp.unique(matched.first_copy(found))) if matched else found
+
+    return among
 
 
 def reachability(
@@ -211,24 +208,24 @@ def reachability(
     device = results_on_gpu(graph, None, sources, sinks, barriers)
     with backend.activate():
         rules = read_rules(graph, allow, barriers, max_depth)
-        starts = to_backend(node_list(sources, graph.n_nodes, "sources"), backend)
-        wanted = node_list(sinks, graph.n_nodes, "sinks")
+        starts = to_backend(node_list(sources, graph, "sources"), backend)
+        wanted = node_list(sinks, graph, "sinks")
         targets = to_backend(namespace(wanted).unique(wanted), backend)
-        searched = targets
         if matched := realisable(graph, rules, match_calls):
             graph, rules = matched.graph, Rules(max_depth=rules.max_depth)
-            searched = matched.both_copies(targets)
+        output = Output(_sinks_among(graph, targets, matched), lambda count: _PER_FINDING * count)
         home = result_home(backend, device)
         parts, total = [], 0
-        for batch in _batches(graph, starts.size, _PER_FINDING * searched.size, progress):
-            depths = _depths(graph, starts[batch], searched, rules)
+        for batch in batches(graph, rules, starts, output, progress):
+            depths = _depths(batch.graph, batch.sources, batch.targets)
             depths = matched.nearer_copy(depths) if matched else depths
             cells = xp.flatnonzero(depths > 0)
             room, total = None if limit is None else limit - total, total + cells.size
             cells = cells[:room]
-            row, column = divmod(cells, max(targets.size, 1))
-            row += batch.start
-            found = (starts.take(row), targets.take(column), depths.take(cells), row)
+            row, column = divmod(cells, max(depths.shape[1], 1))
+            row += batch.rows.start
+            sink = batch.graph.original(batch.targets.take(column))
+            found = (starts.take(row), sink, depths.take(cells), row)
             parts.append([deliver(array, backend, device) for array in found])
             if limit is not None and total > limit:
                 break

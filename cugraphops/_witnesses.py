@@ -1,5 +1,7 @@
-"""Shortest paths between given pairs, as evidence for findings."""
+"""Paths of the fewest hops between given pairs, as evidence for findings."""
 
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -8,10 +10,13 @@ from . import _stats
 from ._arrays import to_backend, to_host
 from ._backends.dispatch import select
 from ._calls.realisable import realisable
-from ._graph import Graph, as_graph
+from ._graph import as_graph
 from ._nodes import node_list
 from ._query import read_rules
-from ._records import Rules
+from ._records import Array, Rules
+from ._subgraphs import Searches, Subgraph, in_groups
+
+_GROUP = 64  # The sources that share a subgraph.
 
 
 def _walk_back(parents: np.ndarray, sinks: np.ndarray, depths: np.ndarray) -> list[np.ndarray]:
@@ -27,14 +32,32 @@ def _walk_back(parents: np.ndarray, sinks: np.ndarray, depths: np.ndarray) -> li
     return np.split(nodes, ends[:-1])
 
 
-def _paths_from(graph: Graph, source: np.ndarray, sinks: np.ndarray, rules: Rules) -> list[Any]:
+def _paths_from(graph: Subgraph, source: np.ndarray, sinks: np.ndarray) -> list[np.ndarray]:
     """A path to the nearest node of each column of `sinks`."""
-    backend, edges = graph._backend, graph._edges()
+    backend, edges, rules, _ = graph
     depth = backend.search(edges, source, rules)
     depths = backend.download(depth[to_backend(sinks, backend)])
     nearest = depths.view(np.uint32).argmin(axis=0), np.arange(sinks.shape[1])  # -1 is the largest.
     parents = backend.download(backend.predecessors(edges, depth, rules))
     return _walk_back(parents, sinks[nearest], depths[nearest])
+
+
+def _paths(whole: Subgraph, starts: np.ndarray, sinks: np.ndarray) -> Iterator[np.ndarray]:
+    """The same from each of `starts`, which ascend, by one search for each distinct one."""
+    backend = whole.backend
+    sources, firsts = np.unique(starts, return_index=True)
+    bounds = [*firsts.tolist(), starts.size]
+
+    def targets(group: slice, reached: Array | None) -> Array:
+        return to_backend(sinks[:, bounds[group.start] : bounds[group.stop]].ravel(), backend)
+
+    searches = Searches(sources.size, lambda group: to_backend(sources[group], backend), targets)
+    for group, graph in in_groups(whole, searches, _GROUP):
+        if graph.nodes is not None:
+            graph = graph._replace(nodes=backend.download(graph.nodes))
+        for first, last in pairwise(bounds[group.start : group.stop + 1]):
+            ends = graph.local(starts[first : first + 1]), graph.local(sinks[:, first:last])
+            yield from map(graph.original, _paths_from(graph, *ends))
 
 
 def witness_paths(
@@ -46,11 +69,11 @@ def witness_paths(
     barriers: Any = None,
     match_calls: bool = False,
 ) -> list[np.ndarray]:
-    """Return a shortest path from each `sources[i]` to `sinks[i]`, or an empty one if none exists.
+    """Return a path of the fewest hops from each `sources[i]` to `sinks[i]`, ignoring weights.
 
-    A path is an int32 NumPy array of nodes, both ends included. With `match_calls` it has the
-    fewest hops, a whole call counting as one, and goes through the callees too. The other
-    arguments are those of `reachability`.
+    A path is an int32 NumPy array of nodes, both ends included, and is empty if none exists. With
+    `match_calls` a whole call counts as one hop, and the path goes through the callees too. The
+    other arguments are those of `reachability`.
 
     >>> g = cgo.Graph.from_edges([0, 1, 0, 3], [1, 2, 3, 4])
     >>> found = cgo.reachability(g, [0], sinks=[2, 4])
@@ -60,8 +83,8 @@ def witness_paths(
     graph = as_graph(graph)
     with graph._backend.activate():
         rules = read_rules(graph, allow, barriers, None)
-        starts = to_host(node_list(sources, graph.n_nodes, "sources"))
-        ends = to_host(node_list(sinks, graph.n_nodes, "sinks"))
+        starts = to_host(node_list(sources, graph, "sources"))
+        ends = to_host(node_list(sinks, graph, "sinks"))
         if starts.size != ends.size:
             raise ValueError(
                 f"sources has {starts.size} nodes and sinks {ends.size}; pass one of each for "
@@ -75,8 +98,8 @@ def witness_paths(
             graph, rules, ends = matched.graph, Rules(), matched.both_copies(ends)
         ends, order = ends.reshape(-1, starts.size), np.argsort(starts)
         paths: list[Any] = [None] * starts.size
-        for pairs in np.split(order, np.flatnonzero(np.diff(starts[order])) + 1):
-            found = _paths_from(graph, starts[pairs[:1]], ends[:, pairs], rules)
-            for pair, path in zip(pairs.tolist(), found, strict=True):
-                paths[pair] = path
+        whole = Subgraph(graph._backend, graph._edges(), rules)
+        found = _paths(whole, starts[order], ends[:, order])
+        for pair, path in zip(order.tolist(), found, strict=True):
+            paths[pair] = path
         return matched.speller.spell(paths) if matched else paths

@@ -60,6 +60,9 @@ class Realisable:
     def both_copies(self, nodes: Array) -> Array:
         return namespace(nodes).concatenate([nodes, nodes + self._n])
 
+    def first_copy(self, nodes: Array) -> Array:
+        return nodes % self._n
+
     def nearer_copy(self, depths: Array) -> Array:
         """Fold depths whose last axis has first copies and then second ones."""
         half, unsigned = depths.shape[-1] // 2, depths.view(np.uint32)  # So that -1 is the largest.

@@ -4,6 +4,7 @@ A callee is a small part of a graph, so a search of it in Python costs less than
 over all the nodes.
 """
 
+from collections import deque
 from collections.abc import Callable
 from functools import cache
 from itertools import pairwise
@@ -20,17 +21,22 @@ class Speller:
         self._n, self._hops = n, hops
         self._indptr = np.searchsorted(hops.tails, np.arange(n + 1, dtype=np.int32))
 
-    def _tree(self, entry: int, before_round: int) -> dict[int, int]:
-        """The parents of a breadth-first search along the hops of earlier rounds."""
-        parents, queue = {entry: entry}, [entry]
-        for node in queue:
-            row = slice(self._indptr[node], self._indptr[node + 1])
-            rounds = self._hops.rounds[row].tolist()
-            for head, found_in in zip(self._hops.heads[row].tolist(), rounds, strict=True):
-                if found_in < before_round and head not in parents:
-                    parents[head] = node
-                    queue.append(head)
-        return parents
+    def _tree(self, entry: int, before_round: int) -> Callable[[int], dict[int, int]]:
+        """The parents of a breadth-first search along the hops of earlier rounds, up to a node."""
+        parents, queue = {entry: entry}, deque([entry])
+
+        def up_to(last: int) -> dict[int, int]:
+            while last not in parents:
+                node = queue.popleft()
+                row = slice(self._indptr[node], self._indptr[node + 1])
+                rounds = self._hops.rounds[row].tolist()
+                for head, found_in in zip(self._hops.heads[row].tolist(), rounds, strict=True):
+                    if found_in < before_round and head not in parents:
+                        parents[head] = node
+                        queue.append(head)
+            return parents
+
+        return up_to
 
     def _steps(self) -> Callable[[int, int], list[tuple[int, int] | int]]:
         """What stands for a hop, last first: nodes to write, and hops to spell in their turn."""
@@ -43,7 +49,7 @@ class Speller:
             if hop == end or hops.heads[hop] != head or not hops.rounds[hop]:
                 return [head]
             entry, inside = int(hops.entries[hop]), [int(hops.exits[hop])]
-            parents = tree(entry, int(hops.rounds[hop]))
+            parents = tree(entry, int(hops.rounds[hop]))(inside[0])
             while inside[-1] != entry:
                 inside.append(parents[inside[-1]])
             return [head, *((before, after) for after, before in pairwise(inside)), entry]
