@@ -1,6 +1,7 @@
 """Every name of `scipy.sparse.csgraph`, with paths, components and trees on the GPU.
 
-The functions defined here take a `Graph` or a CuPy matrix too. The others are SciPy's own.
+The functions defined here take a `Graph` or a CuPy matrix too. The rest are SciPy's, and take a
+`Graph` as its `to_scipy()`.
 """
 
 import typing as _typing
@@ -8,8 +9,10 @@ import typing as _typing
 from scipy.sparse import csgraph as _scipy
 
 from ._components import connected_components
+from ._others import scipys as _scipys
 from ._paths import bellman_ford, dijkstra, floyd_warshall, johnson, shortest_path
 from ._trees import breadth_first_order, breadth_first_tree, minimum_spanning_tree
+from ._yen import yen
 
 _OURS = (
     bellman_ford,
@@ -21,10 +24,11 @@ _OURS = (
     johnson,
     minimum_spanning_tree,
     shortest_path,
+    yen,
 )
 
 __all__ = list(_scipy.__all__)
-globals().update({name: getattr(_scipy, name) for name in __all__ if name not in globals()})
+globals().update({name: _scipys(name) for name in __all__ if name not in globals()})
 
 if _typing.TYPE_CHECKING:
 

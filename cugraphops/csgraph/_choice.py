@@ -113,6 +113,10 @@ def answer(
         except MemoryError:
             if not is_free:
                 raise
+    return answer_on_host(graph, in_scipy)
+
+
+def answer_on_host(graph: Input, in_scipy: Callable[[], Any]) -> Any:
     _stats.count_call("scipy")
     with dispatch.select("numpy").activate():
         return _from_scipy(in_scipy(), graph)

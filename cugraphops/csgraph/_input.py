@@ -12,12 +12,13 @@ from scipy import sparse
 # Private, but nothing else says how the installed SciPy reads each format.
 from scipy.sparse.csgraph._validation import validate_graph
 
-from .. import _csr, _matrices
-from .._arrays import as_array, deliver, is_cupy, namespace, on_gpu, result_home, to_host
+from .. import _csr, _floats, _matrices
+from .._arrays import as_array, deliver, is_lazy, on_gpu, result_home, to_host
 from .._backends.base import Backend
 from .._backends.dispatch import select
 from .._graph import Graph
-from .._records import INT32_MAX, Array, Csr, Edges
+from .._networkx import is_networkx
+from .._records import Array, Csr, Edges
 
 _PLAIN_DTYPES = "?bBhHiIlLqQfd"  # Those that a backend turns into float64 itself.
 
@@ -25,17 +26,6 @@ _PLAIN_DTYPES = "?bBhHiIlLqQfd"  # Those that a backend turns into float64 itsel
 def has_negative(weights: Array) -> bool:
     # The minimum needs no temporary array, and only a NaN leaves the question open.
     return bool(weights.size and not weights.min() >= 0 and (weights < 0).any())
-
-
-def _as_float64(weights: Array) -> Array:
-    doubles = weights.astype(np.float64, copy=False)
-    if weights.dtype != np.float32 or not is_cupy(weights):
-        return doubles
-    # CuPy's cast flushes subnormal numbers to zero, so those are rebuilt from their bits.
-    xp, bits = namespace(weights), weights.view(np.int32)
-    tiny = xp.flatnonzero(doubles == 0)
-    doubles[tiny] = xp.where(bits[tiny] < 0, -(2.0**-149), 2.0**-149) * (bits[tiny] & INT32_MAX)
-    return doubles
 
 
 def with_reverse(rows: Csr, backend: Backend) -> Edges:
@@ -86,7 +76,9 @@ class Input(ABC):
             sys.modules["cupyx.scipy.sparse"] if _matrices.is_cupy_sparse(self.given) else sparse
         )
         result = result_home(backend, self.resident).sparse_array(moved)
-        if isinstance(self.given, (library.spmatrix, also_legacy)):
+        # SciPy plans to remove the matrix classes.
+        legacy = (getattr(library, "spmatrix", ()), also_legacy)
+        if isinstance(self.given, legacy) and hasattr(library, "csr_matrix"):
             return library.csr_matrix(result)
         if _is_pydata(self.given):
             return type(self.given).from_scipy_sparse(result, fill_value=self.given.fill_value)
@@ -112,7 +104,7 @@ class GraphInput(Input):
         weighted = weighted and stored.weights is not None
 
         def build() -> Csr:
-            weights = _as_float64(stored.weights) if weighted else None
+            weights = _floats.cast(stored.weights, np.float64) if weighted else None
             rows = Csr(stored.indptr, stored.indices, self.n, weights)
             rows = _csr.transposed(rows, backend) if self.given._reversed else rows
             return _csr.merged(rows, backend, summed=False)
@@ -125,7 +117,7 @@ class GraphInput(Input):
     def is_negative(self, rows: Csr) -> bool:
         weights = self.given._stored.weights
         return weights is not None and self._kept(
-            "negative", lambda: has_negative(_as_float64(weights))
+            "negative", lambda: has_negative(_floats.cast(weights, np.float64))
         )
 
     def both_ways(self, rows: Csr, backend: Backend) -> Csr:
@@ -164,7 +156,8 @@ class MatrixInput(Input):
         """What a backend can take as it is, or else SciPy's conversion."""
         matrix = self._matrix
         if _matrices.is_cupy_sparse(matrix):
-            matrix = matrix.tocsr() if matrix.format == "dia" else matrix  # Drops stored zeros.
+            if matrix.format == "dia":
+                matrix = _floats.to_csr(matrix)  # Drops stored zeros.
         elif not (
             sparse.issparse(matrix)
             and matrix.format in ("csr", "csc")
@@ -179,7 +172,7 @@ class MatrixInput(Input):
         if matrix.dtype == np.float64:
             return rows
         if rows.weights is not None:
-            rows = replace(rows, weights=_as_float64(rows.weights))
+            rows = replace(rows, weights=_floats.cast(rows.weights, np.float64))
         return _csr.merged(rows, backend, summed=summed)
 
     def links(self, backend: Backend) -> Edges:
@@ -189,11 +182,42 @@ class MatrixInput(Input):
         )
 
     def is_negative(self, rows: Csr) -> bool:
-        return has_negative(self._last_read.data.real if rows.weights is None else rows.weights)
+        if rows.weights is None:
+            return has_negative(_floats.widened(self._last_read.data).real)
+        return has_negative(rows.weights)
+
+
+def refuse_networkx(csgraph: Any) -> None:
+    if is_networkx(csgraph):
+        raise TypeError("csgraph is a NetworkX graph; pass cgo.Graph.from_networkx(graph)")
 
 
 def read(csgraph: Any) -> Input:
+    refuse_networkx(csgraph)
     return GraphInput(csgraph) if isinstance(csgraph, Graph) else MatrixInput(csgraph)
+
+
+def one_node(node: Any, name: str, n: int) -> int:
+    if isinstance(node, str | bytes) or not hasattr(node, "__int__") or np.ndim(node):
+        raise TypeError(f"{name} is {reprlib.repr(node)}; pass one node's number")
+    if not 0 <= node < n:
+        remedy = f"pass a node from 0 to {n - 1}" if n else "the graph has no nodes"
+        raise ValueError(f"{name} is {node}, but must have 0 <= {name} < {n}; {remedy}")
+    return int(node)
+
+
+def scipy_rows(matrix: Any, directed: bool) -> Any:
+    """The float64 CSR matrix that SciPy works on, with the int32 indices that some of it needs."""
+    rows = validate_graph(matrix, directed, dense_output=False)
+    if rows.indices.dtype == rows.indptr.dtype == np.int32:
+        return rows
+    indices = sparse.safely_cast_index_arrays(rows, np.int32, "csgraph")
+    return type(rows)((rows.data, *indices), shape=rows.shape)
+
+
+def for_numpy(value: Any, name: str) -> Any:
+    """`value` itself, or its values on the host if NumPy cannot read them."""
+    return to_host(as_array(value, name)) if on_gpu(value) or is_lazy(value) else value
 
 
 def _is_pydata(value: Any) -> bool:
@@ -205,7 +229,7 @@ def _c_ordered(dense: Any) -> Any:
     if np.ma.isMA(dense):
         mask = np.ascontiguousarray(np.ma.getmaskarray(dense))
         return np.ma.masked_array(np.ascontiguousarray(dense.data), mask)
-    return np.asanyarray(to_host(as_array(dense, "csgraph")) if on_gpu(dense) else dense, order="C")
+    return np.asanyarray(for_numpy(dense, "csgraph"), order="C")
 
 
 def _is_plainly_sound(matrix: Any) -> bool:

@@ -2,6 +2,7 @@
 
 import reprlib
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,12 @@ from scipy.sparse.csgraph import floyd_warshall as scipy_floyd_warshall
 from scipy.sparse.csgraph import johnson as scipy_johnson
 from scipy.sparse.csgraph import shortest_path as scipy_shortest_path
 
-from .._arrays import as_array, on_gpu, to_host
 from .._backends.base import Backend
 from .._backends.dispatch import select
-from . import _choice
-from ._input import Input, has_negative, read, validate_graph
-from ._negative_cycles import reaches_negative_cycle
+from . import _choice, _reweighting
+from ._arcs import Arcs, arcs_of
+from ._input import Input, for_numpy, has_negative, read, scipy_rows, validate_graph
+from ._pitfalls import suits_scipy
 from ._searches import Request, require_room, shortest_paths
 
 _METHODS = ("auto", "FW", "D", "BF", "J")
@@ -28,7 +29,7 @@ def start_nodes(indices: Any, n: int) -> np.ndarray:
     """As in SciPy, a negative number counts from the end and a fraction is cut off."""
     if indices is None:
         return np.arange(n, dtype=np.int32)
-    nodes = np.asarray(to_host(as_array(indices, "indices")) if on_gpu(indices) else indices)
+    nodes = np.asarray(for_numpy(indices, "indices"))
     if nodes.dtype.kind not in "iuf":
         try:
             nodes = np.array([int(node) for node in nodes.flat], object).reshape(nodes.shape)
@@ -45,8 +46,23 @@ def start_nodes(indices: Any, n: int) -> np.ndarray:
     return nodes
 
 
-def _answer(graph: Input, request: Request, in_scipy: Callable[[Any], Any], sweeps: int = 0) -> Any:
-    """`sweeps` is how many extra passes over the graph SciPy's method makes."""
+def _negative_arcs(matrix: Any, request: Request) -> Arcs | None:
+    """The edges as SciPy's method reads them, if one is negative."""
+    if request.unweighted:
+        return None
+    if request.as_floyd_warshall:
+        dense = validate_graph(matrix, request.directed, csr_output=False, copy_if_dense=True)
+        if not has_negative(dense):
+            return None
+        is_edge = (dense < np.inf) & ((dense != 0) | (not np.ma.isMA(matrix)))
+        matrix = sparse.csr_array((dense[is_edge], is_edge.nonzero()), shape=dense.shape)
+    return arcs_of(matrix, request.directed) if has_negative(matrix.data) else None
+
+
+def _answer(
+    graph: Input, request: Request, method: str, in_scipy: Callable[[Any], Any], sweeps: int = 0
+) -> Any:
+    """`method` is SciPy's if a weight is negative, and `sweeps` its extra passes in any case."""
 
     def on_backend(backend: Backend) -> Any:
         refused = sparse.issparse(graph.given) and graph.given.format not in ("csr", "csc", "lil")
@@ -56,7 +72,18 @@ def _answer(graph: Input, request: Request, in_scipy: Callable[[Any], Any], swee
 
     def on_host() -> Any:
         require_room(request, graph.n, select("numpy"))
-        return in_scipy(graph.for_scipy())
+        matrix = graph.for_scipy()
+        if not request.as_floyd_warshall:
+            matrix = scipy_rows(matrix, request.directed)
+        arcs = _negative_arcs(matrix, request)
+        if arcs is None:
+            return in_scipy(matrix)
+        if method in ("D", "BF"):  # The others refuse a negative cycle wherever it is.
+            arcs = arcs.reached_from(request.indices.ravel())
+        if suits_scipy(arcs, method, len(request.starts)):
+            with suppress(NegativeCycleError):  # Rounding fools its check of undirected edges.
+                return in_scipy(matrix)
+        return _reweighting.shortest_paths(arcs, request)
 
     task = _choice.HOPS if request.unweighted else _choice.DISTANCES
     steps = graph.n**3 if request.as_floyd_warshall else sweeps * (graph.n + graph.n_entries)
@@ -107,7 +134,7 @@ def shortest_path(
             matrix, method, directed, return_predecessors, unweighted, indices=starts
         )
 
-    return _answer(graph, request, in_scipy)
+    return _answer(graph, request, "FW" if request.as_floyd_warshall else "J", in_scipy)
 
 
 def dijkstra(
@@ -138,17 +165,11 @@ def dijkstra(
     request = Request(directed, starts, return_predecessors, unweighted, float(limit), min_only)
 
     def in_scipy(matrix: Any) -> Any:
-        matrix = validate_graph(matrix, directed, dense_output=False)
-        if not unweighted and has_negative(matrix.data) and reaches_negative_cycle(matrix, request):
-            raise NegativeCycleError(
-                "a source reaches a negative cycle, so it has no shortest paths; remove the "
-                "cycle (with directed=False, every negative edge is one)"
-            )
         return scipy_dijkstra(
             matrix, directed, starts, return_predecessors, unweighted, request.limit, min_only
         )
 
-    return _answer(graph, request, in_scipy)
+    return _answer(graph, request, "D", in_scipy)
 
 
 def bellman_ford(
@@ -158,7 +179,7 @@ def bellman_ford(
     return_predecessors: bool = False,
     unweighted: bool = False,
 ) -> Any:
-    """Return what `dijkstra` does or, if a weight is negative, what SciPy's function does.
+    """Return what `dijkstra` does. A negative cycle is an error if a source reaches it.
 
     >>> cgo.csgraph.bellman_ford(np.array([[0, 2, 5], [0, 0, 0], [0, -4, 0]]), indices=0).tolist()
     [0.0, 1.0, 5.0]
@@ -168,7 +189,6 @@ def bellman_ford(
     arguments = (directed, request.indices, return_predecessors, unweighted)
 
     def in_scipy(matrix: Any) -> Any:
-        matrix = validate_graph(matrix, directed, dense_output=False)
         try:
             return scipy_bellman_ford(matrix, *arguments)
         except NegativeCycleError:
@@ -176,7 +196,7 @@ def bellman_ford(
                 raise
         return scipy_dijkstra(matrix, *arguments)  # SciPy took a rounding error for a cycle.
 
-    return _answer(graph, request, in_scipy, sweeps=graph.n * request.indices.size)
+    return _answer(graph, request, "BF", in_scipy, sweeps=graph.n * request.indices.size)
 
 
 def johnson(
@@ -186,7 +206,7 @@ def johnson(
     return_predecessors: bool = False,
     unweighted: bool = False,
 ) -> Any:
-    """Return what `dijkstra` does or, if a weight is negative, what SciPy's function does.
+    """Return what `dijkstra` does. A negative cycle is an error wherever it is.
 
     >>> cgo.csgraph.johnson(np.array([[0, 2, 5], [0, 0, 0], [0, -4, 0]]), indices=0).tolist()
     [0.0, 1.0, 5.0]
@@ -195,7 +215,7 @@ def johnson(
     request = Request(directed, start_nodes(indices, graph.n), return_predecessors, unweighted)
     arguments = (directed, request.indices, return_predecessors, unweighted)
     sweeps = 0 if unweighted else graph.n
-    return _answer(graph, request, lambda matrix: scipy_johnson(matrix, *arguments), sweeps)
+    return _answer(graph, request, "J", lambda matrix: scipy_johnson(matrix, *arguments), sweeps)
 
 
 def floyd_warshall(
@@ -205,7 +225,7 @@ def floyd_warshall(
     unweighted: bool = False,
     overwrite: bool = False,
 ) -> Any:
-    """Return `dijkstra` for all pairs or, if a weight is negative, what SciPy's function does.
+    """Return `dijkstra` for all pairs. Any negative cycle is an error, even a self loop.
 
     The input is never overwritten.
 
@@ -216,4 +236,4 @@ def floyd_warshall(
     every_node = start_nodes(None, graph.n)
     request = Request(directed, every_node, return_predecessors, unweighted, as_floyd_warshall=True)
     arguments = (directed, return_predecessors, unweighted)
-    return _answer(graph, request, lambda matrix: scipy_floyd_warshall(matrix, *arguments))
+    return _answer(graph, request, "FW", lambda matrix: scipy_floyd_warshall(matrix, *arguments))

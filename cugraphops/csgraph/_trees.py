@@ -1,9 +1,9 @@
 """Breadth-first trees and minimum spanning trees."""
 
-import reprlib
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order as scipy_order
 from scipy.sparse.csgraph import breadth_first_tree as scipy_tree
 from scipy.sparse.csgraph import minimum_spanning_tree as scipy_spanning_tree
@@ -12,17 +12,8 @@ from .. import _csr
 from .._backends.base import Backend
 from .._records import Array, Csr
 from . import _choice
-from ._input import read
+from ._input import one_node, read, scipy_rows
 from ._searches import with_sentinel
-
-
-def _start_node(i_start: Any, n: int) -> int:
-    if isinstance(i_start, str | bytes) or not hasattr(i_start, "__int__") or np.ndim(i_start):
-        raise TypeError(f"i_start is {reprlib.repr(i_start)}; pass one node's number")
-    if not 0 <= i_start < n:
-        remedy = f"pass a node from 0 to {n - 1}" if n else "the graph has no nodes"
-        raise ValueError(f"i_start is {i_start}; {remedy}")
-    return int(i_start)
 
 
 def _weights(rows: Csr, backend: Backend) -> Array:
@@ -39,7 +30,7 @@ def breadth_first_order(
     ([1, 2], [-9999, -9999, 1])
     """
     graph = read(csgraph)
-    start = _start_node(i_start, graph.n)
+    start = one_node(i_start, "i_start", graph.n)
 
     def on_backend(backend: Backend) -> Any:
         rows = graph.rows(backend, directed, weighted=False)
@@ -82,7 +73,7 @@ def breadth_first_tree(csgraph: Any, i_start: int, directed: bool = True) -> Any
            [0., 0., 0.]])
     """
     graph = read(csgraph)
-    start = _start_node(i_start, graph.n)
+    start = one_node(i_start, "i_start", graph.n)
 
     def on_backend(backend: Backend) -> Any:
         rows = graph.rows(backend, directed, weighted=True)
@@ -121,6 +112,7 @@ def minimum_spanning_tree(csgraph: Any, overwrite: bool = False) -> Any:
         return graph.deliver_matrix(forest, backend, also_legacy=np.matrix)
 
     def in_scipy() -> Any:
-        return scipy_spanning_tree(graph.for_scipy())
+        matrix = graph.for_scipy()
+        return scipy_spanning_tree(scipy_rows(matrix, True) if sparse.issparse(matrix) else matrix)
 
     return _choice.answer(graph, _choice.Work(_choice.FOREST), on_backend, in_scipy)

@@ -39,9 +39,8 @@ def test_every_name_of_scipy_is_here_with_its_signature():
         ]
 
     assert csgraph.__all__ == theirs.__all__
-    ours = {name for name in theirs.__all__ if getattr(csgraph, name) is not getattr(theirs, name)}
-    assert ours == set(CALLS) - {"strong"}
-    for name in ours:
+    assert csgraph.NegativeCycleError is theirs.NegativeCycleError
+    for name in set(theirs.__all__) - {"NegativeCycleError"}:
         assert parameters(getattr(csgraph, name)) == parameters(getattr(theirs, name))
 
 

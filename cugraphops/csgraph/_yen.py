@@ -1,0 +1,43 @@
+"""The k shortest paths, which are always found on the host."""
+
+from typing import Any
+
+from scipy.sparse.csgraph import yen as scipy_yen
+
+from . import _choice
+from ._arcs import arcs_of
+from ._input import has_negative, one_node, read, scipy_rows
+from ._pitfalls import suits_scipy
+from ._reweighting import k_shortest_paths
+
+
+def yen(
+    csgraph: Any,
+    source: int,
+    sink: int,
+    K: int,
+    *,
+    directed: bool = True,
+    return_predecessors: bool = False,
+    unweighted: bool = False,
+) -> Any:
+    """Return the lengths of the `K` shortest paths without loops, as SciPy's function does.
+
+    >>> cgo.csgraph.yen(np.array([[0, 2, 9], [0, 0, 3], [0, 0, 0]]), 0, 2, K=3).tolist()
+    [5.0, 9.0]
+    """
+    graph = read(csgraph)
+    ends = one_node(source, "source", graph.n), one_node(sink, "sink", graph.n)
+    if K < 1:  # SciPy would write out of bounds.
+        raise ValueError(f"K is {K}; ask for at least one path")
+
+    def on_host() -> Any:
+        matrix = scipy_rows(graph.for_scipy(), directed)
+        is_negative = not unweighted and has_negative(matrix.data)
+        if is_negative and not suits_scipy(arcs := arcs_of(matrix, directed), "J", 1):
+            lengths, paths = k_shortest_paths(arcs, *ends, K)
+            return (lengths, paths) if return_predecessors else lengths
+        options = {"return_predecessors": return_predecessors, "unweighted": unweighted}
+        return scipy_yen(matrix, *ends, K, directed=directed, **options)
+
+    return _choice.answer_on_host(graph, on_host)
