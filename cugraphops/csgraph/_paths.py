@@ -19,7 +19,7 @@ from .._backends.dispatch import select
 from . import _choice, _reweighting
 from ._arcs import Arcs, arcs_of
 from ._input import Input, for_numpy, has_negative, read, scipy_rows, validate_graph
-from ._pitfalls import suits_scipy
+from ._pitfalls import plainly_suits_dijkstra, suits_scipy
 from ._searches import Request, require_room, shortest_paths
 
 _METHODS = ("auto", "FW", "D", "BF", "J")
@@ -46,8 +46,8 @@ def start_nodes(indices: Any, n: int) -> np.ndarray:
     return nodes
 
 
-def _negative_arcs(matrix: Any, request: Request) -> Arcs | None:
-    """The edges as SciPy's method reads them, if one is negative."""
+def _doubtful_arcs(matrix: Any, request: Request, method: str) -> Arcs | None:
+    """The edges as SciPy's method reads them, unless no negative one can trouble it."""
     if request.unweighted:
         return None
     if request.as_floyd_warshall:
@@ -56,7 +56,11 @@ def _negative_arcs(matrix: Any, request: Request) -> Arcs | None:
             return None
         is_edge = (dense < np.inf) & ((dense != 0) | (not np.ma.isMA(matrix)))
         matrix = sparse.csr_array((dense[is_edge], is_edge.nonzero()), shape=dense.shape)
-    return arcs_of(matrix, request.directed) if has_negative(matrix.data) else None
+    if not has_negative(matrix.data):
+        return None
+    if method == "D" and request.directed and plainly_suits_dijkstra(matrix):
+        return None
+    return arcs_of(matrix, request.directed)
 
 
 def _answer(
@@ -75,7 +79,7 @@ def _answer(
         matrix = graph.for_scipy()
         if not request.as_floyd_warshall:
             matrix = scipy_rows(matrix, request.directed)
-        arcs = _negative_arcs(matrix, request)
+        arcs = _doubtful_arcs(matrix, request, method)
         if arcs is None:
             return in_scipy(matrix)
         if method in ("D", "BF"):  # The others refuse a negative cycle wherever it is.

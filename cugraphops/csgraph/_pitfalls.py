@@ -5,15 +5,38 @@ there, or return predecessors that form a loop, if rounding makes a cycle of zer
 """
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
-from scipy.sparse.csgraph import NegativeCycleError
+from scipy import sparse
+from scipy.sparse.csgraph import NegativeCycleError, dijkstra
 
 from ._arcs import Arcs
 from ._forest import Forest
 
 _SWEEPS_PER_SEARCH = 1000  # SciPy's passes over the edges that take longer than a search of ours.
 _FEW_FALLS = 12  # Each negative edge on a path can double the work of SciPy's `dijkstra`.
+
+
+@np.errstate(all="ignore")
+def plainly_suits_dijkstra(matrix: Any) -> bool:
+    """A quick proof for a directed CSR matrix with few negative edges, all far from each other.
+
+    On a negative cycle, one of them would lead to the next for less than they all take off.
+    """
+    weights = matrix.data[: matrix.nnz]
+    falls = np.flatnonzero(weights < 0)
+    if not 0 < falls.size <= _FEW_FALLS:
+        return not falls.size
+    rounding = matrix.shape[0] * 2.0**-50 * np.abs(weights).sum(where=np.isfinite(weights))
+    rises = (np.maximum(matrix.data, 0), matrix.indices, matrix.indptr)
+    near = dijkstra(
+        sparse.csr_array(rises, shape=matrix.shape),
+        indices=matrix.indices[falls],
+        limit=rounding - weights[falls].sum(),
+        min_only=True,
+    )
+    return bool(near[matrix.indptr.searchsorted(falls, "right") - 1].min() == np.inf)
 
 
 def _rounded_down(arcs: Arcs, grain: float) -> Arcs:
