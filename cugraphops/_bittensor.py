@@ -89,7 +89,7 @@ class BitTensor(NodeMask):
         >>> cgo.BitTensor.from_dense([0, 7, 1]).count()
         2
         """
-        dense = checks.numbers(as_array(array, "array"), "array")
+        dense = checks.numbers(as_array(checks.listed(array), "array"), "array")
         tensor = cls.zeros(dense.shape, backend=backend)
         tensor._labels = labels_of(array)
         chosen, rows = tensor._backend, tensor._rows
@@ -110,7 +110,8 @@ class BitTensor(NodeMask):
         if not isinstance(indices, tuple):
             raise TypeError(f"indices is a {type(indices).__name__}; pass a tuple of arrays")
         if len(indices) != len(shape):
-            raise ValueError(f"indices has {len(indices)} arrays; pass one per axis of {shape}")
+            arrays = checks.counted(len(indices), "array", "arrays")
+            raise ValueError(f"indices has {arrays}; pass one per axis of {shape}")
         tensor = cls.zeros(shape, backend=backend)
         chosen, xp = tensor._backend, tensor._backend.xp
         with chosen.activate():

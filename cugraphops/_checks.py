@@ -2,8 +2,9 @@
 
 import operator
 import reprlib
-from collections import deque
+from collections import UserList, deque
 from collections.abc import Iterator, MappingView, Set
+from enum import EnumType
 from numbers import Integral
 from typing import Any
 
@@ -45,6 +46,10 @@ def optional_count(value: Any, name: str) -> int | None:
     return None if value is None else whole_number(value, name)
 
 
+def counted(count: int, one: str, many: str) -> str:
+    return f"{count} {one if count == 1 else many}"
+
+
 def dimension(size: int, name: str) -> int:
     if size > INT32_MAX:
         raise ValueError(
@@ -56,16 +61,19 @@ def dimension(size: int, name: str) -> int:
 
 def listed(value: Any) -> Any:
     """A list in place of what has an order that NumPy cannot read, such as a dict's keys."""
-    is_ordered = isinstance(value, Iterator | MappingView | Set | deque)
+    is_ordered = isinstance(value, Iterator | MappingView | Set | deque | UserList | EnumType)
     return list(value) if is_ordered and not isinstance(value, set | frozenset) else value
 
 
 def vector(value: Any, name: str, length: int | None = None, each: str = "edge") -> Array:
+    if isinstance(value, set | frozenset | dict | str):
+        raise ValueError(f"{name} is a {type(value).__name__}; pass a list or an array, in order")
     array = as_array(value if isinstance(value, np.ndarray) else listed(value), name)
     if array.ndim != 1:
         raise ValueError(f"{name} has shape {array.shape}; pass a one-dimensional array")
     if length is not None and array.size != length:
-        raise ValueError(f"{name} has {array.size} entries; pass {length}, one per {each}")
+        entries = counted(array.size, "entry", "entries")
+        raise ValueError(f"{name} has {entries}; pass {length}, one per {each}")
     return array
 
 

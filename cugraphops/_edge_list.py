@@ -10,7 +10,7 @@ from ._arrays import snapshot
 from ._backends.base import Backend
 from ._kinds import edge_kinds
 from ._labels import require_unshuffled
-from ._names import NameIndex, as_objects, as_text, look_up, number_in_order
+from ._names import NameIndex, as_objects, as_text, look_up, number_in_order, with_tuples
 from ._records import INT32_MAX, Array
 
 
@@ -63,6 +63,8 @@ def number_ends(
     src: Any, dst: Any, n_nodes: int | None, names: Any
 ) -> tuple[Array, Array, int, NameIndex | None]:
     """An edge list's ends as valid node numbers, the number of nodes, and their names."""
+    if names is not None:
+        src, dst = with_tuples(src), with_tuples(dst)
     tails = checks.vector(src, "src")
     heads = checks.vector(dst, "dst", tails.size, "entry of src")
     n = checks.optional_count(n_nodes, "n_nodes")

@@ -15,7 +15,7 @@ from . import _floats, _stats
 from ._arrays import borrow, deliver, give_back, is_cupy, is_lazy, namespace, overlap, to_backend
 from ._backends.base import Backend
 from ._cache import Cache
-from ._checks import as_dtype
+from ._checks import as_dtype, counted
 from ._records import Array, Product
 
 _DTYPES = tuple(map(np.dtype, (np.float32, np.float64, np.complex64, np.complex128)))
@@ -66,7 +66,8 @@ def _check_operand(shape: tuple[int, ...], name: str, axis: int, length: int) ->
         remedy = "pass its transpose"
     else:
         remedy = f"pass one of shape {(*shape[:axis], length, *shape[axis + 1 :])}"
-    raise ValueError(f"{name} has shape {shape}, but its vectors need {length} entries; {remedy}")
+    entries = counted(length, "entry", "entries")
+    raise ValueError(f"{name} has shape {shape}, but its vectors need {entries}; {remedy}")
 
 
 def _as_columns(array: Array) -> Array:

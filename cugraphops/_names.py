@@ -55,6 +55,13 @@ def _exact(values: Any) -> np.ndarray:
     return np.array(values, object) if rounded and any(map(checks.is_integer, values)) else array
 
 
+def with_tuples(values: Any) -> Any:
+    """`values`, but as a vector of objects if there are tuples among them."""
+    values = checks.listed(values)
+    types = set(map(type, values)) if isinstance(values, list | tuple) else ()
+    return as_objects(values) if any(issubclass(each, tuple) for each in types) else values
+
+
 def _items(array: np.ndarray) -> list[Any]:
     """`tolist` would turn nanoseconds into plain integers."""
     return list(array) if array.dtype.kind in "mM" else array.tolist()
@@ -80,12 +87,9 @@ class NameIndex:
     @classmethod
     def checked(cls, names: Any, n_nodes: int | None) -> "NameIndex":
         """A copy of a caller's names."""
-        names = checks.listed(names)
-        has_tuples = isinstance(names, list | tuple) and any(
-            issubclass(each, tuple) for each in set(map(type, names))
-        )
-        given = as_objects(names) if has_tuples else _exact(names)
-        given = checks.vector(given, "names", n_nodes, "node")
+        names = with_tuples(names)
+        given = _exact(names) if isinstance(names, list | tuple) else names
+        given = to_host(checks.vector(given, "names", n_nodes, "node"))
         types = set(map(type, given)) if given.dtype == object else {given.dtype.type}
         is_text = all(issubclass(each, str | bytes) for each in types)
         index = cls(as_objects(as_text(given, "names") or []) if is_text else np.array(given))
@@ -142,6 +146,8 @@ class NameIndex:
 def _wanted(names: Any, index: NameIndex | None) -> list[Any]:
     if isinstance(names, str):
         return [str.__str__(names)]  # NumPy would cut an Enum's name to its value's length.
+    if isinstance(names, dict):
+        raise TypeError("names is a dict; pass its keys() or its values()")
     if index is not None and not index._is_plain and getattr(names, "dtype", None) != np.bool_:
         if not isinstance(names, Iterable) or index._has(names):
             return [names]

@@ -40,6 +40,24 @@ def test_repeated_small_integers_do_not_wrap():
     assert_same(cgo.CsrOperator(matrix) @ np.ones(1), [300.0])
 
 
+def test_no_call_needs_scipys_matrix_classes(monkeypatch, tmp_path):
+    for name in [name for name in vars(sp) if name.endswith("matrix") or "isspmatrix" in name]:
+        monkeypatch.delattr(sp, name)
+    dense = np.diag([2.0, 3.0], 1)
+    for form in ("csr", "csc", "coo", "dia", "lil", "dok", "bsr"):
+        matrix = sp.csr_array(dense).asformat(form)
+        assert cgo.bfs(matrix, 0).tolist() == [0, 1, 2]
+        assert_same(cgo.Graph(matrix).T.to_scipy().toarray(), dense.T)
+        operator = cgo.CsrOperator(matrix)
+        assert_same(operator.to_scipy().toarray(), dense)
+        assert_same(operator.T @ np.eye(3), dense.T)
+    assert cgo.TransportOperator(2, 3).to_scipy().shape == (5, 6)
+    cgo.Graph(dense).save(tmp_path / "g.npz")
+    g = cgo.read_graph(tmp_path / "g.npz")
+    assert cgo.csgraph.dijkstra(g, indices=0).tolist() == [0, 2, 5]
+    assert cgo.csgraph.minimum_spanning_tree(g).sum() == 5
+
+
 def test_a_snapshot_is_a_copy_when_upload_gives_a_view():
     class Viewing(cgo.Backend):
         def upload(self, array):

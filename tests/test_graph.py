@@ -13,7 +13,7 @@ DENSE = np.array([[0, 2, 0, 0], [0, 0, 3, 0], [0, 0, 0, 4], [0, 0, 0, 0]])
 FORMATS = ["csr", "csc", "coo", "lil", "dok", "bsr"]
 MATRICES = {
     **{f"{f}_array": sp.csr_array(DENSE).asformat(f) for f in FORMATS},
-    **{f"{f}_matrix": sp.csr_matrix(DENSE).asformat(f) for f in FORMATS},
+    **{f"{f}_matrix": getattr(sp, "csr_matrix", sp.csr_array)(DENSE).asformat(f) for f in FORMATS},
     "dia_array": sp.dia_array(DENSE),
     "dense": DENSE,
     "fortran": np.asfortranarray(DENSE, np.float32),

@@ -1,6 +1,6 @@
 """Names, kinds and nodes given as ordinary Python objects."""
 
-from collections import deque, namedtuple
+from collections import UserList, deque, namedtuple
 from datetime import UTC, date, datetime, timedelta
 from enum import Enum
 
@@ -51,6 +51,7 @@ CALLS = {
         cgo.reachability(g, f([0]), f([1, 2]), barriers=f([1]), match_calls=True)
     ),
     "witness_paths": lambda g, f: cgo.witness_paths(g, f([0, 0]), f([1, 2]), barriers=f([1])),
+    "from_dense": lambda g, f: cgo.BitTensor.from_dense(f([1, 0])).to_dense(),
     "rows": lambda g, f: cgo.BitTensor.from_dense([1, 0, 0])[f([2, 0])],
 }
 
@@ -61,15 +62,50 @@ def test_a_generator_of_nodes_is_read_once(call):
     np.testing.assert_equal(call(g, iter), call(g, list))
 
 
-@each("form", {"list": list, "deque": deque, "array": lambda items: np.array(items, object)})
+@each("form", {"set": set, "dict": dict.fromkeys, "str": str})
+def test_what_has_no_plain_order_is_refused(form):
+    with refused("names is a", "pass a list"):
+        cgo.Graph.from_edges([0], [1], names=form("ab"))
+    with refused("src is a", "pass a list"):
+        cgo.Graph.from_edges(form("ab"), ["b", "a"])
+
+
+def test_a_dict_is_no_list_of_names():
+    with refused("keys()"):
+        cgo.Graph([[1]]).lookup({0: 1})
+
+
+def test_one_entry_is_counted_as_one():
+    with refused("weights has 1 entry;"):
+        cgo.Graph.from_edges([0, 1], [1, 0], weights=[1])
+
+
+def test_ends_may_be_tuples_among_the_names():
+    g = cgo.Graph.from_edges([(0, 1)], iter([Cell(0, 0)]), names=[(0, 0), (0, 1)])
+    assert cgo.bfs(g, g.lookup((0, 1))).tolist() == [1, 0]
+    with refused("(5, 5)", "add those to names"):
+        cgo.Graph.from_edges([(0, 1)], [(5, 5)], names=[(0, 0), (0, 1)])
+
+
+WORDS = {
+    "list": list,
+    "deque": deque,
+    "UserList": UserList,
+    "class": lambda _: Word,
+    "array": lambda items: np.array(items, object),
+}
+
+
+@each("form", WORDS)
 def test_an_enum_of_text_stands_for_its_value(form):
     words = form([Word.FIRST, Word.SECOND])
-    g = cgo.Graph.from_edges(words, form([Word.SECOND, "end"]), kinds=words)
+    g = cgo.Graph.from_edges(words, ["data", "end"], kinds=words)
     assert (g.names.tolist(), g.kind_names) == (["call", "data", "end"], ("call", "data"))
     assert {type(name) for name in (*g.names, *g.kind_names)} == {str}
     assert g.lookup(Word.SECOND).tolist() == [1]
     assert g.lookup(words).tolist() == [0, 1]
     assert cgo.bfs(g, 0, allow=Word.FIRST).tolist() == [0, 1, -1]
+    assert cgo.Graph(np.eye(2), names=words).names.tolist() == ["call", "data"]
 
 
 DAYS = [date(2024, 3, 1), date(2024, 2, 29)]
