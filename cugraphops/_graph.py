@@ -337,7 +337,7 @@ class Graph:
         ...     cgo.read_graph(path).names.tolist()
         ['a', 'b']
         """
-        _saved.write(self.__getstate__(), Path(path).expanduser())
+        _saved.write(self.__getstate__(), Path(os.path.expanduser(path)))
 
     def to_scipy(self) -> sparse.csr_array:
         """Return a `csr_array` with one entry per node pair: the lightest edge, 1 if unweighted.

@@ -98,6 +98,12 @@ def test_the_path_is_taken_as_it_is(tmp_path):
         labelled().save(tmp_path / "missing" / "g.npz")
 
 
+def test_a_tilde_that_names_no_home_is_a_letter(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    labelled().save("~draft.npz")
+    assert_same_graph(cgo.read_graph(tmp_path / "~draft.npz"), labelled())
+
+
 def test_a_save_that_fails_leaves_the_older_file(tmp_path, monkeypatch):
     def fill_the_disk(stream, **arrays):
         stream.write(b"PK")
