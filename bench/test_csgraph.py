@@ -78,6 +78,16 @@ def test_a_long_path(name, scale, new_row):
     )
 
 
+@pytest.mark.filterwarnings("ignore:Graph has negative weights")
+@pytest.mark.parametrize("count", [1, 10_000])
+def test_a_ring_with_negative_edges(count, new_row):
+    nodes, weights = np.arange(100_000), np.ones(100_000)
+    weights[:: nodes.size // count] = -0.5
+    ring, name = sparse.csr_array((weights, (nodes, np.roll(nodes, -1)))), "`dijkstra`"
+    row = new_row("csgraph", f"{name}, ring with {count:,} negative")
+    beside_scipy(row, name, partial(CALLS[name], graph=ring, source=0))
+
+
 @each_call
 def test_auto_at_every_size(name, scale, new_row):
     """Each recipe's worst ratio to SciPy's time, at every fourfold size from 16 nodes."""

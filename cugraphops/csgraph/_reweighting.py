@@ -12,12 +12,18 @@ from ._forest import Forest, negative_cycle
 from ._searches import NO_NODE, Request
 
 
+def _refuse_negative_loops(arcs: Arcs) -> None:
+    """Even those that are too small to change a sum."""
+    if (nodes := arcs.tails[(arcs.tails == arcs.heads) & (arcs.weights < 0)]).size:
+        raise negative_cycle(nodes[0])
+
+
 def _potentials(arcs: Arcs) -> np.ndarray:
     """The least distance to each node from anywhere."""
     cycles, forest = arcs.on_cycles, Forest(arcs.n, slice(None))
-    is_loop = (cycles.tails == cycles.heads) & (cycles.weights < 0)
-    if (plainly_negative := cycles.tails[is_loop | (cycles.weights == -np.inf)]).size:
-        raise negative_cycle(plainly_negative[0])
+    _refuse_negative_loops(cycles)
+    if (bottomless := cycles.tails[cycles.weights == -np.inf]).size:
+        raise negative_cycle(bottomless[0])
     # Cycles first, so that the rounding of large weights elsewhere hides none.
     forest.settle(cycles, cycles.adds_exactly)
     return forest.settle(arcs, arcs.adds_exactly)
@@ -66,6 +72,8 @@ def shortest_paths(arcs: Arcs, request: Request) -> Any:
     results = [np.empty((len(request.starts), n), dtype) for dtype in request.dtypes]
     for row, starts in enumerate(request.starts):
         results[0][row], forest = _search(arcs, potentials, costs, starts, limit)
+        if limit < np.inf:
+            _refuse_negative_loops(arcs.only(forest.steps[arcs.tails] < np.inf))
         if request.return_predecessors:
             results[1][row] = np.where(forest.parents < n, forest.parents, NO_NODE)[:-1]
             if request.min_only:

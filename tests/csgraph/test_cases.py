@@ -25,6 +25,7 @@ CALLS = {
     "breadth_first_order": lambda graph: csgraph.breadth_first_order(graph, 0),
     "breadth_first_tree": lambda graph: csgraph.breadth_first_tree(graph, 0),
     "minimum_spanning_tree": csgraph.minimum_spanning_tree,
+    "yen": lambda graph: csgraph.yen(graph, 0, 3, 2),
 }
 
 
@@ -57,6 +58,17 @@ def test_wide_read_only_arrays(backend, call):
     graph = sp.csr_array(tuple(arrays), shape=P.shape)
     assert str(call(graph)) == str(call(P))
     assert_same(csgraph.dijkstra(graph, indices=1), [INF, 0, 3, 7])
+
+
+@each("call", CALLS)
+def test_no_call_needs_scipys_matrix_classes(backend, call, monkeypatch):
+    graphs = [P, P.toarray(), cgo.Graph(P)]
+    expected = [str(call(graph)) for graph in graphs]
+    if backend == "cuda":
+        import cupyx.scipy.sparse  # noqa: F401  CuPy's own needs are not under test.
+    for name in [name for name in vars(sp) if name.endswith("matrix") or "isspmatrix" in name]:
+        monkeypatch.delattr(sp, name)
+    assert [str(call(graph)) for graph in graphs] == expected
 
 
 @pytest.mark.parametrize("method", ["auto", "FW", "D", "BF", "J"])
@@ -197,9 +209,16 @@ def test_a_result_too_large_for_the_memory(worker):
 
 
 def test_subnormal_float32_weights_are_kept(backend):
-    graph = matrix(3, [(0, 1, 1e-42), (1, 2, 0), (0, 2, 1)], np.float32)
-    assert_same(csgraph.dijkstra(graph, indices=0), theirs.dijkstra(graph, indices=0))
-    assert csgraph.minimum_spanning_tree(graph).nnz == 1
+    tiny = matrix(3, [(0, 1, 1e-42), (1, 2, 0), (0, 2, 1)], np.float32)
+    for graph in (tiny, cgo.Graph(tiny)):
+        assert_same(csgraph.dijkstra(graph, indices=0), theirs.dijkstra(tiny, indices=0))
+        assert csgraph.minimum_spanning_tree(graph).nnz == 1
+
+
+@pytest.mark.parametrize("ends", [(4, 0, 1), (0, -1, 1), (0, 3, 0)])
+def test_yen_refuses_what_scipy_would_read_or_write_out_of_bounds(ends):
+    with pytest.raises(ValueError, match=r"source is 4|sink is -1|K is 0"):
+        csgraph.yen(P, *ends)
 
 
 @pytest.mark.parametrize("flag", [None, 2, "yes"])

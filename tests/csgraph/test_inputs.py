@@ -56,6 +56,12 @@ def test_a_graph_with_a_negative_weight_is_left_to_scipy(backend):
         assert ours.johnson(graph, indices=0).tolist() == [0, -1, 2]
 
 
+def test_the_zeros_of_a_diagonal_matrix_are_no_edges(backend):
+    diagonal = sp.diags_array([1.0, 0, 1], offsets=1)
+    for graph in (diagonal, cgo.Graph(diagonal)):
+        assert ours.dijkstra(graph, indices=0).tolist() == [0, 1, np.inf, np.inf]
+
+
 @each("call", CALLS)
 def test_pydata_arrays(backend, call):
     pydata = pytest.importorskip("sparse")
@@ -109,3 +115,22 @@ def test_weights_are_not_uploaded_where_they_are_not_needed(name):
     with cgo.use_backend("cuda"):
         CALLS[name](ours, MATRIX)
     assert cgo.stats()["bytes_to_device"] - before < MATRIX.data.nbytes
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("form", ["csr", "dia"])
+def test_subnormal_float32_weights_on_the_gpu(form):
+    import cupy
+    from cupyx.scipy import sparse
+
+    def path(weight):
+        on_host = sp.diags_array(np.float32([weight, 1]), offsets=1, format=form)
+        if form == "csr":
+            return sparse.csr_matrix(on_host)
+        return sparse.dia_matrix((cupy.asarray(on_host.data), cupy.asarray([1])), shape=(3, 3))
+
+    assert ours.dijkstra(path(1e-42), indices=0).tolist() == [0, float(np.float32(1e-42)), 1]
+    with pytest.warns(UserWarning, match="negative weights"):
+        ours.dijkstra(path(-1e-42), indices=0, unweighted=True)
+    with pytest.raises(ours.NegativeCycleError):
+        ours.johnson(path(-1e-42), directed=False)
