@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 
 import cugraphops as cgo
+from cugraphops import _batches, _subgraphs
 from tests import oracles
 from tests.oracles import FAMILIES, LANE_COUNTS, RULES, assert_same, each, edges, path, refused
 
@@ -48,6 +49,61 @@ def test_any_number_of_sources(count, rules):
     check(case, some_nodes(case, count, 1), some_nodes(case, 20, 2), rules)
 
 
+@pytest.fixture
+def small_groups(monkeypatch):
+    """Subgraphs for a few sources at a time, and subgraphs of those."""
+    monkeypatch.setattr(_subgraphs, "_FAN_OUT", 3)
+    for name in ("_GROUP_ON_HOST", "_GROUP_ON_GPU"):
+        monkeypatch.setattr(_batches, name, 3)
+
+
+#: Graphs in which most sources reach little, and some may reach much.
+SCATTERED = {
+    "islands": oracles.random_edges(400, 280),
+    "one large part": oracles.random_edges(300, 480),
+    "no edges": oracles.random_edges(300, 0),
+}
+
+
+@each("case", SCATTERED)
+@each("rules", RULES)
+@pytest.mark.parametrize("n_sinks", [0, 20, 300])
+def test_groups_of_sources_in_their_own_subgraphs(small_groups, case, rules, n_sinks):
+    check(case, some_nodes(case, 31, 1), some_nodes(case, n_sinks, 2), rules)
+
+
+@pytest.mark.parametrize("limit", [0, 7, 39, 40])
+def test_max_findings_across_subgraphs(small_groups, limit):
+    tails = np.arange(0, 80, 2)
+    graph = cgo.Graph.from_edges(tails, tails + 1)
+    found = cgo.reachability(graph, tails[::-1], tails + 1, max_findings=limit)
+    assert table(found) == [(i, 78 - 2 * i, 79 - 2 * i, 1) for i in range(limit)]
+    assert found.truncated is (limit < 40)
+
+
+def test_many_separate_edges():
+    """Enough for subgraphs on every backend."""
+    tails = np.random.default_rng(0).permutation(40_000) * 2
+    graph = cgo.Graph.from_edges(tails, tails + 1)
+    found = cgo.reachability(graph, tails, tails + 1)
+    assert table(found) == [(i, tail, tail + 1, 1) for i, tail in enumerate(tails.tolist())]
+
+
+def test_the_depths_recorded_grow_with_the_sources_and_not_their_square(monkeypatch):
+    monkeypatch.setattr(_batches, "_GROUP_ON_GPU", _batches._GROUP_ON_HOST)
+    tails, cells = np.arange(0, 16_000, 2), []
+    graph = cgo.Graph.from_edges(tails, tails + 1)
+    search_many = graph._backend.search_many
+
+    def counted(self, edges, sources, targets, rules, out):
+        cells.append(out.size)
+        search_many(edges, sources, targets, rules, out)
+
+    monkeypatch.setattr(type(graph._backend), "search_many", counted)
+    assert len(cgo.reachability(graph, tails, tails + 1)) == tails.size
+    assert sum(cells) <= tails.size * _batches._GROUP_ON_HOST
+
+
 def test_a_later_batch_may_go_deeper_than_the_first():
     check(path(40), [38] * 1100 + [0], [39, 5], {})
 
@@ -66,6 +122,10 @@ def test_node_lists_keep_their_order_and_sets_ascend():
     mask = np.isin(np.arange(40), [32, 1])
     for nodes in ({32, 1}, mask, cgo.BitTensor.from_dense(mask)):
         assert cgo.bfs_batch(g, nodes, targets=nodes).tolist() == [[0, 31], [-1, 0]]
+    keys = {32: 0, 1: 0}.keys()
+    assert cgo.bfs_batch(g, keys, targets=keys).tolist() == [[0, -1], [31, 0]]
+    assert cgo.reachability(g, keys, 39).source.tolist() == [32, 1]
+    assert [nodes.size for nodes in cgo.witness_paths(g, keys, [33, 5])] == [2, 5]
     assert cgo.bfs_batch(g, 1, targets=5).tolist() == [[4]]
 
 

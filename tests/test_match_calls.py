@@ -11,6 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cugraphops as cgo
+from cugraphops import _batches, _subgraphs, _witnesses
+from cugraphops._calls import connections, pairing, rounds
 from tests import oracles
 from tests.oracles import FAMILIES, RULES, assert_same, each, refused
 
@@ -132,6 +134,70 @@ def test_one_graph_under_changing_rules_and_directions(backend, seed):
     assert_matches(build(edges[:8], 12, directed=False), edges[:8] + mirrored)
 
 
+def tabulate_at_once(patch):
+    patch.setattr(rounds, "_ROUNDS_ALONE", 1)
+    patch.setattr(rounds, "_SECONDS_PER_WAY", -1)
+    take_turn = rounds._take_turn
+    patch.setattr(rounds, "_take_turn", lambda rival, seconds: take_turn(rival, np.inf))
+
+
+def give_up_tabulating(patch):
+    tabulate_at_once(patch)
+    patch.setattr(rounds, "_STEPS_AT_ONCE", 1)
+    patch.setattr(rounds, "_MOST_STEPS", 3)
+
+
+def use_small_groups(patch):
+    patch.setattr(_subgraphs, "_FAN_OUT", 3)
+    patch.setattr(_witnesses, "_GROUP", 2)
+    for module in (_batches, connections):
+        patch.setattr(module, "_GROUP_ON_HOST", 2)
+        patch.setattr(module, "_GROUP_ON_GPU", 2)
+
+
+def use_hubs(patch):
+    use_small_groups(patch)
+    patch.setattr(connections, "_HUB_DEGREE", 3)
+
+
+#: What only large programs would bring about.
+METHODS = {
+    "tabulation": tabulate_at_once,
+    "tabulation that gives up": give_up_tabulating,
+    "subgraphs": use_small_groups,
+    "hubs": use_hubs,
+    "finer regions": lambda patch: patch.setattr(pairing, "_MANY_PAIRS", 0),
+}
+
+
+def tangled(seed, n=30):
+    """Calls that mostly lead to later nodes, so that they nest, and edges among their callees."""
+    rng = np.random.default_rng(seed)
+    edges = [(u, v, 0, 1) for u, v in rng.integers(n, size=(8, 2)).tolist()]
+    edges += [(u, u + 1, 0, 1) for u in range(n - 8, n, 2)]
+    for site, caller in enumerate(rng.integers(n // 2 - 2, size=16).tolist(), 1):
+        callee = min(caller + int(rng.integers(1, 5)), n // 2 - 1)
+        edges += [(2 * caller, 2 * callee, site, 1), (2 * callee + 1, 2 * caller + 1, -site, 1)]
+    return edges
+
+
+@each("method", METHODS)
+@pytest.mark.parametrize("seed", range(4))
+def test_every_method_finds_the_same_paths(backend, method, seed, monkeypatch):
+    def answers():
+        graph, nodes = build(edges, 30), range(30)
+        found = cgo.reachability(graph, nodes, nodes, match_calls=True)
+        paths = cgo.witness_paths(graph, found.source, found.sink, match_calls=True)
+        return list(found), [path.tolist() for path in paths]
+
+    edges = tangled(seed)
+    expected = answers()
+    method(monkeypatch)
+    assert answers() == expected
+    depths = [sorted(stack_depths(passing(edges), u).items()) for u in range(30)]
+    assert expected[0] == [(u, v, hops) for u in range(30) for v, hops in depths[u] if hops]
+
+
 def test_barriers_that_change_in_place_are_seen(backend):
     graph, mask = build([(0, 1, 1), (1, 2, -1)]), np.zeros(3, bool)
     assert len(cgo.reachability(graph, 0, 2, barriers=mask, match_calls=True)) == 1
@@ -161,6 +227,39 @@ def test_deep_nesting(backend):
     assert list(cgo.reachability(graph, 0, 1, match_calls=True)) == [(0, 1, 1)]
     (path,) = cgo.witness_paths(graph, 0, 1, match_calls=True)
     assert_same(path, [*range(0, 302, 2), *range(301, 0, -2)], np.int32)
+
+
+def test_deep_nesting_takes_few_passes(backend, monkeypatch):
+    graph, passes = nested(3000, calls=1), []
+    flow_closure = graph._backend.flow_closure
+
+    def counted(self, *arguments):
+        passes.append(None)
+        return flow_closure(*arguments)
+
+    tabulate_at_once(monkeypatch)
+    monkeypatch.setattr(type(graph._backend), "flow_closure", counted)
+    assert list(cgo.reachability(graph, 0, 1, max_depth=1, match_calls=True)) == [(0, 1, 1)]
+    assert len(passes) == 1
+
+
+@pytest.mark.parametrize("sites", ["one each", "one for all"])
+@pytest.mark.parametrize("shared", ["after entries", "before exits"])
+def test_many_callees_that_share_a_node(backend, sites, shared):
+    """Call i is 4i, 4i + 1, 4i + 2, 4i + 3, and every third one lacks its middle edge."""
+    count = 20_000
+    callers, numbers = np.arange(count) * 4, np.arange(1, count + 1)
+    numbers = numbers if sites == "one each" else 1
+    whole, hub = callers[callers % 3 > 0], 4 * count
+    parts = [
+        (callers, callers + 1, numbers),
+        (whole + 1, whole + 2, 0),
+        (callers + 2, callers + 3, -numbers),
+        (callers + 1, hub, 0) if shared == "after entries" else (hub, callers + 2, 0),
+    ]
+    graph = build(np.concatenate([np.column_stack(np.broadcast_arrays(*part)) for part in parts]))
+    mask = cgo.closure(graph, callers, match_calls=True)
+    assert_same(mask[3::4], callers % 3 > 0)
 
 
 def test_an_exponentially_long_path_is_found_but_refused(backend):
@@ -205,6 +304,23 @@ def test_plain_paths_follow_the_predecessors(backend, case, rules):
         while expected and expected[-1] != source:
             expected.append(trees[source][expected[-1]])
         assert_same(path, expected[::-1], np.int32)
+
+
+@each("rules", {name: RULES[name] for name in ("plain", "allow", "barriers")})
+def test_paths_are_the_same_in_subgraphs(backend, rules, monkeypatch):
+    graph = oracles.random_edges(400, 420).graph()
+    found = cgo.reachability(graph, range(40), range(0, 400, 3), **rules)
+    sources, sinks = np.r_[found.source, 0:40], np.r_[found.sink, 20:60]
+    expected = cgo.witness_paths(graph, sources, sinks, **rules)
+    use_small_groups(monkeypatch)
+    paths = cgo.witness_paths(graph, sources, sinks, **rules)
+    for path, wanted in zip(paths, expected, strict=True):
+        assert_same(path, wanted, np.int32)
+
+
+def test_a_path_has_the_fewest_hops_whatever_the_weights(backend):
+    graph = cgo.Graph.from_edges([0, 1, 0], [1, 2, 2], weights=[1.0, 1.0, 9.0])
+    assert cgo.witness_paths(graph, 0, 2)[0].tolist() == [0, 2]
 
 
 def test_one_search_serves_all_the_pairs_of_a_source():

@@ -13,8 +13,9 @@ from .. import _csr
 from .._arrays import namespace
 from .._graph import Graph
 from .._records import Array, Rules
+from .pairing import Links
 from .spelling import Speller
-from .summaries import Hops, Links, find_hops
+from .summaries import Hops, find_hops
 
 
 def _passing(graph: Graph, rules: Rules) -> tuple[Links, Links, Links]:

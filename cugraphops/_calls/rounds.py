@@ -28,7 +28,7 @@ _KNOWN = Rules(allow=1)
 
 
 def _known_edges(given: Candidates, backend: Backend) -> Callable[[], Edges]:
-    """The hops, with kind 1 for those known at the time, so that all rounds search the same rows."""
+    """The hops, with kind 1 for those known by then, so that all rounds search the same rows."""
     graph, n = given.graph, given.graph.n_rows
 
     @cache

@@ -12,21 +12,9 @@ from .. import _csr
 from .._backends.base import Backend
 from .._records import Array
 from .connections import starts_run
+from .pairing import Links, find_pairs
 from .rounds import find_rounds
 from .tabulation import Candidates
-
-_BYTES_PER_PAIR = 96  # Of a call and a return, while they are sorted.
-
-
-class Links(NamedTuple):
-    """Edges in no order, with the unsigned numbers of their call sites."""
-
-    tails: Array
-    heads: Array
-    sites: Array
-
-    def take(self, which: Array) -> "Links":
-        return Links(*(field[which] for field in self))
 
 
 class Hops(NamedTuple):
@@ -39,35 +27,8 @@ class Hops(NamedTuple):
     exits: Array  # and the last.
 
 
-def _regions(n: int, plain: Links, calls: Links, returns: Links, backend: Backend) -> Array:
-    """A label for each node that no plain or summary edge can change: roughly, its function."""
-    xp = backend.xp
-    sites = xp.concatenate([calls.sites, returns.sites])
-    order = xp.argsort(sites, kind="stable")
-    callers, sites = xp.concatenate([calls.tails, returns.heads])[order], sites[order]
-    tails = xp.concatenate([plain.tails, callers])
-    heads = xp.concatenate([plain.heads, callers[xp.searchsorted(sites, sites)]])
-    return backend.weak_components(_csr.from_entries(tails, heads, (n, n), backend))
-
-
-def _pairs(calls: Links, returns: Links, regions: Array, backend: Backend) -> tuple[Links, Links]:
-    """Each call beside each return to its site from the region that it enters."""
-    xp = backend.xp
-    entered = calls.sites.astype(np.int64) << 32 | regions[calls.heads]
-    left = returns.sites.astype(np.int64) << 32 | regions[returns.tails]
-    order = xp.argsort(left, kind="stable")
-    begins, ends = (xp.searchsorted(left[order], entered, side=side) for side in ("left", "right"))
-    through = xp.cumsum(ends - begins)
-    count = int(through[-1]) if through.size else 0
-    what = f"matching {count:,} pairs of a call and a return"
-    backend.require(_BYTES_PER_PAIR * count, what, "give each call site its own number")
-    pairs = xp.arange(count)
-    call = xp.searchsorted(through, pairs, side="right")
-    return calls.take(call), returns.take(order[(ends - through)[call] + pairs])
-
-
 def _lanes(entries: Array, regions: Array, backend: Backend) -> Array:
-    """A lane for each of `entries`. Those of different regions never meet, so they share lanes."""
+    """A lane for each of `entries`. Regions share lanes, as none reaches another's exits."""
     xp = backend.xp
     lanes = xp.zeros(regions.size, np.int32)
     lanes[entries] = 1
@@ -80,8 +41,7 @@ def _lanes(entries: Array, regions: Array, backend: Backend) -> Array:
 
 def find_hops(n: int, plain: Links, calls: Links, returns: Links, backend: Backend) -> Hops:
     xp = backend.xp
-    regions = _regions(n, plain, calls, returns, backend)
-    calls, returns = _pairs(calls, returns, regions, backend)
+    calls, returns, regions = find_pairs(n, plain, calls, returns, backend)
 
     # Each plain edge and each pair is a way to make a hop. The stable sort puts plain ones first.
     tails = xp.concatenate([plain.tails, calls.tails])
