@@ -33,6 +33,11 @@ class Arcs:
         """A power of two that exceeds the rounding error of any addition along a path."""
         return math.ulp(8 * np.abs(self.weights).sum(where=self.weights > -np.inf))
 
+    @property
+    def is_bottomless(self) -> bool:
+        """Whether a sum along a path could be -inf."""
+        return bool(np.minimum(self.weights, 0).sum() == -np.inf)
+
     @cached_property
     def adds_exactly(self) -> bool:
         """Whether no sum along a path is rounded, as with small whole numbers."""
@@ -71,8 +76,8 @@ class Arcs:
 
 
 def _rows(values: np.ndarray, heads: np.ndarray, indptr: np.ndarray) -> sparse.csr_array:
-    arrays = (values, heads.astype(np.int32), indptr.astype(offset_type(values.size)))
-    return sparse.csr_array(arrays, shape=(indptr.size - 1,) * 2)
+    heads, indptr = heads.astype(np.int32), indptr.astype(offset_type(values.size))
+    return sparse.csr_array((values, heads, indptr), shape=(indptr.size - 1,) * 2)
 
 
 def arcs_of(matrix: Any, directed: bool) -> Arcs:

@@ -60,6 +60,8 @@ def suits_scipy(arcs: Arcs, method: str, searches: int) -> bool:
     sweeps = {"BF": arcs.n * searches, "J": arcs.n}.get(method, 0)
     if sweeps > _SWEEPS_PER_SEARCH * searches:
         return False
+    if method == "J" and (arcs.is_bottomless or arcs.grain == np.inf):  # Its offsets overflow.
+        return False
     may_crawl = method == "D" and np.count_nonzero(arcs.weights < 0) > _FEW_FALLS
     doubtful = arcs if may_crawl else arcs.on_cycles
     lightest = doubtful.weights.min(initial=0)

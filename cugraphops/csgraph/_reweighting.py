@@ -31,7 +31,7 @@ def _potentials(arcs: Arcs) -> np.ndarray:
 
 def _costs(arcs: Arcs, potentials: np.ndarray) -> np.ndarray:
     """Weights that rank the paths between two nodes alike, and are never negative."""
-    if np.minimum(arcs.weights, 0).sum() == -np.inf:
+    if arcs.is_bottomless:
         raise ValueError("the negative weights add up to -inf; pass smaller, finite weights")
     return np.maximum(arcs.weights + (potentials[arcs.tails] - potentials[arcs.heads]), 0)
 
@@ -48,7 +48,7 @@ def _search(
         if not exits.size:
             return distances, forest
         heads = arcs.heads[exits]
-        keys = offers[exits] - potentials[heads]
+        keys = np.nan_to_num(offers[exits] - potentials[heads])  # An overflow would take no exit.
         keys -= keys.min()
         least, tree = arcs.search(np.where(leads_on, costs, np.inf), heads, keys)
         exits = exits[keys == least[heads]]
@@ -69,7 +69,8 @@ def shortest_paths(arcs: Arcs, request: Request) -> Any:
             raise
         potentials = np.zeros(n)  # The cycle may lie beyond the limit, which each search finds out.
     costs = _costs(arcs, potentials)
-    results = [np.empty((len(request.starts), n), dtype) for dtype in request.dtypes]
+    shape = (len(request.starts), n)
+    results: list[np.ndarray] = [np.empty(shape, dtype) for dtype in request.dtypes]
     for row, starts in enumerate(request.starts):
         results[0][row], forest = _search(arcs, potentials, costs, starts, limit)
         if limit < np.inf:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+from scipy import sparse
 from scipy.sparse.csgraph import yen as scipy_yen
 
 from . import _choice
@@ -9,6 +11,17 @@ from ._arcs import arcs_of
 from ._input import has_negative, one_node, read, scipy_rows
 from ._pitfalls import suits_scipy
 from ._reweighting import k_shortest_paths
+
+
+def _plain(matrix: Any, unweighted: bool) -> Any:
+    """SciPy miscounts repeated entries, can crash on NaN, and refuses a graph with no edge."""
+    if unweighted:
+        ones = np.ones(matrix.data.size)
+        matrix = sparse.csr_array((ones, matrix.indices, matrix.indptr), shape=matrix.shape)
+    arcs = arcs_of(matrix, directed=True)
+    if not arcs.weights.size:
+        return sparse.eye_array(arcs.n, format="csr")
+    return matrix if arcs.weights.size == matrix.nnz else arcs.matrix(arcs.weights)
 
 
 def yen(
@@ -32,12 +45,11 @@ def yen(
         raise ValueError(f"K is {K}; ask for at least one path")
 
     def on_host() -> Any:
-        matrix = scipy_rows(graph.for_scipy(), directed)
-        is_negative = not unweighted and has_negative(matrix.data)
-        if is_negative and not suits_scipy(arcs := arcs_of(matrix, directed), "J", 1):
+        matrix = _plain(scipy_rows(graph.for_scipy(), directed), unweighted)
+        if has_negative(matrix.data) and not suits_scipy(arcs := arcs_of(matrix, directed), "J", 1):
             lengths, paths = k_shortest_paths(arcs, *ends, K)
             return (lengths, paths) if return_predecessors else lengths
-        options = {"return_predecessors": return_predecessors, "unweighted": unweighted}
-        return scipy_yen(matrix, *ends, K, directed=directed, **options)
+        options = {"directed": directed, "return_predecessors": return_predecessors}
+        return scipy_yen(matrix, *ends, K, **options)
 
     return _choice.answer_on_host(graph, on_host)

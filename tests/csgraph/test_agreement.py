@@ -95,6 +95,9 @@ def test_breadth_first(backend, graph, directed, start):
 def test_spanning_tree(backend, graph, overwrite):
     with unchanged(graph):
         tree = ours.minimum_spanning_tree(graph, overwrite)
+    if sp.issparse(graph) and graph.format == "csr":  # Before 1.17.1, SciPy needs int32.
+        graph = graph.copy()
+        graph.indices, graph.indptr = sp.safely_cast_index_arrays(graph)
     assert_same_matrix(tree, theirs.minimum_spanning_tree(graph))
 
 

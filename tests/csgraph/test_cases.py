@@ -9,7 +9,7 @@ from scipy.sparse import csgraph as theirs
 
 import cugraphops as cgo
 from cugraphops import csgraph
-from tests.csgraph.answers import NONE, answered_by, matrix
+from tests.csgraph.answers import NONE, answered_by, matrix, unchanged
 from tests.oracles import assert_same, each, refused
 
 INF = np.inf
@@ -213,6 +213,19 @@ def test_subnormal_float32_weights_are_kept(backend):
     for graph in (tiny, cgo.Graph(tiny)):
         assert_same(csgraph.dijkstra(graph, indices=0), theirs.dijkstra(tiny, indices=0))
         assert csgraph.minimum_spanning_tree(graph).nnz == 1
+
+
+def test_yen_takes_the_lightest_of_repeated_entries():
+    graph = matrix(3, [(0, 1, 5), (0, 1, 1), (1, 2, 1), (1, 2, 3), (0, 2, 4), (0, 2, 1)])
+    with unchanged(graph):
+        assert csgraph.yen(graph, 0, 2, 5).tolist() == [1, 2]
+        assert csgraph.yen(graph, 0, 2, 5, unweighted=True).tolist() == [1, 2]
+
+
+def test_yen_passes_over_what_is_no_edge():
+    graph = matrix(4, [(3, 0, np.nan), (0, 3, 2), (3, 0, 0.1), (0, 2, INF)])
+    assert csgraph.yen(graph, 0, 3, 3, directed=False).tolist() == [0.1]
+    assert csgraph.yen(sp.csr_array((2, 2)), 0, 1, 3).tolist() == []
 
 
 @pytest.mark.parametrize("ends", [(4, 0, 1), (0, -1, 1), (0, 3, 0)])

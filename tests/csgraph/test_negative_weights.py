@@ -142,6 +142,16 @@ def test_a_tiny_negative_self_loop_within_the_limit():
         csgraph.dijkstra(graph, indices=0, limit=9)
 
 
+def test_johnson_refuses_a_weight_that_it_cannot_offset():
+    with refused("-inf", "finite weights", error=ValueError):
+        csgraph.johnson(matrix(3, [(0, 1, -np.inf), (1, 2, 1)]))
+
+
+def test_weights_whose_differences_overflow():
+    graph = matrix(3, [(0, 1, 1e308), (2, 1, -1e308)])
+    assert csgraph.johnson(graph, indices=0).tolist() == [0, 1e308, np.inf]
+
+
 def test_detours_do_not_double_the_work_again_and_again():
     """Each negative edge is found late, so SciPy's `dijkstra` would take 2**40 steps."""
     triples = []
