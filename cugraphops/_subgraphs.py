@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import _csr
+from ._arrays import namespace
 from ._backends.base import Backend
 from ._records import Array, Edges, Rules
 
@@ -38,7 +39,9 @@ class Subgraph(NamedTuple):
 
     def local(self, nodes: Array) -> Array:
         """The numbers here of nodes that are here."""
-        return nodes if self.nodes is None else self.nodes.searchsorted(nodes).astype(np.int32)
+        if self.nodes is None:
+            return nodes
+        return namespace(nodes).searchsorted(self.nodes, nodes).astype(np.int32)
 
     def original(self, nodes: Array) -> Array:
         return nodes if self.nodes is None else self.nodes.take(nodes)
