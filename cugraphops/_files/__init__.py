@@ -1,46 +1,61 @@
-"""Reading graphs from files."""
+"""Reading graphs from files: pick the format, parse, assign the columns, build the graph.
+
+What a file declares beats a guess, and a guess that could change the graph is refused.
+"""
 
 import os
 import reprlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from .._backends.dispatch import select
 from .._backends.host_memory import explained
 from .._graph import Graph
-from .formats import read_any
-from .options import Column, Description, Options
+from . import formats
+from .content import File, parts_of
+from .edge_list import Reading
+from .options import Column, Options
 
-__all__ = ["read_described", "read_graph"]
+__all__ = ["parts_of", "read_described", "read_graph"]
+
+Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
 _NAMING_THE_FILE = (ValueError, TypeError, MemoryError, ImportError)
 
 
 def read_graph(
-    path: str | os.PathLike[str],
+    path: Paths,
     *,
+    format: str | None = None,
+    delimiter: str | None = None,
     directed: bool | None = None,
     source: Column | None = None,
     target: Column | None = None,
     weight: Column | None = None,
     kind: Column | None = None,
+    kind_index: Column | None = None,
     header: bool | None = None,
     call_site: Column | None = None,
-    call_kind: str | None = None,
-    return_kind: str | None = None,
+    call_kind: str | Sequence[str] | None = None,
+    return_kind: str | Sequence[str] | None = None,
     backend: str | None = None,
 ) -> Graph:
-    """Read a local Matrix Market, SciPy `.npz`, DIMACS or PACE file, or an edge list.
+    """Read a graph from a local file, a list of edge tables, or a folder of Parquet parts.
 
-    An edge list is delimited text or Parquet, and needs the extra `files`. `g.names` holds the
-    file's own ids. `directed=None` follows the file where it says, and is otherwise directed.
+    It reads edge tables (delimited text, Parquet, Excel, JSON), Matrix Market, `.npz`, saved
+    graphs, Harwell-Boeing, MATLAB, DIMACS, METIS, Pajek, GML, GraphML, GEXF, DOT, node-link JSON,
+    adjacency lists, SIF and TNTP. Most need the extra `files`. `g.names` holds the file's own ids.
 
-    `source`, `target`, `weight`, `kind` and `call_site` pick columns by name, in any letter case,
-    or by position from 0. By default the usual header names pick the first four; failing that, the
-    first two columns are the ends, and a third is the weight if numeric, else the kind. `header`
-    says whether a line names the columns, where the file leaves that in doubt. `call_kind` and
-    `return_kind` name the kinds of the edges whose `call_site` labels are to be matched.
-    `weight=False` and `kind=False` leave such a column out.
+    What the file declares decides how it is read. Where that leaves a doubt, `ValueError` names
+    the option to pass. `format` and `delimiter` override what the file seems to be.
+    `directed=None` follows the file where it says, and is otherwise directed.
+
+    `source`, `target`, `weight`, `kind`, `kind_index` and `call_site` pick columns or edge
+    attributes by name, in any letter case, or by position from 0. `weight=False` and `kind=False`
+    read none. `header` says whether a line names the columns. `call_kind` and `return_kind` name
+    the kinds of the edges whose `call_site` labels are to be matched.
 
     >>> import pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -50,31 +65,44 @@ def read_graph(
     >>> g.names.tolist(), g.kind_names
     (['eval', 'main', 'parse'], ('call', 'data'))
     """
-    graph, _ = read_described(
-        path,
-        directed=directed,
-        source=source,
-        target=target,
-        weight=weight,
-        kind=kind,
-        header=header,
-        call_site=call_site,
-        call_kind=call_kind,
-        return_kind=return_kind,
-        backend=backend,
-    )
-    return graph
+    return read_described(**locals()).graph
 
 
-def read_described(path: str | os.PathLike[str], **options: Any) -> tuple[Graph, Description]:
+def read_described(path: Paths, **given: Any) -> Reading:
     """What `read_graph` gives, and labelled lines that say how the file was read."""
-    if not isinstance(path, str | os.PathLike):
-        raise TypeError(f"path is {reprlib.repr(path)}; pass the name of a local file")
-    checked = Options(**options)
-    select(checked.backend)  # A wrong name should not wait for a long read.
+    paths = list(path) if isinstance(path, list | tuple | Iterator) else [path]
+    if not paths or not all(isinstance(each, str | os.PathLike) for each in paths):
+        raise TypeError(
+            f"path is {reprlib.repr(path)}; pass a local file's name, or a list of them"
+        )
+    options = Options(**given)
+    select(options.backend)  # A wrong name should not wait for a long read.
+    files = [file for each in paths for file in parts_of(Path(each))]
+    parsed = [_parse(file, options, alone=len(files) == 1) for file in files]
+    if isinstance(parsed[0], Reading):
+        return parsed[0]
+    from .tables import read_tables  # Only tables need pandas.
+
+    with _naming(f"{paths[0]} and {len(paths) - 1:,} more" if paths[1:] else paths[0]):
+        return read_tables(parsed, [file.path.name for file in files], options)
+
+
+def _parse(file: File, options: Options, alone: bool) -> Any:
+    with _naming(file.path):
+        parsed = formats.parse(file, options)
+        file.release()
+        if isinstance(parsed, Reading) and not alone:
+            raise ValueError(
+                "it is a whole graph, and only edge tables can be joined; read it alone"
+            )
+        return parsed
+
+
+@contextmanager
+def _naming(path: object) -> Iterator[None]:
     try:
         with explained():
-            return read_any(Path(path), checked)
+            yield
     except _NAMING_THE_FILE as error:
         family = next(f for f in _NAMING_THE_FILE if isinstance(error, f))
         raise family(f"{path}: {' '.join(str(error).splitlines())}") from error

@@ -1,86 +1,169 @@
-"""Opening a file, and choosing its reader."""
+"""The table of formats, and the choice among them: by `format=`, else banner, else ending."""
 
-import bz2
-import gzip
 import importlib
-import io
-import lzma
-import zlib
-from collections.abc import Callable
-from pathlib import Path
-from zipfile import BadZipFile, ZipFile
+import re
+from dataclasses import dataclass
+from typing import Any
 
-from .._graph import Graph
-from . import dimacs, matrices
-from .options import Description, Options
+from .._errors import import_extra
+from .content import PARQUET_ENDINGS, File
+from .options import Options
+from .sizes import require_memory
 
-
-def _unzip(packed: bytes) -> bytes:
-    with ZipFile(io.BytesIO(packed)) as archive:
-        if len(members := archive.namelist()) != 1:
-            raise BadZipFile(f"it holds {len(members)} files, not one")
-        return archive.read(members[0])
+_HEAD = 1 << 18  # Bytes in which a banner is sought.
 
 
-_UNPACK: dict[str, Callable[[bytes], bytes]] = {
-    ".gz": gzip.decompress,
-    ".bz2": bz2.decompress,
-    ".xz": lzma.decompress,
-    ".zip": _unzip,
+@dataclass(frozen=True)
+class Format:
+    title: str
+    parser: (
+        str  # A function under `parsers`. It gives a `Table`, or the `Reading` of a whole graph.
+    )
+    endings: str = ""
+    banner: str = ""  # A pattern for the file's start.
+    needs: str = "pandas"  # Of the extra `files`.
+    cost: int = 2  # The least memory that parsing takes, for each byte.
+
+
+def _after(line: str, banner: str) -> str:
+    """A banner that may follow empty lines and those of the pattern `line`."""
+    return rf"(?:[ \t]*(?:(?:{line}).*)?\n)*[ \t]*(?:{banner})"
+
+
+def _xml(root: str) -> str:
+    return rf"(?s:\s*(?=<[?!]|<{root}\b)(?:.*?)<(?:\w+:)?{root}\b)"
+
+
+FORMATS = {
+    "npz": Format(".npz", "arrays.npz", ".npz", r"(?s:PK\x03\x04.{26}\w+\.npy)", ""),
+    "mat": Format("MATLAB", "arrays.matlab", ".mat", r"MATLAB \d\.\d MAT-file", ""),
+    "parquet": Format(
+        "Parquet", "parquet.parse", " ".join(PARQUET_ENDINGS), r"PAR1\x15", "pandas pyarrow"
+    ),
+    "xlsx": Format("Excel", "excel.parse", ".xlsx .xlsm", "", "pandas openpyxl"),
+    "mtx": Format(
+        "Matrix Market",
+        "matrix_market.parse",
+        ".mtx",
+        r"(?:.*\n){0,99}?[ \t]*(?i:%%?MatrixMarket)\b",
+        "",
+    ),
+    "hb": Format(
+        "Harwell-Boeing",
+        "harwell_boeing.parse",
+        ".hb .rb .rua .rsa .rza .rra .pua .psa .cua .csa .cha .iua .isa",
+        r".*\n[ \d]+\n(?i:[rcip][ushzr][ae]) [ \d]+\n *\(",
+        "",
+    ),
+    "dimacs": Format(
+        "DIMACS",
+        "dimacs.parse",
+        ".gr",
+        _after(r"c\b", r"p[ \t]+[a-z]+(?:[ \t]+\d+){2}[ \t]*\n"),
+        "",
+    ),
+    "metis": Format("METIS", "metis.parse", ".graph .metis", "", "", 12),
+    "pajek": Format(
+        "Pajek", "pajek.parse", "", r"(?:.*\n){0,99}?[ \t]*(?i:\*vertices)\s+\d", cost=12
+    ),
+    "graphml": Format("GraphML", "xml.graphml", ".graphml", _xml("graphml"), cost=10),
+    "gexf": Format("GEXF", "xml.gexf", ".gexf", _xml("gexf"), cost=10),
+    "dot": Format(
+        "DOT",
+        "dot.parse",
+        ".dot .gv",
+        _after(
+            r"//|#|/?\*", r'(?i:(?:strict\s+)?(?:di)?graph)\s*(?:(?:"[^"]*"|\w+)\s*)?\{\s*[^\'}]'
+        ),
+        "pandas pydot",
+        100,
+    ),
+    "gml": Format(
+        "GML",
+        "gml.parse",
+        ".gml",
+        _after("Creator|Version|#", r"graph\s*\["),
+        "pandas networkx",
+        12,
+    ),
+    "json": Format(
+        "JSON", "json.parse", ".json .jsonl .ndjson", r'\s*(?:\{\s*"|\[\s*[\[{])', cost=8
+    ),
+    "tntp": Format("TNTP", "tntp.parse", ".tntp", _after("<|~", "<END OF METADATA>"), cost=12),
+    "sif": Format("SIF", "lists.sif", ".sif", cost=12),
+    "lgl": Format("LGL", "lists.lgl", ".lgl", cost=12),
+    "adjlist": Format(
+        "adjacency list", "lists.adjacency", ".adjlist", r"#.*\n# GMT .*\n#", cost=12
+    ),
+    "edgelist": Format("edge list", "text.parse", ".csv .tsv .txt .facts .edgelist .ncol"),
 }
-_DAMAGE = (OSError, EOFError, ValueError, RuntimeError, BadZipFile, zlib.error, lzma.LZMAError)
+#: These two say how a table's rows are meant, whichever kind of file holds it.
+_LAYOUTS, _TABLES = ("edgelist", "matrix"), ("parquet", "xlsx")
+
+# Text that would pass for an edge list, by its start or by its ending.
+_UNREAD = {
+    "XML or HTML, but not GraphML or GEXF": r"\s*<(?:[?!]|html|svg|table)|.*\.(?:xml|html?)\Z",
+    "LaTeX": r"\s*\\(?:begin|documentclass)\b",
+    "a LEDA graph": _after("#", r"LEDA\.GRAPH"),
+    "in the graph6 family": r">>\w+6<<|\.[dgs]6\Z",
+    "a UCINET DL file": r"\s*(?i:dl[\s,]+n\s*=)",
+    "a GDF file": r"\s*nodedef>",
+    "a VNA file": r"\s*(?i:\*node data)",
+    "in the Trivial Graph Format": r"\.tgf\Z",
+    "YAML": r"\.ya?ml\Z",
+}
 
 
-def read_any(path: Path, options: Options) -> tuple[Graph, Description]:
-    suffix = (path.with_suffix("") if path.suffix.lower() in _UNPACK else path).suffix.lower()
-    if suffix == ".npz":
-        return matrices.read_npz(_content(path), options)
-    if suffix in (".parquet", ".pq"):
-        _require("Parquet", "pandas", "pyarrow")
-        from .parquet import read_parquet
-
-        return read_parquet(_content(path), options)
-    text = _as_text(_content(path))
-    if suffix == ".mtx" or matrices.BANNER.search(text, 0, 4096):
-        return matrices.read_matrix_market(text, options)
-    if suffix == ".gr" or dimacs.OPENING.match(text):
-        return dimacs.read_dimacs(text, options)
-    _require("an edge list", "pandas")
-    from .delimited import read_delimited
-
-    return read_delimited(text, options, has_header=False if suffix == ".facts" else None)
+def _by_ending(ending: str) -> str | None:
+    return next((name for name, each in FORMATS.items() if ending in each.endings.split()), None)
 
 
-def _require(what: str, *packages: str) -> None:
-    for package in packages:
-        try:
-            importlib.import_module(package)
-        except ModuleNotFoundError as error:
-            raise ImportError(
-                f"reading {what} needs {package}, of the extra 'files'; run pip install {package}"
-            ) from error
+def _as_asked(asked: str) -> str:
+    name = asked.lower().lstrip(".")
+    if found := name if name in (*FORMATS, *_LAYOUTS) else _by_ending(f".{name}"):
+        return found
+    raise ValueError(f"format= is {asked!r}; use one of {sorted({*FORMATS, *_LAYOUTS})}")
 
 
-def _content(path: Path) -> bytes:
-    content = path.expanduser().read_bytes()
-    try:
-        return _UNPACK.get(path.suffix.lower(), bytes)(content)
-    except _DAMAGE as error:
+def _as_declared(file: File) -> tuple[str | None, str]:
+    """The format's name, and what else the file is known to be."""
+    head = re.sub(r"\r\n?", "\n", file.content[:_HEAD].decode("latin-1").removeprefix("ï»¿")) + "\n"
+    by_banner = (name for name, f in FORMATS.items() if f.banner and re.match(f.banner, head))
+    name = next(by_banner, None) or _by_ending(file.ending)
+    unread = (
+        what
+        for what, sign in _UNREAD.items()
+        if re.match(sign, head) or re.match(sign, file.ending)
+    )
+    return name, next(unread, "")
+
+
+def choose(file: File, options: Options) -> Format:
+    asked = None if options.format is None else _as_asked(options.format)
+    if asked is not None and asked not in _LAYOUTS:
+        return FORMATS[asked]
+    name, unread = _as_declared(file)
+    if asked is not None:
+        return FORMATS[name if name in _TABLES else "edgelist"]
+    if unread and name in (None, "edgelist"):
         raise ValueError(
-            f"it cannot be unpacked as {path.suffix} ({error}); if it is cut off, copy it again, "
-            "and otherwise unpack or rename it"
-        ) from error
-
-
-def _as_text(content: bytes) -> str:
-    """The text, with each line ending as a newline."""
-    if b"\0" in content:
-        raise ValueError(
-            "it holds zero bytes, as UTF-16 text, a spreadsheet or an archive does; save it as "
-            "UTF-8 text, or unpack it"
+            f"it is {unread}, which is not read here; save it as GraphML or CSV, or pass "
+            "format='edgelist' if it is a table of edges"
         )
+    return FORMATS[name or "edgelist"]
+
+
+def parse(file: File, options: Options) -> Any:
+    chosen = choose(file, options)
+    for package in chosen.needs.split():
+        import_extra(package, f"reading this {chosen.title} file")
+    size = len(file.content)
+    require_memory(chosen.cost * size, f"parsing its {size:,} bytes as {chosen.title}")
+    module, _, function = chosen.parser.rpartition(".")
+    parser = getattr(importlib.import_module(f".parsers.{module}", __package__), function)
     try:
-        return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
-    except UnicodeDecodeError as error:
-        line = len(error.object[: error.start + 1].splitlines())
-        raise ValueError(f"line {line} is not UTF-8; save the file as UTF-8 text") from error
+        parsed = parser(file, options)
+    except RecursionError:
+        raise ValueError(f"it is nested too deeply for a {chosen.title} file; flatten it") from None
+    parsed.description.setdefault("format", chosen.title)
+    return parsed

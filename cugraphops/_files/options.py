@@ -1,36 +1,46 @@
-"""The caller's options, checked before the file is opened."""
+"""The caller's options, checked before a file is opened."""
 
 import reprlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .. import _checks as checks
 
 #: A column's name or position.
 Column = str | int
-#: Labelled lines that say how a file was read.
-Description = dict[str, str]
 
 ENDS = ("source", "target")
-ROLES = (*ENDS, "weight", "kind", "call_site")
+ROLES = (*ENDS, "weight", "kind", "kind_index", "call_site")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
+    format: str | None = None
+    delimiter: str | None = None
     directed: bool | None = None
     source: Column | None = None
     target: Column | None = None
     weight: Column | None = None
     kind: Column | None = None
+    kind_index: Column | None = None
     header: bool | None = None
     call_site: Column | None = None
-    call_kind: str | None = None
-    return_kind: str | None = None
+    call_kind: str | Sequence[str] | None = None
+    return_kind: str | Sequence[str] | None = None
     backend: str | None = None
+    needs_weights: bool = True  # If not, a doubt about their column leaves them out.
 
     def __post_init__(self) -> None:
         for name in ("directed", "header"):
             if (value := getattr(self, name)) is not None:
                 checks.flag(value, name)
+        for name in ("format", "delimiter"):
+            if not isinstance(value := getattr(self, name), str | None):
+                raise TypeError(f"{name}= is {reprlib.repr(value)}; pass text")
+        if self.delimiter is not None and (
+            not self.delimiter or set(self.delimiter) & set('"\r\n')
+        ):
+            raise ValueError(f"delimiter= is {self.delimiter!r}; pass what stands between cells")
         for role, column in self.columns.items():
             if not isinstance(column, str) and not (checks.is_integer(column) and column >= 0):
                 family = ValueError if checks.is_integer(column) else TypeError
@@ -38,16 +48,19 @@ class Options:
                     f"{role}= is {reprlib.repr(column)}; pass a column's name, or its position "
                     "from 0"
                 )
-        for name in ("call_kind", "return_kind"):
-            if not isinstance(value := getattr(self, name), str | None):
-                raise TypeError(f"{name}= is {reprlib.repr(value)}; pass a kind's name as text")
+        calls, returns = self.kinds_of("call_kind"), self.kinds_of("return_kind")
         if self.call_kind is not None or self.return_kind is not None:
-            if None in (self.call_site, self.call_kind, self.return_kind):
+            if self.call_site is None or not calls or not returns:
                 raise ValueError("call_site=, call_kind= and return_kind= go together; pass all")
-            if self.call_kind == self.return_kind:
-                raise ValueError(
-                    f"call_kind= and return_kind= are both {self.call_kind!r}; name two kinds"
-                )
+            for name in (name for name in calls if name in returns):
+                raise ValueError(f"call_kind= and return_kind= are both {name!r}; name two kinds")
+
+    def kinds_of(self, option: str) -> list[str]:
+        value = getattr(self, option)
+        names = value if isinstance(value, list | tuple | set | frozenset) else [value]
+        if value is not None and not all(isinstance(name, str) for name in names):
+            raise TypeError(f"{option}= is {reprlib.repr(value)}; pass a kind's name, or a list")
+        return [] if value is None else list(map(str.__str__, names))
 
     @property
     def columns(self) -> dict[str, Column]:
@@ -67,14 +80,21 @@ class Options:
     def picks_ends(self) -> bool:
         return self.source is not None and self.target is not None
 
-    def refuse_columns(self, what: str) -> None:
-        if given := [*self.columns, *self.left_out, *["header"] * (self.header is not None)]:
-            raise ValueError(f"{what} has no columns to choose from; leave out {given[0]}=")
+    @property
+    def takes_cells_as_they_are(self) -> bool:
+        """Whether the caller has ruled out that cells hold punctuation, or one id spelled twice."""
+        return (self.format or "").lower() == "edgelist"
 
-    def direction(self, undirected_by: str | None) -> tuple[bool, str]:
-        """Whether the graph is directed, and why. `undirected_by` is what the file says, if so."""
-        if self.directed is not None:
-            return bool(self.directed), f"{'' if self.directed else 'un'}directed, as asked"
-        if undirected_by:
-            return False, f"undirected, as the file says {undirected_by!r}"
-        return True, "directed"
+    @property
+    def says_edge_list(self) -> bool:
+        """Whether the caller has ruled out that the rows are a matrix or an adjacency list."""
+        return self.picks_ends or self.takes_cells_as_they_are
+
+    @property
+    def says_matrix(self) -> bool:
+        return (self.format or "").lower() == "matrix"
+
+    def refuse_columns(self, what: str) -> None:
+        others = [name for name in ("header", "delimiter") if getattr(self, name) is not None]
+        if given := [*self.columns, *others]:
+            raise ValueError(f"{what} has no columns to choose from; leave out {given[0]}=")

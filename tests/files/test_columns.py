@@ -160,7 +160,7 @@ def test_parquet_takes_nan_as_a_weight_but_not_as_an_id(read):
     parquet.write_table(arrow.table({"a": [0], "b": [1], "weight": [float("nan")]}), content)
     assert str(read(content.getvalue(), "e.parquet").to_scipy().data) == "[nan]"
     with refused("row 1 has no target"):
-        read(content.getvalue(), "e.parquet", source="a", target="weight")
+        read(content.getvalue(), "e.parquet", source="a", target="weight", weight=False)
 
 
 def test_parquet_as_pandas_saves_it(read):

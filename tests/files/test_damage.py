@@ -17,6 +17,7 @@ FILES = {
 SLIPS = [*',;\t| "\n\r#%-.09a²\x0c\xa0', "", "9" * 20, "nan", "source", '" "']
 
 
+@pytest.mark.filterwarnings("ignore:line . declares")
 @each("file", FILES)
 def test_random_slips(read, file):
     (name, clean), rng, refusals = file, random.Random(0), 0

@@ -1,28 +1,27 @@
-"""The lines of a delimited file: its comments, its delimiter, and its rows of cells."""
+"""The lines of a delimited file: its delimiter, and its rows of cells."""
 
 import csv
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from .columns import is_known_header, looks_numeric
-from .options import Options
+from ...options import Options
+from ...tables.names import is_known_header
+from ...tables.table import SAMPLE_ROWS, cleaned, looks_numeric
 
 SPACES = " "
 #: In order of preference.
 DELIMITERS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", SPACES: "spaces"}
 MOST_TITLES = 20
-_SAMPLE_ROWS = 200
 
-# A quoted cell may hold line breaks, and what follows one is no comment.
-_QUOTED = r'(?<![^\n,;\t|]) *"(?:[^"]|"")*+"'
-# A mark and a space, the same as a spreadsheet quotes it, or Excel's hint at the delimiter.
-_COMMENT = r'[ \t]*(?:[#%](?![^\s#%])|///?(?!\S)).*|"[#%] [^"\n]*"[,;\t]*$|\Asep=.$'
+#: A quoted cell may hold line breaks, and what follows one is no comment.
+QUOTED = r'(?<![^\n,;\t|\x1f]) *"[^"]*(?:""[^"]*)*"(?!")'
 #: A comment, or else an id such as `%tmp`, `#python` or `//lib:core`.
 MARKED = r"[ \t]*(?:[#%]|//)\S.*"
 # A decimal comma, or one before a space, is likely a part of a cell.
 _BARE_COMMA = re.compile(r"(?<!\d),\S|,[^\d\s]")
+_UNIT_SEPARATOR = "\x1f"
 
 
 class Row(NamedTuple):
@@ -31,33 +30,15 @@ class Row(NamedTuple):
     width: int  # With those.
 
 
-def take_lines(
-    text: str, pattern: str, goes: Callable[[int, str], bool]
-) -> tuple[str, dict[int, str]]:
-    """Empty the marked lines that match `pattern` and that `goes` accepts, and list them."""
-    taken: dict[int, str] = {}
-    line, counted = 1, 0
-
-    def replacement(match: re.Match[str]) -> str:
-        nonlocal line, counted
-        if match[1] is None:
-            return match[0]
-        line, counted = line + text.count("\n", counted, match.start()), match.start()
-        if not goes(line, match[1].strip()):
-            return match[0]
-        taken[line] = match[1].strip()
-        return ""
-
-    last_mark = max(map(text.rfind, "#%/"))  # Most files have comments only at the top.
-    end = text.find("\n", max(last_mark, 0)) + 1 or len(text)
-    top = re.sub(f"^({pattern})|{_QUOTED}", replacement, text[:end], flags=re.MULTILINE)
-    # `top + text[end:]` would copy a long text twice.
-    return text.replace(text[:end], top, 1) if taken else text, taken
-
-
-def take_comments(text: str) -> tuple[str, dict[int, str]]:
-    """The text with the lines emptied that can only be comments, and those by line number."""
-    return take_lines(text, _COMMENT, lambda line, content: True)
+def with_one_character(text: str, delimiter: str) -> tuple[str, str]:
+    """The text and its delimiter as the parsers take them."""
+    if delimiter == r"\s+" or not delimiter.strip(" "):
+        return text, SPACES
+    if len(delimiter) == 1 and delimiter.isascii():
+        return text, delimiter
+    parts = text.split('"')
+    parts[::2] = [part.replace(delimiter, _UNIT_SEPARATOR) for part in parts[::2]]
+    return '"'.join(parts), _UNIT_SEPARATOR
 
 
 def _for_csv(line: str, delimiter: str) -> str:
@@ -66,7 +47,7 @@ def _for_csv(line: str, delimiter: str) -> str:
 
 
 def _row(line: int, record: list[str]) -> Row:
-    cells = [cell.strip() for cell in record]
+    cells = list(map(cleaned, record))
     while cells and not cells[-1]:
         cells.pop()
     return Row(line, cells, len(record))
@@ -105,7 +86,13 @@ def rows(text: str, delimiter: str) -> Iterator[Row]:
 
 
 def sample(text: str, delimiter: str) -> list[Row]:
-    return list(islice(rows(text, delimiter), _SAMPLE_ROWS))
+    return list(islice(rows(text, delimiter), SAMPLE_ROWS))
+
+
+def later(rows: list[Row]) -> list[Row]:
+    """The rows far enough down to be edges."""
+    start = min((len(rows) + 1) // 2, len(rows) - 1, MOST_TITLES)
+    return [row for row in rows[start:] if len(row.cells) > 1]
 
 
 def has_numeric_ends(cells: list[str]) -> bool:
@@ -114,8 +101,8 @@ def has_numeric_ends(cells: list[str]) -> bool:
 
 def find_delimiter(text: str, options: Options) -> str:
     """The one that splits most rows; of several, the one that gives numbers or a known header."""
-    records = re.finditer(f"(?:{_QUOTED}|.)++", text)
-    head = [match[0] for match in islice((m for m in records if m[0].strip()), _SAMPLE_ROWS)]
+    records = re.finditer(rf'(?:{QUOTED}|[^"\n ]+|.)+', text)
+    head = [match[0] for match in islice((m for m in records if m[0].strip()), SAMPLE_ROWS)]
     head = [record.replace("\n", " ") for record in head]
     head = [line for line in head if not re.match(MARKED, line)] or head
 
@@ -137,7 +124,7 @@ def find_delimiter(text: str, options: Options) -> str:
     tied = best == ";" and merits[","] == merits[";"] == (True, 0, True)
     if tied and all(";" in line and _BARE_COMMA.search(line) for line in head):
         raise ValueError(
-            "both commas and semicolons could separate its cells; quote the names, or add a "
-            "header such as source,target"
+            "both commas and semicolons could separate its cells; pass delimiter=',' or "
+            "delimiter=';'"
         )
     return best

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from .threads import map_on_threads
+from ..threads import map_on_threads
 
 _PIECE_SIZE = 1 << 17  # Its temporaries stay in the cache.
 _SCRAMBLER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio.

@@ -1,19 +1,19 @@
-"""Holding the guesses about a file's first lines to its ids, once all of those are known."""
+"""Holding the guesses about a file's header, titles and comments to its ids, once all are known."""
 
 import re
+from itertools import islice
 from typing import NoReturn
 
 import numpy as np
 
-from .columns import looks_numeric
-from .ends import PLAIN_INTEGER, Ends
-from .layout import Layout, refuse_comment
+from ...options import ENDS, Options
+from ...tables.ids import Ends
+from ...tables.table import looks_numeric
+from . import lines
+from .comments import MARKS, refuse_comment
+from .layout import Layout
 from .lines import SPACES, Row, has_numeric_ends
-from .options import ENDS, Options
-from .table import Table
 
-_MOST_UNNAMED_NUMBERS = 4  # As KONECT has: two ends, a weight and a time.
-_WHOLE_FLOAT = re.compile(r"-?\d+\.0+|-?\d(?:\.\d+)?e\+?\d+", re.IGNORECASE)
 _HEADER_OR_EDGE = (
     "may be a header or an edge; pass header=True to skip it or header=False to keep it, and "
     "start a title with '# '"
@@ -24,31 +24,32 @@ _TITLE_OR_EDGE = (
 )
 
 
-def settle(
-    layout: Layout, roles: dict[str, int], table: Table, ends: Ends, options: Options
-) -> None:
+def settle(layout: Layout, options: Options, roles: dict[str, int], ends: Ends) -> None:
     """Refuse a file in which other text may have become an edge, or an edge have been skipped."""
     if not layout.edges:
         return
     header = layout.header
-    ids = enumerate(ends.ids.tolist() if ends.ids.dtype == object else [])
-    words = {name: node for node, name in ids if not looks_numeric(str(name))}
+    ids = enumerate(ends.ids.tolist() if ends.are_text else [])
+    some_words = list(islice((node for node, name in ids if not looks_numeric(name)), 3))
+
+    def is_word(cell: str) -> bool:
+        return not looks_numeric(cell) and ends.node(cell) is not None
 
     def ends_of(row: Row) -> list[str]:
         found = [row.cells[roles[role]] for role in ENDS if roles[role] < len(row.cells)]
         return found or row.cells[:1]
 
     def resembles_edge(row: Row) -> bool:
-        return has_numeric_ends(ends_of(row)) or not words.keys().isdisjoint(ends_of(row))
+        return has_numeric_ends(ends_of(row)) or any(map(is_word, ends_of(row)))
 
     def refuse(row: Row, doubt: str) -> NoReturn:
         raise ValueError(f"line {row.line}, {layout.delimiter.join(row.cells)[:60]!r}, {doubt}")
 
-    if header and len(nodes := [words[end] for end in ends_of(header) if end in words]) == 2:
+    if header and len(nodes := [ends.node(end) for end in ends_of(header) if is_word(end)]) == 2:
         again = (ends.tails == nodes[0]) & (ends.heads == nodes[1])
         if again.any():
             remedy = "remove it, or pass header=False if both lines are edges"
-            table.refuse(again, f"repeats the header of line {header.line}; {remedy}")
+            ends.refuse(again, f"repeats the header of line {header.line}; {remedy}")
     for title in [] if options.header else layout.titles:
         leads_to_header = (
             header
@@ -57,31 +58,29 @@ def settle(
         )
         if leads_to_header or resembles_edge(title):
             refuse(title, _TITLE_OR_EDGE)
-    if layout.delimiter == "\t" and words:
-        _refuse_bare_marks(layout)
+    if some_words and 0 in (roles[role] for role in ENDS):
+        _refuse_edges_as_comments(layout, max(roles[role] for role in ENDS), ends)
     if not layout.header_is_sure:
         first = header or layout.edges[0]
-        if resembles_edge(first) if header else not _first_is_edge(layout, ends_of(first), ends):
+        # Above integer ids, the `0,1` that pandas writes beside its row numbers is no edge.
+        doubted = first.cells[0] and resembles_edge(first)
+        if doubted if header else not _first_is_edge(layout, ends_of(first), ends):
             refuse(first, _HEADER_OR_EDGE)
-    if not options.picks_ends:
-        _refuse_grid(layout.edges[0], ends)
-        if 0 < len(words) <= 2 < ends.ids.size:
-            _refuse_remark(table, ends, list(words.values()))
-        if ends.ids.dtype == object and not words:
-            _refuse_floats(ends)
+    if not options.says_edge_list and 0 < len(some_words) <= 2 < ends.ids.size:
+        _refuse_remark(ends, some_words)
 
 
 def _first_is_edge(layout: Layout, names: list[str], ends: Ends) -> bool:
     first, *rest = (row.cells for row in layout.edges)
-    rest_is_numeric = all(map(has_numeric_ends, rest))
+    rest_is_numeric = all(has_numeric_ends(cells) for cells in rest)
+    if rest and _numbers_unlike_columns(first, rest):
+        return False
     if has_numeric_ends(names) and (rest_is_numeric or not _counts_columns(names)):
         return True
     # A header has no numbers, but a title split at its spaces may, as in `Survey 12`.
     numbers_tell = layout.delimiter != SPACES or not rest
-    for name, node in zip(names, (ends.tails[0], ends.heads[0]), strict=True):
-        uses = np.count_nonzero(ends.tails == node) + np.count_nonzero(ends.heads == node)
-        if uses > 1 and (numbers_tell or not looks_numeric(name)):
-            return True
+    if any(ends.uses(name) > 1 and (numbers_tell or not looks_numeric(name)) for name in names):
+        return True
     if (rest and rest_is_numeric) or _counts_columns(names):
         return False
     # A header's cell does not come again in its column, not even with other digits.
@@ -91,6 +90,13 @@ def _first_is_edge(layout: Layout, names: list[str], ends: Ends) -> bool:
         for i, cell in enumerate(first)
         if cell
     )
+
+
+def _numbers_unlike_columns(first: list[str], rest: list[list[str]]) -> bool:
+    """Whether a row is the `0,1,2` that pandas writes, above a column that has no such integer."""
+    if len(first) < 3 or len(rest) < 2 or first != list(map(str, range(len(first)))):
+        return False
+    return any(not any(cell.isdecimal() for cell in cells) for cells in zip(*rest, strict=False))
 
 
 def _counts_columns(names: list[str]) -> bool:
@@ -103,44 +109,32 @@ def _shape(cell: str) -> str:
     return re.sub(r"\d+", "0", cell)
 
 
-def _refuse_grid(first: Row, ends: Ends) -> None:
-    size = ends.tails.size
-    if len(first.cells) == size > _MOST_UNNAMED_NUMBERS and all(map(looks_numeric, first.cells)):
-        raise ValueError(
-            f"it holds a grid of {size} by {size} numbers, not a list of edges; give a matrix to "
-            "Graph, or pick the ends with source= and target="
-        )
-
-
-def _refuse_remark(table: Table, ends: Ends, words: list[int]) -> None:
+def _refuse_remark(ends: Ends, words: list[int]) -> None:
     """Refuse a line such as `(5 rows)` or `-,-`, if it alone holds the ids that are no numbers."""
     tails, heads = np.isin(ends.tails, words), np.isin(ends.heads, words)
     if np.count_nonzero(tails | heads) == 1 and np.array_equal(tails, heads):
-        table.refuse(
+        ends.refuse(
             tails,
             "has words where all other lines have numbers; start a note with '# ', or keep it as "
             "an edge by picking the ends with source= and target=",
         )
 
 
-def _refuse_bare_marks(layout: Layout) -> None:
-    """An operator such as `%` or `//` may be an id, and a tab then follows it as in a comment."""
-    top = layout.header or layout.edges[0]
+def _refuse_edges_as_comments(layout: Layout, other_end: int, ends: Ends) -> None:
+    """An id may be an operator such as `%`, or start like a comment, as `# of users` does."""
+    top, widths = layout.header or layout.edges[0], {len(row.cells) for row in layout.edges}
     for line, comment in layout.comments.items():
-        if line > top.line and re.match(r"(?:[#%]|//)\t", comment):
+        cells = lines.split(comment, layout.delimiter).cells
+        if (
+            len(cells) not in widths
+            or len(cells) <= other_end
+            or (layout.header and line <= top.line)
+        ):
+            continue
+        switched_off = ends.node(unmarked := cells[0].lstrip(MARKS).strip()) is not None
+        leads_to_node = ends.node(cells[other_end]) is not None and not switched_off
+        delimited = layout.delimiter != SPACES and (
+            leads_to_node or (not unmarked and line > top.line)
+        )
+        if delimited or ends.node(cells[0]) is not None:
             refuse_comment(line, comment)
-
-
-def _refuse_floats(ends: Ends) -> None:
-    """Refuse integers that one column has as floats, since `7.0` and `7` would be two nodes."""
-
-    def all_match(pattern: re.Pattern[str], column: np.ndarray) -> bool:
-        return all(pattern.fullmatch(str(ends.ids[node])) for node in column)
-
-    for floats, integers in ((ends.tails, ends.heads), (ends.heads, ends.tails)):
-        if all_match(_WHOLE_FLOAT, floats) and all_match(PLAIN_INTEGER, integers):
-            raise ValueError(
-                f"one end's ids are written like {ends.ids[floats[0]]} and the other's like "
-                f"{ends.ids[integers[0]]}; write both as integers, or keep them apart by picking "
-                "the ends with source= and target="
-            )

@@ -1,0 +1,87 @@
+"""JSON: a node-link graph, or a table of edges as pandas and the command line write one."""
+
+import json
+from typing import Any
+
+from ..content import File
+from ..options import Options
+from ..tables.names import named_pairs
+from ..tables.table import Table
+from . import parsing
+from .records import Edge, are_names, column_of, columns_of, table_of
+
+
+def _load(text: str) -> Any:
+    with parsing("JSON", ValueError):
+        first, end = json.JSONDecoder().raw_decode(text := text.strip())
+        if end == len(text):
+            return first
+        lines = [line for line in text.split("\n") if line.strip()]
+        return json.loads("[" + ",\n".join(lines) + "]")
+
+
+def _name(value: Any) -> Any:
+    return tuple(map(_name, value)) if isinstance(value, list) else value
+
+
+def _node_link(data: dict[str, Any], links: list[dict[str, Any]]) -> Table:
+    nodes = [node if isinstance(node, dict) else {"id": node} for node in data["nodes"]]
+    labels = ([_name(node.get(key)) for node in nodes] for key in ("id", "key", "name", "label"))
+    ids = next(filter(are_names, labels), None)
+    if ids is None and any("id" in node for node in nodes):
+        return table_of((node.get("id") for node in nodes), [])  # It names the fault.
+    keys = ("source", "target") if not links or "source" in links[0] else ("from", "to")
+    ends = [_name(link[key]) for link in links for key in keys]
+    known = set(map(str, ids or ()))
+    if unknown := [end for end in ends if str(end) not in known]:
+        # D3 may refer to the nodes by position, but not to those with integer ids.
+        ids = list(range(len(nodes))) if ids is None else ids
+        by_position = all(type(end) is int and 0 <= end < len(ids) for end in ends)
+        if not by_position or (known and any(type(each) is int for each in ids)):
+            raise ValueError(f"a link has the end {unknown[0]!r}, which is no node; add that node")
+        ends = [ids[end] for end in ends]
+    undirected = data.get("directed") in (False, 0)
+    attributes = ({k: v for k, v in link.items() if k not in keys} for link in links)
+    edges = [Edge(*row, undirected) for row in zip(ends[::2], ends[1::2], attributes, strict=True)]
+    return table_of(range(len(nodes)) if ids is None else ids, edges, '"directed": false')
+
+
+def _rows(data: Any) -> Any:
+    """A list of records or of lists, from each of pandas' orientations that says which it is."""
+    if not isinstance(data, dict):
+        return data
+    if "columns" in data and "data" in data:
+        return [dict(zip(data["columns"], row, strict=True)) for row in data["data"]]
+    if "schema" in data and "data" in data:
+        return data["data"]
+    values = list(data.values())
+    if not any(pair.is_directed for pair in named_pairs(list(data))):
+        records = bool(values) and all(isinstance(value, dict) for value in values)
+        return (
+            values if records and any(p.is_directed for p in named_pairs(list(values[0]))) else None
+        )
+    if all(isinstance(value, dict) for value in values):
+        return [{key: column.get(row) for key, column in data.items()} for row in values[0]]
+    if all(isinstance(value, list) for value in values):
+        return [dict(zip(data, row, strict=True)) for row in zip(*values, strict=True)]
+    return [data]
+
+
+def parse(file: File, options: Options) -> Table:
+    data = _load(file.text)
+    with parsing("node-link JSON", KeyError, TypeError, AttributeError):
+        if isinstance(data, dict) and "nodes" in data and data.keys() & {"links", "edges"}:
+            return _node_link(data, data.get("links", data.get("edges")))
+        rows = _rows(data)
+    shapes = {type(row) for row in rows} if isinstance(rows, list) else None
+    names: list[str] | None = None
+    if shapes == {dict}:
+        names, columns = columns_of(rows)
+    elif shapes == {list} and len(set(map(len, rows))) == 1:
+        columns = [column_of(cells) for cells in zip(*rows, strict=True)]
+    else:
+        raise ValueError(
+            "it is JSON, but neither a node-link graph nor a list of edges; save it with "
+            "NetworkX's node_link_data, or pandas' to_json(orient='records')"
+        )
+    return Table(names, columns, len(rows), lambda row: f"record {row + 1}")

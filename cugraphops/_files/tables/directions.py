@@ -1,0 +1,50 @@
+"""A column that says of each edge whether it is directed, as Gephi's `Type` does."""
+
+import numpy as np
+
+from ..edge_list import Direction
+from .labels import distinct
+from .names import plain
+from .table import Table
+
+_TYPES = {"": False, "directed": False, "undirected": True, "mutual": True}
+_YES, _NO = ("true", "t", "yes", "y", "1", "1.0"), ("false", "f", "no", "n", "0", "0.0")
+_ONE_WAY = (
+    dict.fromkeys(_YES, False) | dict.fromkeys(_NO, True) | {"directed": False, "undirected": True}
+)
+_TWO_WAY = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
+#: For each name of a column, whether each of its values means undirected.
+_MEANINGS = {
+    **dict.fromkeys(("type", "edgetype", "direction"), _TYPES),
+    **dict.fromkeys(("directed", "isdirected", "oneway", "isoneway"), _ONE_WAY),
+    **dict.fromkeys(("undirected", "isundirected", "bidirectional", "twoway"), _TWO_WAY),
+}
+
+
+def direction_column(table: Table) -> int | None:
+    spelled = list(map(plain, table.names or []))
+    # OSMnx lists both directions of a street that is not one-way.
+    if table.has_attributes or {"osmid", "key"} <= set(spelled):
+        return None
+    for i, name in enumerate(spelled):
+        if name in _MEANINGS and len(spelled) > 2:
+            meanings, column = _MEANINGS[name], table.columns[i]
+            if meanings is _TYPES and any(cell.lower() not in _TYPES for cell in column.sample):
+                continue
+            if any(distinct(column.labels)[0]):
+                return i
+    return None
+
+
+def read_direction(table: Table, i: int) -> Direction:
+    meanings = _MEANINGS[plain(table.name(i))]
+    text, codes = distinct(table.columns[i].labels)
+    for code in (code for code, cell in enumerate(text) if cell.lower() not in meanings):
+        table.refuse(
+            codes == code,
+            f"has {text[code]!r} under {table.title(i)}, which is no direction; mend it, or pass "
+            "directed=True to keep the edges as listed",
+        )
+    undirected = np.array([meanings[cell.lower()] for cell in text], np.bool_)
+    said = text[undirected.argmax()]
+    return Direction(undirected[codes], f"{table.name(i)}: {said}")

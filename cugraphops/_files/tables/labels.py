@@ -1,0 +1,78 @@
+"""The distinct values of columns of ids, kinds or call sites, each under one spelling."""
+
+import re
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+
+from .table import cleaned, concatenated
+
+PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
+
+# As programs write a number. `01.5` is more likely a name.
+_NUMERAL = re.compile(r"-?(?:0|[1-9][0-9]{0,99})(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,2})?")
+_NEVER_A_NAME = {"\\N", "<NA>", "#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!"}
+_NO_NUMBER = {"na", "n/a", "nan", "null", "none", "nil", "?", "."}
+_SHOWN_IN_FULL = 10**11  # From here on, a spreadsheet saves `1.23457E+11`.
+
+
+def _merged(text: list[str], codes: np.ndarray) -> tuple[list[str], np.ndarray]:
+    if len(set(text)) == len(text):
+        return text, codes
+    merged, unique = pd.factorize(np.array(text, object))
+    return unique.tolist(), merged[codes]
+
+
+def distinct(*columns: np.ndarray) -> tuple[list[str], np.ndarray]:
+    """The distinct cells as text, and each cell's position among them."""
+    codes, values = pd.factorize(concatenated(list(columns)), use_na_sentinel=False)
+    return _merged([cleaned(str(value)) for value in values.tolist()], codes)
+
+
+def distinct_values(*columns: np.ndarray, strict: bool = True) -> tuple[list[str], np.ndarray]:
+    """Like `distinct`, with "" for what marks a missing value, and `1e+05` as `100000`.
+
+    Text such as `1.1` and `1.10` may be one number or two names. It is refused if `strict`.
+    """
+    text, codes = distinct(*columns)
+    missing = _NEVER_A_NAME.intersection(text)
+    numerals = set(filter(_NUMERAL.fullmatch, text))
+    words = (cell for cell in text if cell and cell not in numerals and cell not in missing)
+    numeric = bool(numerals) and all(word.lower() in _NO_NUMBER for word in words)
+    spelled = dict.fromkeys(set(text) - numerals if numeric else missing, "")
+    floats = {
+        cell: Decimal(cell) for cell in sorted(c for c in numerals if not c.lstrip("-").isdecimal())
+    }
+    if numeric and _are_integers(floats, numerals):
+        spelled |= {cell: _as_integer(cell, value) for cell, value in floats.items()}
+    elif floats and strict:
+        _refuse_twins(floats, text)
+    return _merged([spelled.get(cell, cell) for cell in text], codes) if spelled else (text, codes)
+
+
+def _are_integers(floats: dict[str, Decimal], numerals: set[str]) -> bool:
+    """Labels that are all like `1.0` have one spelling each, and keep it. `1e5` may be a hash."""
+    whole = all(
+        value == int(value) and ("." in cell or "+" in cell) for cell, value in floats.items()
+    )
+    return whole and not all(cell.endswith(".0") for cell in numerals)
+
+
+def _as_integer(cell: str, value: Decimal) -> str:
+    rounded = "E" in cell and int(value.as_tuple().exponent) > 0 and abs(value) >= _SHOWN_IN_FULL
+    if rounded or abs(value) > 2**53:
+        raise ValueError(
+            f"the id {cell} has lost digits as a float; save the ids as integers or text"
+        )
+    return str(int(value))
+
+
+def _refuse_twins(floats: dict[str, Decimal], text: list[str]) -> None:
+    seen = {Decimal(cell): cell for cell in text if PLAIN_INTEGER.fullmatch(cell)}
+    for cell, value in floats.items():
+        if seen.setdefault(value, cell) != cell:
+            raise ValueError(
+                f"{seen[value]} and {cell} may be one number or two names; write them alike, or "
+                "keep them apart with format='edgelist'"
+            )

@@ -1,0 +1,169 @@
+"""Which column plays which role: as the caller says, else the format, the names, the position."""
+
+from ..._kinds import MAX_KINDS
+from ..options import ENDS, Options
+from ..options import Column as Choice
+from . import names
+from .directions import direction_column
+from .ends import choose_ends, only
+from .labels import distinct
+from .table import Table
+
+_MOST_UNNAMED = 4  # As SNAP and KONECT have: two ends, a weight and a time.
+_OF_ONE_COLUMN = {"kind_index", "call_site"}
+
+Roles = dict[str, int]
+
+
+def _position(table: Table, role: str, column: Choice) -> int:
+    width = len(table.columns)
+    if not isinstance(column, str):
+        if column >= width:
+            raise ValueError(
+                f"{role}= is {column}, but there are {width} columns; pass 0 to {width - 1}"
+            )
+        return int(column)
+    if table.names is None:
+        raise ValueError(
+            f"{role}= is {column!r}, but no header names the columns; pass a position from 0, or "
+            "header=True"
+        )
+    if not (found := names.called(column, table.names)):
+        raise ValueError(
+            f"{role}= is {column!r}, which no column is called; use one of {table.names}"
+        )
+    return only(found, role, table)
+
+
+def _picked(table: Table, options: Options) -> Roles:
+    roles: Roles = {}
+    for role, column in options.columns.items():
+        position = _position(table, role, column)
+        for other in roles:
+            if roles[other] == position and {other, role} != _OF_ONE_COLUMN:
+                raise ValueError(
+                    f"{other}= and {role}= both pick column {position}; pick two columns"
+                )
+        roles[role] = position
+    fixed = {"source": 0, "target": 1} if table.has_attributes else table.roles
+    return {role: i for role, i in fixed.items() if i not in roles.values()} | roles
+
+
+def assign(table: Table, options: Options) -> Roles:
+    roles = _picked(table, options)
+    if (direction := direction_column(table)) is not None:
+        roles["direction"] = direction
+    header = ["" if i in roles.values() else name for i, name in enumerate(table.names or [])]
+    by_name = {role: list(names.usual(role, header)) for role in ("weight", "kind")}
+    by_name["kind"].sort(key=lambda found: table.columns[found[0]].holds == "nothing")
+    for role, found in by_name.items():
+        if found and role not in roles:
+            roles[role] = found[0][0] if role in options.left_out else only(found[0], role, table)
+    picked = {role: roles.pop(role) for role in ENDS if role in roles}
+    ends = choose_ends(table, picked, set(roles.values()))
+    roles = dict(zip(ENDS, ends, strict=True)) | roles
+
+    spare = [i for i in range(len(table.columns)) if i not in roles.values()]
+    is_drawing = table.has_attributes or direction is not None  # As from Gephi or Graphviz.
+    may_be_captions = is_drawing and options.kind is None and options.call_kind is None
+    if "kind" not in roles and options.kind is None:
+        roles |= _unnamed_kind(table, roles, spare, options)
+    elif may_be_captions and "kind" in roles and not _has_kinds(table, roles["kind"]):
+        del roles["kind"]
+    if "weight" not in roles and options.weight is None:
+        roles |= _unnamed_weight(
+            table, roles, [i for i in spare if i not in roles.values()], options
+        )
+    roles = {role: i for role, i in roles.items() if role not in options.left_out}
+    if options.call_kind is not None and "kind" not in roles:
+        raise ValueError("call_kind= needs a column of kinds; pick it with kind=")
+    return roles
+
+
+def _has_kinds(table: Table, i: int) -> bool:
+    kinds, _ = distinct(table.columns[i].labels)
+    return len(kinds) <= MAX_KINDS and all(any(map(str.isalnum, kind)) for kind in kinds)
+
+
+def _by_position(table: Table, roles: Roles) -> int | None:
+    """The column after the ends, which has a role by custom if no usual name gives any."""
+    header, after = table.names or [], max(roles[role] for role in ENDS) + 1
+    known = [names.usual_ends(role, header) for role in ENDS]
+    known += [list(names.usual(role, header)) for role in ("weight", "kind")]
+    if any(known) or after >= len(table.columns) or after in roles.values():
+        return None
+    cells = table.columns[after].sample
+    filled = [cell for cell in cells if cell]
+    # `#` starts a remark, and `{}` is NetworkX's lack of attributes.
+    is_column = (header or 2 * len(filled) >= len(cells)) and not set(filled) <= {"#", "{}"}
+    return after if is_column else None
+
+
+def _unnamed_kind(table: Table, roles: Roles, spare: list[int], options: Options) -> Roles:
+    low, high = sorted(roles[role] for role in ENDS)
+    words = [i for i in spare if table.columns[i].holds in ("words", "dates")]
+    if high == low + 2 and low + 1 in words and _has_kinds(table, low + 1):
+        return {"kind": low + 1}
+    after = _by_position(table, roles)
+    if after is None or (after not in words and options.call_kind is None):
+        return {}
+    if table.columns[after].sample[0].startswith("{'"):
+        return {}
+    return {"kind": after} if high == 1 or _has_kinds(table, after) else {}
+
+
+def _unnamed_weight(table: Table, roles: Roles, spare: list[int], options: Options) -> Roles:
+    """A column that is like a weight, if it is the only one. Any other numbers leave a doubt."""
+    for i in spare:
+        if options.needs_weights and any("'weight':" in cell for cell in table.columns[i].sample):
+            raise ValueError(
+                f"the column {table.title(i)} holds Python dictionaries; give the weights a column "
+                "of their own, or read none with weight=False"
+            )
+    numbers = [i for i in spare if table.columns[i].is_numeric]
+    after = _by_position(table, roles)
+    if table.names is None:
+        low, high = sorted(roles[role] for role in ENDS)
+        if after in numbers and len(table.columns) - after <= _MOST_UNNAMED - 2:
+            return {"weight": after}
+        # Integers that follow a kind, as call sites do, or that only some rows have, are details.
+        numbers = [
+            i
+            for i in numbers
+            if (low < i < high and not options.picks_ends)
+            or (i > high and (after in numbers or table.columns[i].holds == "fractions"))
+        ]
+    elif like := [i for i in numbers if names.is_weight(table.name(i)) or table.name(i) == "w"]:
+        numbers, after = like, like[0]
+    else:
+        numbers = [
+            i for i in numbers if not table.has_attributes and not _is_detail(table, i, after)
+        ]
+    if numbers == [after]:
+        return {"weight": numbers[0]}
+    if numbers and options.needs_weights:
+        raise ValueError(
+            f"the column {' or '.join(map(table.title, numbers[:6]))} may be the weight; pick it "
+            "with weight=, or read none with weight=False"
+        )
+    return {}
+
+
+def _is_detail(table: Table, i: int, after: int | None) -> bool:
+    name, column = table.name(i), table.columns[i]
+    if (
+        names.is_detail(name)
+        or (names.is_index(name) and i != after)
+        or (table.has_index and not i)
+    ):
+        return True
+    late = (cell.partition(".")[0] for cell in column.sample)
+    return names.is_no_end(name) and all(c.isdecimal() and len(c) > 8 for c in late)
+
+
+def describe(table: Table, roles: Roles) -> dict[str, str]:
+    return {
+        f"{role.replace('_', ' ')}{' column' * (role == 'direction')}": f"column {i}"
+        + (f", {table.name(i)!r}" if table.names else "")
+        for role, i in sorted(roles.items(), key=lambda item: item[1])
+    }

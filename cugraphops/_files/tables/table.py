@@ -1,0 +1,101 @@
+"""The rows of an edge list, whatever its format."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
+from typing import Any, Literal, NoReturn
+
+import numpy as np
+
+from ..edge_list import Direction
+
+SAMPLE_ROWS = 200
+
+_NUMBER = re.compile(r"[-+]?(?:\d[\d.,]*|\.\d+)(?:e[-+]?\d+)?", re.IGNORECASE)
+_DATE = re.compile(r"\d{4}([-/])\d\d\1\d\d|\d\d?([./])\d\d?\2\d{4}\b|\d\d?:\d\d:\d\d\Z")
+_WHOLE = re.compile(r"-?\d{1,15}(?:\.\d+)?(?:e\+0\d)?")
+_NO_WIDTH = "\u200b\u2060\ufeff"
+
+
+def looks_numeric(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def cleaned(cell: str) -> str:
+    """So that cells which print alike are equal."""
+    if cell.isascii():
+        return cell.strip()
+    return unicodedata.normalize("NFC", cell.strip().strip(_NO_WIDTH).strip())
+
+
+@dataclass(eq=False)
+class Column:
+    sample: list[str]  # The first cells. "" is a missing one.
+    #: All cells, as numbers or as text. As labels, only plain integers are numbers.
+    read: Callable[[bool], np.ndarray]
+
+    @classmethod
+    def of(cls, cells: np.ndarray) -> "Column":
+        return cls([cleaned(str(cell)) for cell in cells[:SAMPLE_ROWS].tolist()], lambda _: cells)
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        return self.read(True)
+
+    @cached_property
+    def holds(
+        self,
+    ) -> Literal["nothing", "integers", "whole floats", "fractions", "dates", "words"]:
+        """Going by most of the sample: a stray word among weights does not make them kinds."""
+        cells = [cell for cell in self.sample if cell]
+        numbers = list(filter(looks_numeric, cells))
+        if all(map(_DATE.match, cells)):
+            return "dates" if cells else "nothing"
+        if 2 * len(numbers) < len(cells):
+            return "words"
+        if all(cell.lstrip("+-").isdecimal() for cell in numbers):
+            return "integers"
+        whole = (_WHOLE.fullmatch(cell) and float(cell).is_integer() for cell in numbers)
+        return "whole floats" if all(whole) else "fractions"
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.holds in ("integers", "whole floats", "fractions")
+
+
+@dataclass
+class Table:
+    names: list[str] | None
+    columns: list[Column]
+    size: int
+    place: Callable[[int], str]  # Of a row, in the file.
+    direction: Direction = field(default_factory=Direction)
+    _: KW_ONLY
+    nodes: Column | None = None  # Those that the file declares, with or without edges.
+    roles: dict[str, int] = field(default_factory=dict)  # The columns that its format fixes.
+    has_attributes: bool = False  # After the two ends come attributes, which an edge may lack.
+    has_index: bool = False  # The first column was a pandas index.
+    #: What the parser guessed, to be held to the roles and the `Ends` once those are known.
+    checks: list[Callable[[dict[str, int], Any], None]] = field(default_factory=list)
+    description: dict[str, str] = field(default_factory=dict)
+
+    def name(self, position: int) -> str:
+        return self.names[position] if self.names else ""
+
+    def title(self, position: int) -> str:
+        """How an option picks the column."""
+        return repr(self.name(position) or position)
+
+    def refuse(self, rows: np.ndarray, fault: str) -> NoReturn:
+        """Refuse the first of the rows in a mask."""
+        raise ValueError(f"{self.place(int(rows.argmax()))} {fault}")
+
+
+def concatenated(parts: list[np.ndarray]) -> np.ndarray:
+    """NumPy alone would round signed and unsigned integers to floats."""
+    kinds = {part.dtype.kind for part in parts}
+    if len(parts) == 1:
+        return parts[0]
+    return np.concatenate(parts, dtype=object if kinds >= {"i", "u"} else None)
