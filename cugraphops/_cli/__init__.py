@@ -1,12 +1,22 @@
 """The command line."""
 
 import sys
+import warnings
 
 from .._errors import BackendUnavailableError
 from . import arguments, commands, destination, formats, script
-from .terminal import printable
+from .reading_flags import with_flags
+from .terminal import say
 
-_REFUSALS = (ValueError, TypeError, MemoryError, OSError, ImportError, BackendUnavailableError)
+_REFUSALS = (
+    ValueError,
+    TypeError,
+    MemoryError,
+    OSError,
+    ImportError,
+    BackendUnavailableError,
+    Warning,  # Under `python -W error`.
+)
 # What a shell reports for a program that SIGINT or SIGPIPE has ended.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
@@ -14,7 +24,11 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 def _explained(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    return arguments.with_flags(str(error) or type(error).__name__)
+    return with_flags(str(error) or type(error).__name__)
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    say(f"warning: {with_flags(' '.join(str(message).splitlines()))}")
 
 
 def _answer(options: arguments.Options) -> None:
@@ -22,9 +36,12 @@ def _answer(options: arguments.Options) -> None:
         destination.write(formats.listing(commands.info(options)))
         return
     if options.output:
-        destination.check(options.output, options.file)
+        destination.check(options.output, commands.inputs(options))
+    if options.command == "convert":
+        commands.convert(options)
+        return
     report = commands.ANALYSES[options.command](options)
-    destination.write(formats.FORMATS[options.format](report), options.output)
+    destination.write(formats.FORMATS[options.output_format](report), options.output)
 
 
 def main(words: list[str] | None = None) -> int:
@@ -33,7 +50,9 @@ def main(words: list[str] | None = None) -> int:
     try:
         options = arguments.parse(words)
         if options.command != "run":
-            _answer(options)
+            with warnings.catch_warnings():
+                warnings.showwarning = _show_warning
+                _answer(options)
             return 0
         source = script.read(options.script)
     except KeyboardInterrupt:
@@ -41,7 +60,7 @@ def main(words: list[str] | None = None) -> int:
     except BrokenPipeError:
         return _PIPE_CLOSED
     except _REFUSALS as error:
-        print("cugraphops:", printable(_explained(error)), file=sys.stderr)
+        say(_explained(error))
         return 2
     # Out here, the script's own errors keep their tracebacks. argparse may have dropped a `--`.
     script.run(source, words[words.index(options.script, 1) :])

@@ -1,38 +1,15 @@
 """The commands' flags and their help."""
 
 import argparse
-import re
 from pathlib import Path
 from typing import Any, NoReturn
 
+from .. import __version__
 from . import destination
 from .formats import FORMATS
+from .reading_flags import COLUMNS, OPPOSITES, READING_FLAGS
 
 Options = argparse.Namespace
-
-_COLUMNS = {
-    "source": "the edges' tails",
-    "target": "the edges' heads",
-    "weight": "the edges' weights, which searches ignore",
-    "kind": "the edges' kinds",
-    "call_site": "the call site of each call and return edge",
-}
-#: The flag for each option of `read_graph`, and for the values that have one of their own.
-READING_FLAGS = {key: f"--{key.replace('_', '-')}-column" for key in _COLUMNS} | {
-    "call_kind": "--call-kind",
-    "return_kind": "--return-kind",
-    "header": "--header",
-    "directed": "--directed",
-    "backend": "--backend",
-}
-_OPPOSITES = {
-    "header": "--no-header",
-    "directed": "--undirected",
-    "weight": "--no-weights",
-    "kind": "--no-kinds",
-}
-_QUOTED = r"""(?<!\w)(?:'.*?'|".*?")(?!\w)"""
-_KEYWORD = rf"(?<![^\s(])({'|'.join(READING_FLAGS)})=(True|False|'\w*'|\d+)?(?![\w/])"
 
 _SAMPLE = r"""printf '%s\n' source,target,kind,site input,trim,call,1 \
       trim,page,return,1 trim,sql,return,2 > flows.csv"""
@@ -44,22 +21,26 @@ _EXAMPLES = {
     ],
     "bfs": ["bfs flows.csv --sources sql --undirected --max-depth 2 --format jsonl"],
     "components": ["components flows.csv --strong -o components.csv"],
+    "convert": ["convert flows.csv -o flows.npz", "bfs flows.npz --sources input"],
     "info": ["info flows.csv"],
 }
 
 
-def with_flags(message: str) -> str:
-    """Respell the keywords in a library's message as flags, but not in the text that it quotes."""
+class _Once(argparse.Action):
+    """argparse would keep a repeated flag's last value, and drop the others in silence."""
 
-    def respell(match: re.Match[str]) -> str:
-        keyword, value = match.groups()
-        if keyword is None:
-            return match[0]
-        if value == "False":
-            return _OPPOSITES[keyword]
-        return READING_FLAGS[keyword] + ("" if value in (None, "True") else f" {value}")
+    def __call__(self, parser: Any, options: Options, value: Any, flag: str | None = None) -> None:
+        if getattr(options, self.dest) is not None:
+            raise argparse.ArgumentError(self, "it takes one value; give it only once")
+        setattr(options, self.dest, value)
 
-    return re.sub(f"{_QUOTED}|{_KEYWORD}", respell, message.replace(", use_backend()", ""))
+
+class _Version(argparse.Action):
+    """argparse's own would hide a failure to print."""
+
+    def __call__(self, parser: Any, *_: Any, **__: Any) -> None:
+        destination.write([f"cugraphops {__version__}"])
+        parser.exit()
 
 
 class _Parser(argparse.ArgumentParser):
@@ -67,6 +48,7 @@ class _Parser(argparse.ArgumentParser):
         # An abbreviation that works today would break when a flag is added.
         layout = argparse.RawDescriptionHelpFormatter
         super().__init__(allow_abbrev=False, formatter_class=layout, **settings)
+        self.register("action", None, _Once)
 
     def error(self, message: str) -> NoReturn:
         if message.endswith("required: FILE"):
@@ -86,6 +68,10 @@ def _column(word: str) -> int | str:
     return int(word) if word.isdecimal() else word
 
 
+def _delimiter(word: str) -> str:
+    return "\t" if word.lower() == "tab" else word.replace(r"\t", "\t")
+
+
 def _hops(word: str) -> int:
     if not word.isdecimal():
         raise argparse.ArgumentTypeError(f"{word!r} is not a whole number of 0 or more")
@@ -97,24 +83,27 @@ def _add_reading(parser: _Parser) -> None:
         "reading FILE", "A COLUMN is a name in the header, or a position counted from 0."
     )
 
+    either = {key: group.add_mutually_exclusive_group() for key in OPPOSITES}
+
     def add(key: str, **settings: Any) -> None:
-        group.add_argument(READING_FLAGS[key], dest=key, **settings)
+        either.get(key, group).add_argument(READING_FLAGS[key], dest=key, **settings)
+
+    def add_opposite(key: str, text: str) -> None:
+        off = OPPOSITES[key]
+        either[key].add_argument(off, dest=key, action="store_const", const=False, help=text)
 
     def add_switch(key: str, if_on: str, if_off: str) -> None:
-        either = group.add_mutually_exclusive_group()
-        for flag, value, text in (
-            (READING_FLAGS[key], True, if_on),
-            (_OPPOSITES[key], False, if_off),
-        ):
-            either.add_argument(flag, dest=key, action="store_const", const=value, help=text)
+        add(key, action="store_const", const=True, help=if_on)
+        add_opposite(key, if_off)
 
-    for key, content in _COLUMNS.items():
+    add("format", metavar="NAME", help="such as edgelist, matrix or metis, whatever FILE seems")
+    add("delimiter", type=_delimiter, metavar="TEXT", help=r"between cells; tab or '\t' for a tab")
+    for key, content in COLUMNS.items():
         add(key, type=_column, metavar="COLUMN", help=content)
-    for key in ("weight", "kind"):
-        text = f"leave out a column of {key}s"
-        group.add_argument(_OPPOSITES[key], dest=key, action="store_const", const=False, help=text)
-    add("call_kind", metavar="KIND", help="the kind of the call edges")
-    add("return_kind", metavar="KIND", help="the kind of the return edges")
+        if key in OPPOSITES:
+            add_opposite(key, f"leave out a column of {key}s")
+    for key, edges in ("call_kind", "call"), ("return_kind", "return"):
+        add(key, action="append", metavar="KIND", help=f"a kind of {edges} edges; may be repeated")
     add_switch("header", "the first row names the columns", "the first row is an edge")
     add_switch("directed", "edges go one way, whatever the file says", "edges go both ways")
     add("backend", metavar="NAME", help="auto (the default), cuda or numpy")
@@ -140,7 +129,9 @@ def _add_search(parser: _Parser, with_sinks: bool) -> None:
 
 def _add_output(parser: _Parser, formats: list[str]) -> None:
     group = parser.add_argument_group("output")
-    group.add_argument("--format", choices=formats, help="by default -o's ending, else table")
+    group.add_argument(
+        "--format", dest="output_format", choices=formats, help="by default -o's ending, else table"
+    )
     group.add_argument(
         "-o", dest="output", type=Path, metavar="FILE", help="write this file, whole or not at all"
     )
@@ -152,39 +143,46 @@ def _parser() -> _Parser:
         description="Search the graph in a file, on the GPU if there is one.",
         epilog=_examples(*_EXAMPLES),
     )
+    parser.add_argument("--version", action=_Version, nargs=0, help="print the version and exit")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def add(name: str, summary: str, usage: str, **file: Any) -> _Parser:
+    def add(name: str, summary: str, usage: str, files: str = "+") -> _Parser:
         command = commands.add_parser(
             name,
-            help=f"print {summary}",
-            description=f"Print {summary}.",
+            help=summary,
+            description=f"{summary[0].upper()}{summary[1:]}.",
             usage=f"%(prog)s {usage} [options]",
             epilog=_examples(name),
         )
-        formats = "an edge list, or a Matrix Market, .npz or .gr file, plain or compressed"
-        command.add_argument("file", metavar="FILE", help=formats, **file)
+        text = "a graph's file, plain or compressed; several edge tables; or a Parquet folder"
+        command.add_argument("files", nargs=files, metavar="FILE", help=text)
         return command
 
     reach = add(
-        "reach", "which sources reach which sinks", "FILE --sources NODE... --sinks NODE..."
+        "reach",
+        "print which sources reach which sinks",
+        "FILE... --sources NODE... --sinks NODE...",
     )
-    reach.add_argument("--paths", action="store_true", help="add a shortest path to each finding")
+    reach.add_argument("--paths", action="store_true", help="add a path of the fewest hops")
     reach.add_argument(
         "--match-calls", action="store_true", help="let a call return only to its own site"
     )
     _add_search(reach, with_sinks=True)
     _add_output(reach, list(FORMATS))
 
-    bfs = add("bfs", "each node's hops from the nearest source", "FILE --sources NODE...")
+    bfs = add("bfs", "print each node's hops from the nearest source", "FILE... --sources NODE...")
     _add_search(bfs, with_sinks=False)
-    components = add("components", "each node's connected component", "FILE")
+    components = add("components", "print each node's connected component", "FILE...")
     components.add_argument("--strong", action="store_true", help="heed the edges' directions")
     for command in bfs, components:
         _add_output(command, [name for name in FORMATS if name != "dot"])
 
-    info = add("info", "versions, backends, the GPU, and how FILE is read", "[FILE]", nargs="?")
-    for command in reach, bfs, components, info:
+    convert = add("convert", "save the graph in a form that opens at once", "FILE... -o GRAPH.npz")
+    convert.add_argument(
+        "-o", dest="output", type=Path, metavar="GRAPH.npz", required=True, help="the file to write"
+    )
+    info = add("info", "print versions, backends, the GPU, and how FILE is read", "[FILE...]", "*")
+    for command in reach, bfs, components, convert, info:
         _add_reading(command)
 
     run = commands.add_parser(
@@ -198,19 +196,23 @@ def _parser() -> _Parser:
     return parser
 
 
+def _format_by_ending(options: Options) -> str:
+    ending = options.output.suffix[1:].lower() if options.output else ""
+    name = "table" if ending in ("", "txt") else ending
+    if name not in FORMATS:
+        raise ValueError(
+            f"-o ends in .{ending}, which is no format; use .txt, .csv, .jsonl or .dot, or add "
+            "--format"
+        )
+    if name == "dot" and options.command != "reach":
+        raise ValueError("only reach draws DOT; give -o another ending, or add --format")
+    return name
+
+
 def parse(words: list[str]) -> Options:
     options = _parser().parse_args(words)
-    if "format" in options and options.format is None:
-        ending = options.output.suffix[1:].lower() if options.output else ""
-        options.format = "table" if ending in ("", "txt") else ending
-        if options.format not in FORMATS:
-            raise ValueError(
-                f"-o ends in .{ending}, which is no format; use .txt, .csv, .jsonl or .dot, or add "
-                "--format"
-            )
-        if options.format == "dot" and options.command != "reach":
-            raise ValueError("only reach draws DOT; give -o another ending, or add --format")
-    if options.command == "reach" and options.match_calls and options.call_site is None:
-        kinds = "" if options.call_kind else ", --call-kind and --return-kind"
-        raise ValueError(f"--match-calls needs call sites; add --call-site-column{kinds}")
+    if "output_format" in options:
+        options.output_format = options.output_format or _format_by_ending(options)
+    if options.command == "convert" and options.output.suffix.lower() != ".npz":
+        raise ValueError("convert writes only saved graphs; give -o a name that ends in .npz")
     return options

@@ -1,10 +1,11 @@
 """What each command works out."""
 
 import platform
-import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
 from importlib import metadata
+from os.path import expanduser
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,63 +13,81 @@ import numpy as np
 import cugraphops as cgo
 
 from .._backends.cuda import discovery
-from .._files import read_described
-from . import names
-from .arguments import READING_FLAGS, Options
+from .._files import parts_of, read_described
+from . import ids, names
+from .arguments import Options
 from .formats import Report
-from .terminal import stage
+from .reading_flags import READING_FLAGS
+from .terminal import is_watched, stage
 
 _PATHS_AT_A_TIME = 1 << 14
-_PACKAGES = ("cugraphops", "numpy", "scipy", "pandas", "pyarrow")
+_PACKAGES = ("numpy", "scipy", "pandas", "pyarrow", "networkx", "pydot", "openpyxl")
 _CUPY_PACKAGES = ("cupy", "cupy-cuda12x", "cupy-cuda13x")
 
 
-def _read(options: Options) -> tuple[cgo.Graph, dict[str, str]]:
-    with stage(f"Reading {options.file}"):
-        return read_described(options.file, **{key: vars(options)[key] for key in READING_FLAGS})
+def inputs(options: Options) -> Iterator[Path]:
+    """Every file that the command may read."""
+    for file in options.files:
+        yield from (Path(expanduser(part.path)) for part in parts_of(Path(file)))
+    for key in ("sources", "sinks", "barriers"):
+        yield from (Path(word[1:]) for word in vars(options).get(key) or () if word.startswith("@"))
 
 
-def _rules(options: Options, graph: cgo.Graph) -> dict[str, Any]:
+def _read(options: Options, needs_weights: bool = False) -> tuple[cgo.Graph, dict[str, str]]:
+    first, *others = options.files
+    given = {key: vars(options)[key] for key in READING_FLAGS}
+    with stage(f"Reading {first}" + (f" and {len(others):,} more" if others else "")):
+        return read_described(options.files, **given, needs_weights=needs_weights)
+
+
+def _rules(options: Options, graph: cgo.Graph, known: np.ndarray) -> dict[str, Any]:
     return {
         "allow": options.allow and names.kinds(options.allow, graph),
-        "barriers": options.barriers and names.nodes(options.barriers, "--barriers", graph),
+        "barriers": options.barriers and names.nodes(options.barriers, "--barriers", known),
     }
 
 
 def _reach(options: Options) -> Report:
     graph, _ = _read(options)
-    sources = names.nodes(options.sources, "--sources", graph)
-    sinks = names.nodes(options.sinks, "--sinks", graph)
-    rules = _rules(options, graph) | {"match_calls": options.match_calls}
+    if options.match_calls and graph._stored.call_sites is None:
+        raise ValueError(
+            "--match-calls needs call sites; read or convert the edge table with "
+            "--call-site-column, --call-kind and --return-kind"
+        )
+    known = ids.of(graph)
+    sources = names.nodes(options.sources, "--sources", known)
+    sinks = names.nodes(options.sinks, "--sinks", known)
+    rules = _rules(options, graph, known) | {"match_calls": options.match_calls}
     # A bar advances once a batch, so a single batch gets the clock.
-    bar = sys.stderr.isatty() and len(sources) > graph._backend.batch_sources
+    bar = is_watched() and len(sources) > graph._backend.batch_sources
     with nullcontext() if bar else stage("Searching"):
         found = cgo.reachability(
             graph, sources, sinks, max_depth=options.max_depth, progress=bar, **rules
         )
-    ids = graph.names
-    columns = {"source": ids[found.source], "sink": ids[found.sink], "depth": found.depth}
-    if not options.paths and options.format != "dot":
+    columns = {"source": known[found.source], "sink": known[found.sink], "depth": found.depth}
+    if not options.paths and options.output_format != "dot":
         return Report(columns)
-    return Report(columns, _paths(graph, found, rules))
+    return Report(columns, (known[path].tolist() for path in _paths(graph, found, rules)))
 
 
-def _paths(graph: cgo.Graph, found: cgo.Findings, rules: dict[str, Any]) -> Iterator[list[Any]]:
+def _paths(graph: cgo.Graph, found: cgo.Findings, rules: dict[str, Any]) -> Iterator[np.ndarray]:
     """Traced as they are printed, so that millions need neither the memory nor the wait."""
     for done in range(0, len(found), _PATHS_AT_A_TIME):
         some = slice(done, done + _PATHS_AT_A_TIME)
         with stage(f"Tracing paths, {done:,} of {len(found):,} done"):
             paths = cgo.witness_paths(graph, found.source[some], found.sink[some], **rules)
-        yield from (graph.names[path].tolist() for path in paths)
+        yield from paths
 
 
 def _bfs(options: Options) -> Report:
     graph, _ = _read(options)
-    sources, rules = names.nodes(options.sources, "--sources", graph), _rules(options, graph)
+    known = ids.of(graph)
+    sources = names.nodes(options.sources, "--sources", known)
+    rules = _rules(options, graph, known)
     with stage("Searching"):
         depth = cgo.bfs(graph, sources, max_depth=options.max_depth, **rules)
     reached = depth >= 0
-    return Report({"node": graph.names[reached], "depth": depth[reached]})
+    return Report({"node": known[reached], "depth": depth[reached]})
 
 
 def _components(options: Options) -> Report:
@@ -79,10 +98,16 @@ def _components(options: Options) -> Report:
     # SciPy and the GPU number strong components differently.
     _, smallest_members = np.unique(labels, return_index=True)
     ranks = smallest_members.argsort().argsort()
-    return Report({"node": graph.names, "component": ranks[labels]})
+    return Report({"node": ids.of(graph), "component": ranks[labels]})
 
 
 ANALYSES = {"reach": _reach, "bfs": _bfs, "components": _components}
+
+
+def convert(options: Options) -> None:
+    graph, _ = _read(options, needs_weights=True)
+    with stage(f"Writing {options.output}"):
+        graph.save(options.output.absolute())  # The file that was checked, even if named `~`.
 
 
 def _version(*packages: str) -> str:
@@ -103,17 +128,19 @@ def _gpu() -> str:
 
 
 def info(options: Options) -> dict[str, str]:
-    facts = {name: _version(name) for name in _PACKAGES} | {
+    facts = {
+        "cugraphops": cgo.__version__,
+        **{name: _version(name) for name in _PACKAGES},
         "cupy": _version(*_CUPY_PACKAGES),
         "python": platform.python_version(),
         "backends": ", ".join(cgo.available_backends()),
         "gpu": _gpu(),
     }
-    if options.file is None:
+    if not options.files:
         return facts
     graph, description = _read(options)
     return facts | {
-        "file": options.file,
+        "file": ", ".join(options.files),
         **description,
         "nodes": f"{graph.n_nodes:,}",
         "edges": f"{graph.n_edges:,}",

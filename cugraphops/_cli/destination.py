@@ -2,27 +2,30 @@
 
 import io
 import os
-import shutil
 import sys
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TextIO
 
-from .terminal import printable, stage
+from .._drafts import draft_of
+from .terminal import give_up, printable, stage
 
 _LINES_A_WRITE = 4096
 
 
-def check(path: Path, graph_file: str) -> None:
+def check(path: Path, inputs: Iterable[Path]) -> None:
     """Refuse a hopeless or harmful `-o` before the work is done."""
+    flag, real = f"-o {str(path)!r}", Path(os.path.realpath(path))
+    if real.is_symlink():
+        raise ValueError(f"{flag} leads into a loop of links; give another name")
     if path.is_dir():
-        raise ValueError(f"-o {str(path)!r} is a folder; give a file's name")
-    if path.is_file() and path.samefile(graph_file):
-        raise ValueError(f"-o {str(path)!r} is the graph's own file; give another name")
-    if not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise ValueError(f"-o {str(path)!r} cannot be written; check its folder and permissions")
+        raise ValueError(f"{flag} is a folder; give a file's name")
+    for each in inputs if path.is_file() else ():
+        if os.path.isfile(each) and path.samefile(each):
+            raise ValueError(f"{flag} would overwrite the input {str(each)!r}; give another name")
+    if not os.access(path if path.exists() else real.parent, os.W_OK):
+        raise ValueError(f"{flag} cannot be written; check its folder and permissions")
 
 
 def _send(lines: Iterable[str], stream: TextIO) -> None:
@@ -33,13 +36,14 @@ def _send(lines: Iterable[str], stream: TextIO) -> None:
 
 
 def _print(lines: Iterable[str]) -> None:
+    if sys.stdout is None:
+        raise ValueError("standard output is closed; leave it open, or redirect it to a file")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
     try:
         _send(lines, sys.stdout)
     except OSError:
-        # Python flushes again as it exits, and would report the same failure.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        give_up(sys.stdout)
         raise
 
 
@@ -48,21 +52,12 @@ def _save(lines: Iterable[str], path: Path) -> None:
         _send(lines, stream)
 
 
-def _replace(lines: Iterable[str], path: Path) -> None:
-    with TemporaryDirectory(prefix=".cugraphops-", dir=path.parent) as folder:
-        draft = Path(folder, path.name)
-        _save(lines, draft)
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
-
-
 def write(lines: Iterable[str], path: Path | None = None) -> None:
     # The link /dev/stdout may lead to a file that the shell is appending to.
     if path is None or path == Path("/dev/stdout"):
         _print(lines)
     elif path.exists() and not path.is_file():
-        _save(lines, path)  # A device or a pipe has to stay one.
+        _save(lines, path)  # It may be the terminal, where a clock would garble the lines.
     else:
-        with stage(f"Writing {path}"):
-            _replace(lines, path.resolve())
+        with stage(f"Writing {path}"), draft_of(path) as draft:
+            _save(lines, draft)

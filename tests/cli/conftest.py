@@ -41,3 +41,14 @@ def cli(capsys, tmp_path, monkeypatch):
         "source,target,kind\na,b,data\nb,c,data\nc,d,data\nc,b,data\na,e,alias\ne,d,data\nx,y,data\n"
     )
     return CommandLine(capsys)
+
+
+@pytest.fixture
+def parts(cli):
+    """The folder parts has a > b in 0.parquet, and b > c in 1.parquet."""
+    pytest.importorskip("pyarrow")
+    import pandas
+
+    Path("parts").mkdir()
+    for part, edge in enumerate([("a", "b"), ("b", "c")]):
+        pandas.DataFrame([edge], columns=["source", "target"]).to_parquet(f"parts/{part}.parquet")

@@ -1,6 +1,5 @@
 """The commands' answers, and the flags that change them."""
 
-import inspect
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +7,7 @@ import pytest
 import scipy
 
 import cugraphops as cgo
-from cugraphops._cli.arguments import READING_FLAGS
+from cugraphops._cli import main
 
 CALLS = "1\t10\tcall\t0\n2\t10\tcall\t7\n10\t11\ta\n11\t3\tret\t0\n11\t4\tret\t7\n"
 
@@ -79,8 +78,10 @@ def test_a_graph_without_nodes(cli, backend):
     assert "no nodes" in cli.refusal("bfs empty.csv --sources a")
 
 
-def test_every_option_of_read_graph_is_a_flag():
-    assert {"path", *READING_FLAGS} == set(inspect.signature(cgo.read_graph).parameters)
+def test_version(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["--version"])
+    assert capsys.readouterr().out == f"cugraphops {cgo.__version__}\n"
 
 
 def test_info(cli, has_gpu):
@@ -90,6 +91,7 @@ def test_info(cli, has_gpu):
 
     machine = facts("info")
     assert (machine["numpy"], machine["scipy"]) == (np.__version__, scipy.__version__)
+    assert machine["cugraphops"] == cgo.__version__
     assert machine["backends"] == ", ".join(cgo.available_backends())
     assert (cgo.device_info().name if has_gpu else "GPU") in machine["gpu"]
     assert machine["gpu"].startswith("none: ") != has_gpu

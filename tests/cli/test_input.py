@@ -30,9 +30,43 @@ def test_lists_of_nodes(cli):
     Path("none.txt").write_text("\n")
     found = cli.rows("reach g.csv --sources @list.txt c --sinks d y --barriers @none.txt")
     assert found == [("x", "y", 1), ("e", "d", 1), ("c", "d", 1)]
-    assert cli.rows("bfs g.csv --sources @none.txt") == []
     Path("wide.txt").write_text("x", encoding="utf-16")
     assert "'wide.txt' is not UTF-8" in cli.refusal("bfs g.csv --sources @wide.txt")
+
+
+@pytest.mark.parametrize("text", ["", "\ufeff \r\n\n"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "bfs g.csv --sources @none.txt",
+        "reach g.csv --sources a --sinks @none.txt",
+        "reach g.csv --sources a @none.txt --sinks d",
+    ],
+)
+def test_an_empty_list_is_no_clean_run(cli, line, text):
+    Path("none.txt").write_text(text, "utf-8")
+    assert "'none.txt' lists no node" in cli.refusal(line)
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--max-depth 0 --max-depth 2",
+        "--format csv --format=table",
+        "-o a.csv -o b.csv",
+        "--source-column 0 --source-column 1",
+        "--kind-index-column 2 --kind-index-column 2",
+        "--input-format matrix --input-format edgelist",
+        "--delimiter ; --delimiter ,",
+        "--backend cuda --backend numpy",
+        "--kind-column 2 --no-kinds",
+        "--no-weights --weight-column 2",
+    ],
+)
+def test_no_flag_overrules_another(cli, flags):
+    message = cli.refusal(f"bfs g.csv --sources a {flags}")
+    assert flags.split()[0] in message
+    assert "only once" in message or "not allowed with" in message
 
 
 @pytest.mark.parametrize(

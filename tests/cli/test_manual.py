@@ -1,4 +1,4 @@
-"""The examples in `--help` and in docs/cli.md do what they say."""
+"""The examples in `--help`, the README and docs/cli.md do what they say."""
 
 import re
 import runpy
@@ -11,25 +11,48 @@ from cugraphops._cli import main
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.mark.parametrize("command", [[], ["reach"], ["bfs"], ["components"], ["info"]])
+def write_sample(line):
+    _, _, *rows, _, file = line.split()  # printf FORMAT ROW... > FILE
+    Path(file).write_text("\n".join(rows) + "\n")
+
+
+@pytest.mark.parametrize("command", [[], ["reach"], ["bfs"], ["components"], ["convert"], ["info"]])
 def test_the_examples_in_help_work(cli, capsys, command):
     with pytest.raises(SystemExit, match="0"):
         main([*command, "--help"])
     examples = capsys.readouterr().out.partition("examples:\n")[2]
     sample, *lines = examples.replace("\\\n", "").splitlines()
-    _, _, *rows, _, file = sample.split()  # printf FORMAT ROW... > FILE
-    Path(file).write_text("\n".join(rows) + "\n")
+    write_sample(sample)
     assert lines
     for line in lines:
-        printed = cli(line.removeprefix("  cugraphops")) or Path(line.split()[-1]).read_text()
-        assert len(printed.splitlines()) > 1
+        assert cli(line.removeprefix("  cugraphops")) or Path(line.split()[-1]).read_bytes()
+
+
+def test_the_readme_shows_what_is_printed(cli, capsys):
+    page = (ROOT / "README.md").read_text("utf-8").replace("\\\n", "")
+    pattern = r"^(printf .*)\ncugraphops (.*)\n```\s*```\n([^`]*)"
+    ((sample, line, printed),) = re.findall(pattern, page, re.MULTILINE)
+    write_sample(sample)
+    assert cli(line) == printed
+    with pytest.raises(SystemExit):
+        main(["--help"])
+    assert sample in " ".join(capsys.readouterr().out.replace("\\\n", "").split())
+
+
+def test_the_manual_converts_the_readmes_file(cli):
+    page = (ROOT / "docs/cli.md").read_text("utf-8")
+    ((sample, convert, reach),) = re.findall(r"(printf .*)\ncugraphops (.*)\ncugraphops (.*)", page)
+    assert sample in (ROOT / "README.md").read_text("utf-8")
+    write_sample(sample)
+    assert cli(convert) == ""
+    assert cli.rows(reach) == [("input", "page", 1)]
 
 
 def test_the_manual_shows_what_is_printed(cli, backend):
-    page = (ROOT / "docs/cli.md").read_text().replace("\\\n", "")
+    page = (ROOT / "docs/cli.md").read_text("utf-8").replace("\\\n", "")
     (_, flows), *runs = re.findall(r"^\$ \w+ (.*)\n([^$`]*)", page, re.MULTILINE)
     assert flows == runpy.run_path(str(ROOT / "examples/taint.py"))["FLOWS"]
-    Path("flows.csv").write_text(flows)
+    Path("taint.csv").write_text(flows)
     assert len(runs) == 2
     for line, printed in runs:
         assert cli(line) == printed

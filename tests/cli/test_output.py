@@ -21,6 +21,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files and sig
 FORMULAS = ["=1+1", "+1", "-1+2", "@SUM(A1)"]
 AWKWARD = ['say "hi", bye', "back\\N\\", "&lt;b>", "\x1b[2Jx\x9b\u202e", "naïve 100%s"]
 REACH = "reach names.csv --sinks end --sources @names.txt --paths"
+ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(cgo.__file__).parents[1])}
 
 
 @pytest.fixture
@@ -38,11 +39,10 @@ def long_listing(cli):
     """A process that has begun to print more than a pipe holds."""
     Path("g.gr").write_text("p tw 100000 1\n1 2\n")
     command = [sys.executable, "-m", "cugraphops", "components", "g.gr", "--backend", "numpy"]
-    environment = os.environ | {"PYTHONPATH": str(Path(cgo.__file__).parents[1])}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     # A shell's background jobs inherit an ignored SIGINT, but never a handled one.
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    with subprocess.Popen(command, env=environment, **pipes) as process:
+    with subprocess.Popen(command, env=ENVIRONMENT, **pipes) as process:
         signal.signal(signal.SIGINT, before)
         assert process.stdout.readline().split() == [b"node", b"component"]
         yield process
@@ -118,6 +118,44 @@ def test_a_bad_destination_is_refused(cli, target):
 
 
 @posix
+@pytest.mark.parametrize("link", [None, os.symlink, os.link])
+@pytest.mark.parametrize(
+    ("line", "target"),
+    [
+        ("components g.csv more.csv", "more.csv"),
+        ("components ~/g.csv", "g.csv"),
+        ("components parts", "parts/1.parquet"),
+        ("bfs g.csv --sources @list.txt", "list.txt"),
+        ("bfs g.csv --sources a --barriers b @list.txt", "list.txt"),
+        ("reach g.csv --sources a --sinks @list.txt", "list.txt"),
+        ("convert g.npz", "g.npz"),
+    ],
+)
+def test_no_input_is_overwritten(cli, parts, monkeypatch, line, target, link):
+    monkeypatch.setenv("HOME", os.getcwd())
+    Path("more.csv").write_text("source,target,kind\nd,x,data\n")
+    Path("list.txt").write_text("a\n")
+    cgo.Graph([[0]]).save("g.npz")
+    before = Path(target).read_bytes()
+    if link:
+        link(target, "link.npz")
+    flags = f"-o {'link.npz' if link else target}" + ("" if "convert" in line else " --format csv")
+    assert "would overwrite the input" in cli.refusal(f"{line} {flags}")
+    assert Path(target).read_bytes() == before
+
+
+@posix
+@pytest.mark.parametrize("command", ["components --format csv", "convert"])
+def test_links_that_lead_nowhere_are_refused(cli, command):
+    Path("loop.npz").symlink_to("back")
+    Path("back").symlink_to("loop.npz")
+    Path("astray.npz").symlink_to("absent/out")
+    assert "loop of links" in cli.refusal(f"{command} g.csv -o loop.npz")
+    for target in ("loop.npz/out.npz", "astray.npz"):
+        assert "cannot be written" in cli.refusal(f"{command} g.csv -o {target}")
+
+
+@posix
 def test_links_modes_and_pipes_survive(cli):
     printed = cli("components g.csv")
     assert cli("components g.csv -o /dev/stdout") == printed
@@ -165,3 +203,25 @@ def test_a_closed_pipe_ends_it_quietly(long_listing):
 def test_ctrl_c_ends_it_quietly(long_listing):
     long_listing.send_signal(signal.SIGINT)
     assert (long_listing.communicate()[1], long_listing.returncode) == (b"", 130)
+
+
+@posix
+@pytest.mark.parametrize(
+    ("line", "status", "out", "err"),
+    [
+        ("reach g.gr --sources 1 --sinks 2 >&-", 2, 0, 1),
+        ("--version >&-", 2, 0, 1),
+        ("reach g.gr --sources 1 --sinks 2 2>&-", 0, 2, 0),
+        ("components g.gr -o out.txt >&- 2>&- && cat out.txt", 0, 3, 0),
+        ("components absent.gr 2>&-", 2, 0, 0),
+        ("components absent.gr 2< g.gr", 2, 0, 0),
+    ],
+)
+def test_closed_streams_give_no_traceback(cli, line, status, out, err):
+    """`out` and `err` count lines. A stream that is open for reading fails on each write."""
+    Path("g.gr").write_text("p tw 2 1\n1 2\n")
+    command = ["sh", "-c", f'"$0" -m cugraphops {line}', sys.executable]
+    environment = ENVIRONMENT | {"CUGRAPHOPS_BACKEND": "numpy"}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert done.returncode == status
+    assert (done.stdout.count("\n"), done.stderr.count("\n")) == (out, err)
