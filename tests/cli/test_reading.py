@@ -30,7 +30,7 @@ def test_a_folder_of_parts_is_one_graph(cli, parts):
 )
 def test_delimiter(cli, word, delimiter):
     Path("g.txt").write_text(f"a, b{delimiter}c, d\n")
-    found = cli.rows("bfs g.txt --no-header --delimiter", word, "--sources", "a, b")
+    found = cli.rows("bfs g.txt --no-header", "--delimiter", word, "--sources", "a, b")
     assert found == [("a, b", 0), ("c, d", 1)]
 
 
