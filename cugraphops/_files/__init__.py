@@ -70,7 +70,7 @@ def read_graph(
 
 def read_described(path: Paths, **given: Any) -> Reading:
     """What `read_graph` gives, and labelled lines that say how the file was read."""
-    paths = list(path) if isinstance(path, list | tuple | Iterator) else [path]
+    paths: list[Any] = list(path) if isinstance(path, list | tuple | Iterator) else [path]
     if not paths or not all(isinstance(each, str | os.PathLike) for each in paths):
         raise TypeError(
             f"path is {reprlib.repr(path)}; pass a local file's name, or a list of them"

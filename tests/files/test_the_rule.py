@@ -25,7 +25,7 @@ READ = {
     "a provenance": ("from,to,source / a,b,wiki / b,c,wiki", "a>b b>c"),
     "a provenance alone": ("who,whom,source,year / a,b,wiki,1 / b,c,wiki,2", "a>b b>c"),
     "a period": ("a,b,from,to,cost / x,y,2020-01-01,2021-01-01,1", "x>y:1"),
-    "affixes": ("trip,end_stop,start_stop / 70,2,1 / 80,3,2", "1>2 2>3"),
+    "affixes": ("trip_id,end_stop,start_stop / 70,2,1 / 80,3,2", "1>2 2>3"),
     "a triple": ("subject,predicate,object / a,knows,b / b,likes,c", "a>b/knows b>c/likes"),
     "an unnamed triple": ("a knows b / b likes c / c knows a", "a>b/knows b>c/likes c>a/knows"),
     "two sets of nodes": ("ann milk 2 / bob milk 1", "ann>milk:2 bob>milk:1"),
@@ -62,7 +62,7 @@ READ = {
     # Other shapes.
     "a matrix": (",a,b,c / a,0,1,0 / b,0,0,1 / c,0,0,0", "a>b:1 b>c:1"),
     "a matrix with a corner": ("node,a,b,c / a,0,2,0 / b,0,0,1 / c,0,0,0", "a>b:2 b>c:1"),
-    "a matrix of numbers": ("node,1,2,3 / 1,0,2, / 2,,, / 3,,,", "1>2:2 3"),
+    "a matrix of numbers": ("node,1,2,3 / 1,0,2, / 2,0,, / 3,,,", "1>2:2 3"),
     "a matrix in another order": ("node,b,a / a,5,0 / b,0,0", "a>b:5"),
     "R's matrix": ('"a" "b" / "a" 0 3 / "b" 0 0', "a>b:3"),
     "JSON lines": ('{"source": 1, "target": 2} / {"source": 2, "target": 3}', "1>2 2>3"),

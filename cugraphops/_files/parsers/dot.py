@@ -15,6 +15,12 @@ from . import malformed
 from .records import Edge, table_of
 
 _NODE = re.compile(r'"(?:[^"\\]|\\.)*"|<.*>|[^:]*', re.DOTALL)  # Without its port.
+# pydot passes attributes as keywords, so it fails on those that share a parameter's name.
+_RESERVED = re.compile(r'"(?:[^"\\]|\\.)*"|\b(name|src|dst|self|obj_dict)(?=\s*=)', re.DOTALL)
+
+
+def _quoted(found: re.Match[str]) -> str:
+    return f'"{found[1]}"' if found[1] else found[0]
 
 
 def _unquoted(word: Any) -> str:
@@ -61,7 +67,7 @@ class _Walk:
 
 def parse(file: File, options: Options) -> Table:
     with redirect_stdout(io.StringIO()) as said:  # pydot prints its errors.
-        graphs = pydot.graph_from_dot_data(file.text)
+        graphs = pydot.graph_from_dot_data(_RESERVED.sub(_quoted, file.text))
     if not graphs:
         raise malformed("DOT", said.getvalue().strip().rpartition("\n")[2])
     if len(graphs) > 1:

@@ -41,7 +41,7 @@ def parse(file: File, options: Options) -> Reading:
     with parsing("Harwell-Boeing", ValueError, IndexError, OverflowError):
         _, *lengths = map(int, lines[1].split())
         code, *sizes = lines[2].upper().split()
-        (letter, structure, storage), (n, n_columns, entries) = code, map(int, sizes[:3])
+        (letter, structure, storage), (n, n_columns, entries) = list(code), map(int, sizes[:3])
     if storage != "A":
         raise ValueError("its matrix is a sum of finite elements; assemble it for Graph")
     require_square((n, n_columns))

@@ -46,6 +46,25 @@ def _node_link(data: dict[str, Any], links: list[dict[str, Any]]) -> Table:
     return table_of(range(len(nodes)) if ids is None else ids, edges, '"directed": false')
 
 
+def _as_node_link(data: Any) -> Any:
+    """NetworkX's adjacency and Cytoscape forms hold the same as its node-link form."""
+    if not isinstance(data, dict):
+        return data
+    if isinstance(parts := data.get("elements"), dict):
+        return data | {
+            key: [each["data"] for each in parts.get(key, [])] for key in ("nodes", "edges")
+        }
+    if "nodes" not in data or "adjacency" not in data:
+        return data
+    links, done = [], set()
+    for node, neighbours in zip(data["nodes"], data["adjacency"], strict=True):
+        # An undirected link is listed at both of its ends.
+        new = (n for n in neighbours if data["directed"] or _name(n["id"]) not in done)
+        links += [each | {"source": node["id"], "target": each["id"]} for each in new]
+        done.add(_name(node["id"]))
+    return data | {"links": links}
+
+
 def _rows(data: Any) -> Any:
     """A list of records or of lists, from each of pandas' orientations that says which it is."""
     if not isinstance(data, dict):
@@ -70,8 +89,9 @@ def _rows(data: Any) -> Any:
 def parse(file: File, options: Options) -> Table:
     data = _load(file.text)
     with parsing("node-link JSON", KeyError, TypeError, AttributeError):
+        data = _as_node_link(data)
         if isinstance(data, dict) and "nodes" in data and data.keys() & {"links", "edges"}:
-            return _node_link(data, data.get("links", data.get("edges")))
+            return _node_link(data, data["links" if "links" in data else "edges"])
         rows = _rows(data)
     shapes = {type(row) for row in rows} if isinstance(rows, list) else None
     names: list[str] | None = None

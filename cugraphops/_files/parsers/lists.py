@@ -19,11 +19,11 @@ def _lines(text: str, delimiter: str | None) -> Iterator[tuple[int, list[str], A
     """Each line's number, its cells, and the dictionary at its end if it has one."""
     lines = [(i, line.strip()) for i, line in enumerate(text.split("\n"), 1)]
     lines = [(i, line.partition(" # ")[0]) for i, line in lines if line[:1] not in ("", "#")]
-    split = [(i, *re.split(r"(?=\{(?:'.*)?\}$)", line, maxsplit=1)) for i, line in lines]
+    split = [(i, re.split(r"(?=\{(?:'.*)?\}$)", line, maxsplit=1)) for i, line in lines]
     if delimiter is None:
-        starts = "".join(parts[1] for parts in split)
+        starts = "".join(parts[0] for _, parts in split)
         delimiter = next((d for d in ("\t", ", ", " ", ",", ";", "|") if d in starts), " ")
-    for number, start, *rest in split:
+    for number, (start, *rest) in split:
         cells = start.split() if delimiter == " " else map(cleaned, start.split(delimiter))
         yield number, [cell for cell in cells if cell], _dictionary(number, *rest) if rest else None
 
@@ -75,7 +75,8 @@ def adjacency(file: File, options: Options) -> Table:
 
 def _multiline(lines: list[tuple[int, list[str], Any]]) -> Table:
     """A line with a node and its degree, then a line for each neighbour."""
-    nodes, edges, due = [], [], 0
+    nodes: list[str] = []
+    edges, due = [], 0
     for number, cells, data in lines:
         _require_plain(number, cells, 1 if due else 2)
         if due:

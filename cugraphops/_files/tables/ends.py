@@ -36,7 +36,8 @@ def choose_ends(table: Table, picked: dict[str, int], taken: set[int]) -> Column
         return (column, other) if role == "source" else (other, column)
     if pairs and pairs[0].naming <= Naming.LETTERS:
         return _by_names(table, pairs)
-    first, second = _by_ids(table, free, pairs, {*named["source"], *named["target"]})
+    lone = {i for found in named.values() for i in found if table.columns[i].holds != "dates"}
+    first, second = _by_ids(table, free, pairs, lone)
     backwards = second in named["source"] or first in named["target"]
     if backwards or any(pair.is_directed and pair[:2] == (second, first) for pair in pairs):
         return second, first

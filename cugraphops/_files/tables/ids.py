@@ -80,7 +80,7 @@ def _refuse_non_ids(table: Table, text: list[str], rows: np.ndarray, options: Op
         rules = [
             code for code, name in enumerate(text) if name[0] in ":+-=" and _RULE.fullmatch(name)
         ]
-        if rules and (ruled := np.isin(rows, rules).all(axis=0)).any():
+        if rules and (ruled := np.isin(rows[0], rules) & np.isin(rows[1], rules)).any():
             table.refuse(ruled, "is a rule across the table; remove it, or start it with '# '")
 
 

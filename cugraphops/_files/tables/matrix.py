@@ -7,7 +7,7 @@ import numpy as np
 from ..options import Options
 from .labels import distinct
 from .names import Naming, named_pairs
-from .table import Column, Table, looks_numeric
+from .table import Column, Table, is_gap, looks_numeric
 from .values import numbers
 
 _WIDEST_LIST = 4  # Two ends, a weight and a time.
@@ -39,13 +39,13 @@ def as_edges(table: Table, options: Options) -> Table:
 
 
 def _is_zero(cell: str) -> bool:
-    return not cell.strip("0.,e+-") or cell.lower() in ("inf", "nan")
+    return is_gap(cell) or not cell.strip("0.,e+-")
 
 
 def _is_grid(table: Table) -> bool:
     """Whether it is like a matrix with no labels down its side."""
     width, cells = len(table.columns), [column.sample for column in table.columns]
-    if not table.columns[0].is_numeric:
+    if table.columns[0].holds in ("words", "dates"):
         return False
     if table.size > 2 and {cell for column in cells for cell in column} <= {"0", "1", "0.0", "1.0"}:
         return True
@@ -86,7 +86,7 @@ def _edges_of(table: Table, options: Options) -> Table:
     columns, first = table.columns, int(_has_numbered_header(table))
     width, height = len(columns), table.size - first
     has_side = table.names is not None and (
-        height != width or not columns[0].is_numeric or not table.name(0)
+        height != width or columns[0].holds == "words" or not table.name(0)
     )
     if not has_side and height != width:
         raise ValueError(

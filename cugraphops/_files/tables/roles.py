@@ -88,9 +88,9 @@ def _has_kinds(table: Table, i: int) -> bool:
 def _by_position(table: Table, roles: Roles) -> int | None:
     """The column after the ends, which has a role by custom if no usual name gives any."""
     header, after = table.names or [], max(roles[role] for role in ENDS) + 1
-    known = [names.usual_ends(role, header) for role in ENDS]
-    known += [list(names.usual(role, header)) for role in ("weight", "kind")]
-    if any(known) or after >= len(table.columns) or after in roles.values():
+    known = any(names.usual_ends(role, header) for role in ENDS)
+    known |= any(any(names.usual(role, header)) for role in ("weight", "kind"))
+    if known or after >= len(table.columns) or after in roles.values():
         return None
     cells = table.columns[after].sample
     filled = [cell for cell in cells if cell]

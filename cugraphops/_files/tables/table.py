@@ -23,6 +23,11 @@ def looks_numeric(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
 
 
+def is_gap(cell: str) -> bool:
+    """Whether a cell among numbers has none that is finite."""
+    return cell.lower() in ("", "nan", "inf", "-inf")
+
+
 def cleaned(cell: str) -> str:
     """So that cells which print alike are equal."""
     if cell.isascii():
@@ -49,10 +54,10 @@ class Column:
         self,
     ) -> Literal["nothing", "integers", "whole floats", "fractions", "dates", "words"]:
         """Going by most of the sample: a stray word among weights does not make them kinds."""
-        cells = [cell for cell in self.sample if cell]
+        cells = [cell for cell in self.sample if not is_gap(cell)]
         numbers = list(filter(looks_numeric, cells))
         if all(map(_DATE.match, cells)):
-            return "dates" if cells else "nothing"
+            return "dates" if cells else "fractions" if any(self.sample) else "nothing"
         if 2 * len(numbers) < len(cells):
             return "words"
         if all(cell.lstrip("+-").isdecimal() for cell in numbers):

@@ -28,6 +28,7 @@ def read(text: str, options: Options, has_header: bool | None = None) -> Table:
         text, has_header = re.sub(r"[ \t,;|]\{\}[ \t]*(?=\n|\Z)", "", text), False
     layout = find_layout(text, options, has_header)
     shapes.refuse_punctuation(layout, options)
+    shapes.refuse_ragged(layout, options)
     _require_two_cells(layout)
     body = Body(layout, options) if layout.edges or layout.header else None
     table = Table(None, [], 0, str)
@@ -38,7 +39,7 @@ def read(text: str, options: Options, has_header: bool | None = None) -> Table:
     listed, table = table, as_declared(layout, table, options)
     if not listed.size and not layout.header:
         raise ValueError("it holds no edges; write a line for each, with its two ends")
-    shapes.refuse_other_lists(layout, listed, options)
+    shapes.refuse_counts(layout, listed, options)
     return table
 
 

@@ -59,7 +59,7 @@ def _node_check(declared: int, line: int) -> Any:
 
 def _sides_share_ids(table: Table) -> bool:
     overlaps = Overlaps(table)
-    return np.intersect1d(*(overlaps.ids(i).astype(str) for i in (0, 1))).size > 0
+    return not set(map(str, overlaps.ids(0))).isdisjoint(map(str, overlaps.ids(1)))
 
 
 def _after_events(table: Table, symmetric: bool) -> Table:

@@ -64,15 +64,19 @@ def settle(layout: Layout, options: Options, roles: dict[str, int], ends: Ends) 
         first = header or layout.edges[0]
         # Above integer ids, the `0,1` that pandas writes beside its row numbers is no edge.
         doubted = first.cells[0] and resembles_edge(first)
-        if doubted if header else not _first_is_edge(layout, ends_of(first), ends):
+        if (
+            doubted
+            if header
+            else not _first_is_edge(layout, list(map(ends_of, layout.edges)), ends)
+        ):
             refuse(first, _HEADER_OR_EDGE)
     if not options.says_edge_list and 0 < len(some_words) <= 2 < ends.ids.size:
         _refuse_remark(ends, some_words)
 
 
-def _first_is_edge(layout: Layout, names: list[str], ends: Ends) -> bool:
+def _first_is_edge(layout: Layout, pairs: list[list[str]], ends: Ends) -> bool:
     first, *rest = (row.cells for row in layout.edges)
-    rest_is_numeric = all(has_numeric_ends(cells) for cells in rest)
+    names, rest_is_numeric = pairs[0], all(map(has_numeric_ends, pairs[1:]))
     if rest and _numbers_unlike_columns(first, rest):
         return False
     if has_numeric_ends(names) and (rest_is_numeric or not _counts_columns(names)):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ...options import Options
 from ...tables.names import is_known_header, named_pairs
-from ...tables.table import SAMPLE_ROWS, looks_numeric
+from ...tables.table import SAMPLE_ROWS, is_gap, looks_numeric
 from . import comments, lines
 from .comments import Comments
 from .lines import MOST_TITLES, SPACES, Row, has_numeric_ends
@@ -95,8 +95,10 @@ def _labels_columns(layout: Layout, row: Row, later: list[Row], options: Options
         return False
     if options.says_matrix:
         return row.width == later[0].width
-    sides = [each.cells[0] for each in later]
-    return len(set(sides)) == len(sides) > 1 and sides == labels[: SAMPLE_ROWS - 1]
+    sides = [each.cells[0] for each in later if each.width == row.width]
+    entries = (cell for each in later for cell in each.cells[1:] if not is_gap(cell))
+    labelled = len(set(sides)) == len(sides) > 1 and sides == labels[: SAMPLE_ROWS - 1]
+    return labelled and all(map(looks_numeric, entries))
 
 
 def _has_row_names(layout: Layout, header: Row, later: list[Row]) -> bool:
@@ -110,7 +112,7 @@ def _has_row_names(layout: Layout, header: Row, later: list[Row]) -> bool:
         return False
     # R quotes a row's name, and no number.
     quoted = re.compile(r'"\d+".(?!"[-\d.]+")').match(layout.text, layout.start_of(later[0].line))
-    counted = sides == [str(i + 1) for i in range(len(sides))]
+    counted = any(sides == [str(first + i) for i in range(len(sides))] for first in (0, 1))
     words = not any(looks_numeric(cell) for row in later for cell in row.cells[1:3])
     return bool(quoted or (counted and words))
 
@@ -149,7 +151,9 @@ def _looks_like_header(rows: list[Row]) -> bool:
     first, *rest = (row.cells for row in rows)
     if first[:3] in (["", "0", "1"], ["", "", "0"]):  # As pandas names unnamed columns.
         return True
-    below = ([row[i] for row in rest if len(row) > i and row[i]] for i in range(len(first)))
+    below = (
+        [row[i] for row in rest if len(row) > i and not is_gap(row[i])] for i in range(len(first))
+    )
     return not any(map(looks_numeric, first)) and any(
         cells and all(map(looks_numeric, cells)) for cells in below
     )

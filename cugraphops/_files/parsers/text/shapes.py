@@ -5,10 +5,9 @@ import re
 import numpy as np
 
 from ...options import Options
-from ...tables.overlap import Overlaps
 from ...tables.table import Table, looks_numeric
 from .layout import Layout
-from .lines import SPACES, Row
+from .lines import SPACES
 
 _ARROW = re.compile(r"<?[-=]+>?|[→←↔:]")
 _AS_THEY_ARE = "or pass format='edgelist' if it belongs to the ids"
@@ -46,45 +45,37 @@ def refuse_punctuation(layout: Layout, options: Options) -> None:
         )
 
 
-def refuse_other_lists(layout: Layout, table: Table, options: Options) -> None:
-    """Refuse a file with no header that may start with counts, or list a node's neighbours."""
-    if layout.header or not layout.edges or options.says_matrix:
+def refuse_ragged(layout: Layout, options: Options) -> None:
+    """Refuse rows of several widths that may list a node's neighbours, or split a name."""
+    rows = [row for row in (*layout.titles, *layout.edges) if "#" not in row.cells]
+    lines = {len(row.cells): row.line for row in reversed(rows)}
+    if layout.header or options.says_edge_list or options.says_matrix or len(lines) < 2:
         return
-    if options.header is None and not options.takes_cells_as_they_are:
-        _refuse_counts(layout.edges, table)
-    if options.says_edge_list or len({len(row.cells) for row in layout.edges}) == 1:
-        return
-    rows = [row for row in layout.edges if "#" not in row.cells]
-    widths = {len(row.cells): row.line for row in reversed(rows)}
-    if (
-        len(widths) < 2
-        or max(widths) < 3
-        or len(table.columns) < 3
-        or any("" in r.cells for r in rows)
+    most, least = max(lines), min(lines)
+    differ = f"line {lines[most]} has {most} cells and line {lines[least]} has {least}"
+    neighbours = "pass format='adjlist' if each line lists a node and its neighbours"
+    nodes = {cell for row in rows for cell in row.cells[:2]}
+    extra = [cell for row in rows for cell in row.cells[2:]]
+    integers = all(cell.isdecimal() for row in rows for cell in row.cells)
+    are_nodes = 2 * sum(cell in nodes for cell in extra) >= len(extra) > 0
+    if len({row.cells[0] for row in rows}) == len(rows) and (
+        are_nodes or (integers and len(lines) > 2)
     ):
-        return
-    most, least = max(widths), min(widths)
-    differ = f"line {widths[most]} has {most} cells and line {widths[least]} has {least}"
-    if len({row.cells[0] for row in rows}) == len(rows):
-        overlaps = Overlaps(table)
-        shared = max(overlaps.of(0, 2).shared, overlaps.of(1, 2).shared)
-        if (
-            2 * shared >= overlaps.ids(2).size - 1
-            and table.columns[2].holds == table.columns[0].holds
-        ):
-            raise ValueError(
-                f"{differ}; pass format='adjlist' if each lists a node and its neighbours, and "
-                "otherwise fill in the missing cells"
-            )
-    third_is_word = {len(row.cells) > 2 and not looks_numeric(row.cells[2]) for row in rows}
-    if layout.delimiter == SPACES and len(third_is_word) > 1 and table.columns[0].holds == "words":
+        raise ValueError(f"{differ}; {neighbours}, and otherwise fill in the missing cells")
+    edges = [row.cells for row in layout.edges if len(row.cells) > 1 and "#" not in row.cells]
+    third_is_word = {len(cells) > 2 and not looks_numeric(cells[2]) for cells in edges}
+    if layout.delimiter == SPACES and len(third_is_word) > 1 and not looks_numeric(edges[-1][0]):
         raise ValueError(
-            f"{differ}; quote the names that hold a space, or save the file with another "
-            "delimiter, or pass format='adjlist' if each lists a node and its neighbours"
+            f"{differ}; quote the names that hold a space, save the file with another delimiter, "
+            f"or {neighbours}"
         )
 
 
-def _refuse_counts(rows: list[Row], table: Table) -> None:
+def refuse_counts(layout: Layout, table: Table, options: Options) -> None:
+    """Refuse a first line such as `9 2`, above 2 edges among ids up to 9."""
+    rows = layout.edges
+    if layout.header or options.header is not None or options.format or not rows:
+        return
     (line, cells, _), following = rows[0], table.size - 1
     if (
         not following
