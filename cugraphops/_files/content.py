@@ -70,7 +70,7 @@ class File:
 
     @cached_property
     def content(self) -> bytes:
-        path = self.path.expanduser()
+        path = Path(os.path.expanduser(self.path))
         require_memory(2 * (size := path.stat().st_size), f"reading its {size:,} bytes")
         content = path.read_bytes()
         if (opener := _OPENERS.get(path.suffix.lower())) is None:
@@ -126,7 +126,7 @@ def _is_parquet(path: Path) -> bool:
 
 def parts_of(path: Path) -> list[File]:
     """The file, or a folder's Parquet parts."""
-    if not os.path.isdir(folder := path.expanduser()):
+    if not os.path.isdir(folder := Path(os.path.expanduser(path))):
         return [File(path)]
     found = sorted(each.relative_to(folder) for each in folder.rglob("*") if each.is_file())
     found = [each for each in found if not _is_hidden(each)]

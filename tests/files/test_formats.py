@@ -98,7 +98,7 @@ def test_xml_defines_no_entities(read, tmp_path, entity):
 
 def test_a_missing_library_is_named_with_its_install_command(read, monkeypatch):
     monkeypatch.setitem(sys.modules, "pydot", None)
-    with refused("pydot", "pip install", "[files]", error=ImportError):
+    with refused("pip install pydot", "extra 'files'", error=ImportError):
         read("digraph { a -> b }", "x.dot")
 
 

@@ -91,7 +91,7 @@ def _labels_columns(layout: Layout, row: Row, later: list[Row], options: Options
     corner, *labels = row.cells
     if _has_row_names(layout, row, later):
         return True
-    if looks_numeric(corner) or len(labels) < 2:
+    if looks_numeric(corner) or (corner and is_gap(corner)) or len(labels) < 2:
         return False
     if options.says_matrix:
         return row.width == later[0].width
