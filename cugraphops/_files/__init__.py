@@ -3,12 +3,13 @@
 What a file declares beats a guess, and a guess that could change the graph is refused.
 """
 
+import io
 import os
 import reprlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from .._backends.dispatch import select
 from .._backends.host_memory import explained
@@ -70,7 +71,8 @@ def read_graph(
 
 def read_described(path: Paths, **given: Any) -> Reading:
     """What `read_graph` gives, and labelled lines that say how the file was read."""
-    paths: list[Any] = list(path) if isinstance(path, list | tuple | Iterator) else [path]
+    several = isinstance(path, list | tuple | Iterator) and not isinstance(path, io.IOBase)
+    paths: list[Any] = list(cast(Any, path)) if several else [path]
     if not paths or not all(isinstance(each, str | os.PathLike) for each in paths):
         raise TypeError(
             f"path is {reprlib.repr(path)}; pass a local file's name, or a list of them"

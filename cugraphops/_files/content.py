@@ -97,7 +97,7 @@ class File:
         self.release()
         if b"\0" in content:
             raise ValueError(
-                "it holds zero bytes, as UTF-16 text, an archive or a binary format that is not "
+                "it holds NUL bytes, as UTF-16 text, an archive or a binary format that is not "
                 "read here does; save it as UTF-8 text or Parquet, or unpack it"
             )
         try:

@@ -16,9 +16,7 @@ _HEAD = 1 << 18  # Bytes in which a banner is sought.
 @dataclass(frozen=True)
 class Format:
     title: str
-    parser: (
-        str  # A function under `parsers`. It gives a `Table`, or the `Reading` of a whole graph.
-    )
+    parser: str  # A function under `parsers`.
     endings: str = ""
     banner: str = ""  # A pattern for the file's start.
     needs: str = "pandas"  # Of the extra `files`.
@@ -144,7 +142,8 @@ def choose(file: File, options: Options) -> Format:
         return FORMATS[asked]
     name, unread = _as_declared(file)
     if asked is not None:
-        return FORMATS[name if name in _TABLES else "edgelist"]
+        is_table = name in _TABLES or (name, asked) == ("json", "matrix")
+        return FORMATS[name if name and is_table else "edgelist"]
     if unread and name in (None, "edgelist"):
         raise ValueError(
             f"it is {unread}, which is not read here; save it as GraphML or CSV, or pass "

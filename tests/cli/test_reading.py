@@ -85,3 +85,9 @@ def test_a_warning_is_one_line(cli, capsys, action, status):
     (line,) = capsys.readouterr().err.splitlines()
     assert line.startswith("cugraphops: " if status else "cugraphops: warning: ")
     assert "declares 2" in line
+
+
+def test_a_command_that_reads_no_weights_goes_on_past_their_gaps(cli):
+    Path("v.csv").write_text("src,dst,kind,value\na,b,const,42\nb,c,assign,\n")
+    assert cli.rows("bfs v.csv --sources a") == [("a", 0), ("b", 1), ("c", 2)]
+    assert "--no-weights" in cli.refusal("convert v.csv -o v.npz")

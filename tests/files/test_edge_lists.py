@@ -207,7 +207,7 @@ REFUSALS = {
         "target=",
     ),
     "operator or comment": ("from\tto\n%\ta\na\tb\n", "line 2", "comment or an edge"),
-    "units": ("from,to\n-,-\n1,2\n2,3\n", "line 2", "note"),
+    "units": ("from,to\n-,-\n1,2\n2,3\n", "line 2", "no source"),
     "thousands among decimal commas": ("1;2;1,5\n2;3;1.200,5\n", "line 2", "'1.200,5'"),
     "footer": ("1 2\n2 3\n(2 rows)\n", "line 3", "note"),
     "code for a dictionary": ("1 2 {'weight': f(3)}\n", "write_weighted_edgelist"),

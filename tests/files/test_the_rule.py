@@ -16,7 +16,6 @@ READ = {
     "a date first": ("when,who,whom,n / 2024-01-01,a,b,1 / 2024-01-02,b,c,2", "a>b:1 b>c:2"),
     "a name first": ("name,bus0,bus1,length / L1,A,B,5 / L2,B,C,7", "A>B:5 B>C:7"),
     "a name before lone links": ("name,bus0,bus1 / L1,1,2 / L2,3,4", "1>2 3>4"),
-    "an unnamed name first": ("L1 A B / L2 B C / L3 C A", "A>B B>C C>A"),
     "counted rows": ("0 10 11 2.5 / 1 11 12 1.5 / 2 10 12 9.0", "10>11:2.5 10>12:9 11>12:1.5"),
     "a path": ("0 1 5 / 1 2 7 / 2 3 1", "0>1:5 1>2:7 2>3:1"),
     "a ring": ("1 2 1 / 2 3 2 / 3 1 3", "1>2:1 2>3:2 3>1:3"),
@@ -27,7 +26,6 @@ READ = {
     "a period": ("a,b,from,to,cost / x,y,2020-01-01,2021-01-01,1", "x>y:1"),
     "affixes": ("trip_id,end_stop,start_stop / 70,2,1 / 80,3,2", "1>2 2>3"),
     "a triple": ("subject,predicate,object / a,knows,b / b,likes,c", "a>b/knows b>c/likes"),
-    "an unnamed triple": ("a knows b / b likes c / c knows a", "a>b/knows b>c/likes c>a/knows"),
     "two sets of nodes": ("ann milk 2 / bob milk 1", "ann>milk:2 bob>milk:1"),
     # The weight.
     "a weight and a time": ("1 2 5 1700000000 / 2 3 7 1700000060", "1>2:5 2>3:7"),
@@ -92,6 +90,8 @@ MATRIX = {"format": "matrix"}
 #: The file, a part of the message, the remedy as options or as a mended file, and the graph.
 REFUSED = {
     "a label between numbers": ("0 a 1 / 1 b 2 / 2 a 0", "source=", ENDS, "0>1/a 1>2/b 2>0/a"),
+    "a name first": ("L1 A B / L2 B C", "source=", {"source": 1, "target": 2}, "A>B B>C"),
+    "a triple": ("a knows b / b likes c", "source=", ENDS, "a>b/knows b>c/likes"),
     "a label between lone links": ("a r b / c r d", "source=", ENDS, "a>b/r c>d/r"),
     "counted rows that may be ids": (
         "0 0 1 9 / 1 1 2 8 / 2 2 0 7 / 3 0 2 6",

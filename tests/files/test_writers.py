@@ -88,11 +88,11 @@ IGRAPH = {
     "edgelist": (".txt", "write_edgelist", False, False, range(6)),
     "NCOL": (".ncol", "write_ncol", False, True, None),
     "LGL": (".lgl", "write_lgl", False, True, None),
-    "GML": (".gml", "write_gml", True, True, range(6)),
+    "GML": (".gml", "write_gml", True, True, None),
     "GraphML": (".graphml", "write_graphml", True, True, [f"n{i}" for i in range(6)]),
     "GraphMLz": (".graphmlz", "write_graphmlz", True, True, [f"n{i}" for i in range(6)]),
     "Pajek": (".net", "write_pajek", True, True, None),
-    "DOT": (".dot", "write_dot", True, True, range(6)),
+    "DOT": (".dot", "write_dot", True, True, None),
 }
 
 

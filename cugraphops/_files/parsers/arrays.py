@@ -29,7 +29,12 @@ def npz(file: File, options: Options) -> Reading:
         require_room_to_unzip(file.content, _COPIES)
         members = np.load(io.BytesIO(file.content))
         is_saved = _saved.HEADER in members
-        state = _saved.read(members) if is_saved else {"shape": members["shape"].tolist()}
+        state = _saved.read(members) if is_saved else {"shape": members.get("shape")}
+    if not is_saved and state["shape"] is None:
+        raise ValueError(
+            f"it holds the arrays {members.files}, and no graph of scipy.sparse.save_npz or "
+            "Graph.save; load them with numpy.load, and give them to Graph.from_edges"
+        )
     if is_saved:
         return _saved_graph(state, options)
     require_square(shape := tuple(np.ravel(state["shape"]).tolist()))

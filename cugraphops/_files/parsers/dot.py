@@ -12,7 +12,7 @@ from ..content import File
 from ..options import Options
 from ..tables.table import Table
 from . import malformed
-from .records import Edge, table_of
+from .records import Edge, are_names, table_of
 
 _NODE = re.compile(r'"(?:[^"\\]|\\.)*"|<.*>|[^:]*', re.DOTALL)  # Without its port.
 # pydot passes attributes as keywords, so it fails on those that share a parameter's name.
@@ -37,6 +37,7 @@ class _Walk:
 
     def __init__(self) -> None:
         self.edges: list[Edge] = []
+        self.names: dict[str, str | None] = {}
         self._members: dict[Any, dict[str, None]] = {}  # Subgraphs of one name are one.
         self._walked: dict[int, list[str]] = {}  # In `a -> {b} -> c`, two edges hold one subgraph.
 
@@ -61,8 +62,18 @@ class _Walk:
             elif item["name"].lower() == "edge":
                 defaults |= data
             elif item["name"].lower() not in ("node", "graph"):
-                members[_node(item["name"])] = None
+                members[node := _node(item["name"])] = None
+                self.names[node] = data.get("name")
         return list(members)
+
+
+def _as_drawn(edge: Edge) -> Edge:
+    match edge.attributes.get("dir"):
+        case "back":
+            return Edge(edge.target, edge.source, edge.attributes)
+        case "forward" | "both" | "none" as arrows:
+            return edge._replace(undirected=arrows != "forward")
+    return edge
 
 
 def parse(file: File, options: Options) -> Table:
@@ -74,11 +85,16 @@ def parse(file: File, options: Options) -> Table:
         raise ValueError(f"it holds {len(graphs)} graphs, not one; save each in a file of its own")
     graph, walk = graphs[0].obj_dict, _Walk()
     nodes, undirected = walk.nodes(graph, {}), graph["type"].lower() == "graph"
-    edges = [edge._replace(undirected=undirected) for edge in walk.edges]
+    edges = walk.edges
     if graph["strict"]:  # A repeated edge only adds to the attributes of the first.
         firsts: dict[Any, Edge] = {}
         for edge in edges:
             ends = frozenset(edge[:2]) if undirected else edge[:2]
             firsts.setdefault(ends, edge).attributes.update(edge.attributes)
         edges = list(firsts.values())
-    return table_of(nodes, edges, "graph")
+    # igraph numbers the nodes, and keeps their names as attributes.
+    by_igraph = file.text.startswith("/* Created by igraph")
+    labels = [walk.names.get(node) for node in nodes]
+    names = dict(zip(nodes, labels if by_igraph and are_names(labels) else nodes, strict=True))
+    edges = [_as_drawn(Edge(names[u], names[v], data, undirected)) for u, v, data, _ in edges]
+    return table_of(names.values(), edges, "graph" if undirected else "dir")

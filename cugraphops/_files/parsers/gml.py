@@ -30,8 +30,9 @@ def parse(file: File, options: Options) -> Table:
     with parsing("GML", nx.NetworkXError, AttributeError, TypeError, IndexError, ValueError):
         graph = nx.parse_gml(text, label="id")
     # Most programs number the nodes, and keep their names as labels.
-    labels = dict(graph.nodes(data="label"))
-    names = labels if are_names(list(labels.values())) else {node: node for node in graph}
+    labels = (dict(graph.nodes(data=key)) for key in ("label", "name"))
+    names = next((each for each in labels if are_names(list(each.values()))), None)
+    names = names or {node: node for node in graph}
     undirected = not graph.is_directed()
     edges = [Edge(names[u], names[v], data, undirected) for u, v, data in graph.edges(data=True)]
     return table_of(names.values(), edges, "directed 0")

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..content import File
 from ..options import Options
-from ..tables.names import named_pairs
+from ..tables.names import is_known_header, named_pairs
 from ..tables.table import Table
 from . import parsing
 from .records import Edge, are_names, column_of, columns_of, table_of
@@ -40,9 +40,9 @@ def _node_link(data: dict[str, Any], links: list[dict[str, Any]]) -> Table:
         if not by_position or (known and any(type(each) is int for each in ids)):
             raise ValueError(f"a link has the end {unknown[0]!r}, which is no node; add that node")
         ends = [ids[end] for end in ends]
-    undirected = data.get("directed") in (False, 0)
+    undirected = (link.get("directed", data.get("directed")) in (False, 0) for link in links)
     attributes = ({k: v for k, v in link.items() if k not in keys} for link in links)
-    edges = [Edge(*row, undirected) for row in zip(ends[::2], ends[1::2], attributes, strict=True)]
+    edges = [Edge(*row) for row in zip(ends[::2], ends[1::2], attributes, undirected, strict=True)]
     return table_of(range(len(nodes)) if ids is None else ids, edges, '"directed": false')
 
 
@@ -98,6 +98,8 @@ def parse(file: File, options: Options) -> Table:
     if shapes == {dict}:
         names, columns = columns_of(rows)
     elif shapes == {list} and len(set(map(len, rows))) == 1:
+        if is_known_header(top := list(map(str, rows[0])), options) or options.header:
+            names, rows = top, rows[1:]
         columns = [column_of(cells) for cells in zip(*rows, strict=True)]
     else:
         raise ValueError(

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,6 +13,8 @@ from . import malformed
 from .records import Edge, table_of
 
 _NUMPY_SCALAR = re.compile(r"\bnp\.\w+\(([^()]*)\)")
+# A line that is not like `a: b, c` or `1 2,3`.
+_NO_LIST = re.compile(r"^(?!#|[^\s,]+:(?:\s|\Z)|[\d, \t]*$)", re.MULTILINE)
 _NOT_FINITE = re.compile(r"(?<=: )-?(?:nan|inf)(?=[,}])")
 
 
@@ -21,7 +24,8 @@ def _lines(text: str, delimiter: str | None) -> Iterator[tuple[int, list[str], A
     lines = [(i, line.partition(" # ")[0]) for i, line in lines if line[:1] not in ("", "#")]
     split = [(i, re.split(r"(?=\{(?:'.*)?\}$)", line, maxsplit=1)) for i, line in lines]
     if delimiter is None:
-        starts = "".join(parts[0] for _, parts in split)
+        # What stands before a dictionary is the delimiter.
+        starts = "".join(p[0][-1:] for _, p in split if p[1:]) or "".join(p[0] for _, p in split)
         delimiter = next((d for d in ("\t", ", ", " ", ",", ";", "|") if d in starts), " ")
     for number, (start, *rest) in split:
         cells = start.split() if delimiter == " " else map(cleaned, start.split(delimiter))
@@ -62,14 +66,19 @@ def with_dictionaries(text: str, options: Options) -> Table:
 
 
 def adjacency(file: File, options: Options) -> Table:
-    lines = list(_lines(file.text, options.delimiter))
+    text = file.text
+    if not options.delimiter and not _NO_LIST.search(text):
+        text = re.sub(r":(?=\s|\Z)|[,\t]", " ", text)
+    lines = list(_lines(text, options.delimiter))
     if any(data is not None for _, _, data in lines):
         return _multiline(lines)
     for number, cells, _ in lines:
         _require_plain(number, cells)
     rows = [cells for _, cells, _ in lines if cells]
-    if all(row[0].endswith(":") for row in rows):
-        rows = [[row[0][:-1], *row[1:]] for row in rows]
+    if re.match(r"#.*\n# GMT ", file.text):  # NetworkX gives each node one line.
+        listed = Counter(row[0] for row in rows)
+        for number, cells, _ in lines:
+            _require_plain(number, cells, sum(listed[cell] == 1 for cell in cells))
     return _table([row[0] for row in rows], [Edge(u, v, {}) for u, *heads in rows for v in heads])
 
 

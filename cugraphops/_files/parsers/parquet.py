@@ -30,15 +30,22 @@ def parse(file: File, options: Options) -> Table:
         raise ran_out() from error
     except (pa.ArrowException, OSError) as error:
         raise malformed("Parquet", error) from error
-    has_index = any(frame.index.names) or frame.index.dtype.kind not in "iu"
-    if has_index:
+    levels = frame.index.nlevels * (any(frame.index.names) or frame.index.dtype.kind not in "iu")
+    if levels:
         labels = [name or "" for name in frame.index.names]
         frame = frame.reset_index(allow_duplicates=True).set_axis([*labels, *frame], axis=1)
     series = [frame.iloc[:, i] for i in range(frame.shape[1])]
     columns = [Column(_text(each.head(SAMPLE_ROWS)), partial(_cells, each)) for each in series]
     columns += [Column.of(np.full(len(frame), cell, object)) for cell in file.partition.values()]
     names = [str(name).strip() for name in (*frame, *file.partition)]
-    return Table(names, columns, len(frame), lambda row: f"row {row + 1}", has_index=has_index)
+    return Table(
+        names,
+        columns,
+        len(frame),
+        lambda row: f"row {row + 1}",
+        has_index=levels == 1,  # Several, as `groupby` leaves them, are columns like the others.
+        unplaced=frozenset(range(len(series), len(columns))),
+    )
 
 
 def _require_room(sizes: Any) -> None:

@@ -6,7 +6,7 @@ from itertools import chain
 from ..edge_list import EdgeList, Reading, build
 from ..options import ROLES, Options
 from . import joining
-from .directions import read_direction
+from .directions import read_direction, refuse_reverse_costs
 from .ids import number_ends
 from .matrix import as_edges
 from .roles import Roles, assign, describe
@@ -26,6 +26,8 @@ def _by_role(table: Table, roles: Roles, options: Options) -> Table:
     direction = table.direction
     if "direction" in roles and not options.directed:
         direction = read_direction(table, roles["direction"])
+    if not options.directed:
+        refuse_reverse_costs(table, roles)
     columns = [table.columns[roles[role]] for role in names]
     return replace(table, names=names, columns=columns, direction=direction)
 

@@ -38,13 +38,24 @@ def direction_column(table: Table) -> int | None:
 
 def read_direction(table: Table, i: int) -> Direction:
     meanings = _MEANINGS[plain(table.name(i))]
+    choices = "directed or undirected" if meanings is _TYPES else "true or false"
     text, codes = distinct(table.columns[i].labels)
     for code in (code for code, cell in enumerate(text) if cell.lower() not in meanings):
         table.refuse(
             codes == code,
-            f"has {text[code]!r} under {table.title(i)}, which is no direction; mend it, or pass "
-            "directed=True to keep the edges as listed",
+            f"has {text[code]!r} under {table.title(i)}, which is no direction; write "
+            f"{choices}, or pass directed=True if each direction has a row of its own",
         )
     undirected = np.array([meanings[cell.lower()] for cell in text], np.bool_)
     said = text[undirected.argmax()]
     return Direction(undirected[codes], f"{table.name(i)}: {said}")
+
+
+def refuse_reverse_costs(table: Table, roles: dict[str, int]) -> None:
+    """In pgRouting's tables, a row is an edge each way, and a negative cost is no edge."""
+    for i, name in enumerate(table.names or []):
+        if plain(name) == "reversecost" and i not in roles.values():
+            raise ValueError(
+                f"its column {name!r} gives edges that have no row; give each direction that "
+                "exists a row of its own, or pass directed=True to read only the rows"
+            )

@@ -1,22 +1,11 @@
 """Which two columns are the ends: a pair of names, else the two that draw on the same ids."""
 
-from itertools import combinations
-from typing import NoReturn
-
-import numpy as np
-
-from ..._kinds import MAX_KINDS
 from ..options import ENDS
 from . import names
 from .names import Naming, Pair
-from .overlap import Overlaps
+from .overlap import Columns, Overlaps
+from .shared_ids import by_ids, first_two, refuse_ends
 from .table import Table
-
-_MOST_RIVALS = 12  # The columns whose ids are compared.
-# Small integers, such as weights and ids, have this much in common by chance.
-_CHANCE_IDS, _CHANCE_SHARE = 8, 0.2
-
-Columns = tuple[int, int]
 
 
 def choose_ends(table: Table, picked: dict[str, int], taken: set[int]) -> Columns:
@@ -35,13 +24,13 @@ def choose_ends(table: Table, picked: dict[str, int], taken: set[int]) -> Column
         other = _partner(table, role, column, pairs, named, free)
         return (column, other) if role == "source" else (other, column)
     if pairs and pairs[0].naming <= Naming.LETTERS:
-        return _by_names(table, pairs)
+        return _by_plain_names(table, pairs)
+    if pairs and (found := _by_compound_names(table, pairs, free)):
+        return found
     lone = {i for found in named.values() for i in found if table.columns[i].holds != "dates"}
-    first, second = _by_ids(table, free, pairs, lone)
+    first, second = by_ids(table, free, lone)
     backwards = second in named["source"] or first in named["target"]
-    if backwards or any(pair.is_directed and pair[:2] == (second, first) for pair in pairs):
-        return second, first
-    return first, second
+    return (second, first) if backwards else (first, second)
 
 
 def _may_be_ends(table: Table, pair: Pair, free: list[int]) -> bool:
@@ -50,27 +39,38 @@ def _may_be_ends(table: Table, pair: Pair, free: list[int]) -> bool:
     return sum(i < min(pair[:2]) for i in free) < 2 or not holds & {"dates", "fractions"}
 
 
-def _refuse(table: Table, *pairs: Columns) -> NoReturn:
-    choices = ", or ".join(" and ".join(map(table.title, pair)) for pair in dict.fromkeys(pairs))
-    raise ValueError(
-        f"its ends may be the columns {choices}; pick them with source= and target=, by name or "
-        "by position from 0"
-    )
-
-
-def _by_names(table: Table, pairs: list[Pair]) -> Columns:
+def _by_plain_names(table: Table, pairs: list[Pair]) -> Columns:
+    """Such as `source` and `target`. A pair such as `source_file` only describes those."""
     best = pairs[0]
     for role, i in zip(ENDS, best[:2], strict=True):
         spelled = names.plain(table.name(i))
-        only(
-            [j for j, name in enumerate(table.names or []) if names.plain(name) == spelled],
-            role,
-            table,
-        )
+        alike = [j for j, name in enumerate(table.names or []) if names.plain(name) == spelled]
+        only(alike, role, table)
     for rival in pairs:
-        if rival.naming == best.naming and max(rival[:2]) < min(best[:2]):
-            _refuse(table, rival[:2], best[:2])
+        if rival.naming != Naming.AFFIXED and max(rival[:2]) < min(best[:2]):
+            refuse_ends(table, rival[:2], best[:2])
     return best[:2]
+
+
+def _by_compound_names(table: Table, pairs: list[Pair], free: list[int]) -> Columns | None:
+    """Such as `from_user` and `to_user`, or `bus0` and `bus1`, which may also be details."""
+    first, overlaps = first_two(table, free), Overlaps(table)
+    found = [pair[:2] if pair.is_directed else (min(pair[:2]), max(pair[:2])) for pair in pairs]
+    for pair in found:
+        if set(pair) == set(first):
+            return pair
+    own, best = overlaps.of(*first), overlaps.of(*found[0])
+    # A pair with as many ids is taken to name the same nodes in another way.
+    rivals = [pair for pair in found if overlaps.of(*pair).either != best.either]
+    if set(found[0]) & set(first):
+        is_sure = pairs[0].is_directed or best.shared or names.is_no_end(table.name(first[0]))
+    else:
+        is_sure = best.shared and not own.shared
+    if is_sure and not rivals:
+        return found[0]
+    if own.shared <= max(overlaps.of(*pair).shared for pair in found):
+        refuse_ends(table, *([found[0], *rivals[:3]] if rivals else [first, found[0]]))
+    return None
 
 
 def only(found: list[int], role: str, table: Table) -> int:
@@ -95,117 +95,7 @@ def _partner(
     found = [i for pair in pairs if column in pair[:2] for i in pair[:2]] + named[other]
     for i in (i for i in found if i != column):
         return i
-    if column in (guess := _by_ids(table, free, pairs, set())):
+    if column in (guess := free if len(free) == 2 else by_ids(table, free, set())):
         return sum(guess) - column
     choices = ", ".join(table.title(i) for i in free if i != column)
     raise ValueError(f"any of the columns {choices} may be the {other}; pick it with {other}=")
-
-
-def _counts_rows(table: Table, i: int) -> bool:
-    column = table.columns[i]
-    if table.size < 3 or column.sample[:3] not in (["0", "1", "2"], ["1", "2", "3"]):
-        return False
-    counted = np.arange(table.size) + int(column.sample[0])
-    return np.array_equal(
-        column.labels, counted.astype(str) if column.labels.dtype == object else counted
-    )
-
-
-def _is_declared_no_end(table: Table, i: int) -> bool:
-    if table.names is None:
-        return False
-    is_weight = names.is_weight(table.name(i)) and table.columns[i].is_numeric
-    return is_weight or names.is_no_end(table.name(i)) or (i == 0 and table.has_index)
-
-
-def _without_fillers(table: Table, free: list[int]) -> list[int]:
-    """Without empty columns at the left, and the unnamed row numbers that pandas and R write."""
-    while len(free) > 2:
-        holds, unnamed = table.columns[free[0]].holds, names.is_index(table.name(free[0]))
-        others = [i for i in free[1:] if not names.is_weight(table.name(i))]
-        numbers_rows = holds == "integers" and unnamed and table.name(free[1]) and len(others) > 1
-        if not numbers_rows and (holds != "nothing" or not table.size):
-            break
-        free = free[1:]
-    return free
-
-
-def _by_ids(table: Table, free: list[int], pairs: list[Pair], lone: set[int]) -> Columns:
-    """The first two columns, unless others are likelier. `lone` are named as one end is."""
-    free = _without_fillers(table, free)
-    first, holds = (free[0], free[1]), {i: table.columns[i].holds for i in free}
-    if len(free) == 2 or not table.size:
-        return first
-    declared = {i for i in free if _is_declared_no_end(table, i)}
-    odd = {i for i in first if holds[i] in ("dates", "fractions")} | declared
-    odd |= {free[0]} if _counts_rows(table, free[0]) else set()
-    likely = [i for i in free if i not in odd and holds[i] not in ("nothing", "fractions", "dates")]
-    named = [(min(pair[:2]), max(pair[:2])) for pair in pairs]
-    for pair in (pair for pair in (first, tuple(likely[:2])) if pair in named):
-        return pair[0], pair[1]
-
-    overlaps = Overlaps(table)
-    candidates = sorted({*first, *likely[:_MOST_RIVALS]})
-    rivals = [(i, j) for i, j in combinations(candidates, 2) if holds[i] == holds[j]]
-    rivals = [pair for pair in (*named, *rivals) if pair != first]
-
-    def best(among: list[Columns]) -> Columns:
-        return max(
-            among, key=lambda p: (p in named and overlaps.of(*p).shared > 0, overlaps.of(*p).share)
-        )
-
-    if (suspects := odd.intersection(first)) and (
-        others := [p for p in rivals if odd.isdisjoint(p)]
-    ):
-        own, theirs = overlaps.of(*first), overlaps.of(*(rival := best(others)))
-        if theirs.shared and (
-            not own.shared or (suspects <= declared and theirs.share > 2 * own.share)
-        ):
-            return rival
-        if own.share < 1 and theirs.share >= 0.7 * own.share:
-            _refuse(table, first, rival)
-    if rivals and overlaps.of(*first).share < 0.5:
-        if _displaces(table, overlaps, first, rival := best(rivals), rival in named):
-            return rival
-        if not overlaps.of(*first).shared:
-            _refuse_signs(table, overlaps, first, named, free[2])
-    for i in (i for i in lone - set(first) if not overlaps.of(*first).shared):
-        _refuse(table, first, (first[1], i))
-    return first
-
-
-def _displaces(
-    table: Table, overlaps: Overlaps, first: Columns, rival: Columns, named: bool
-) -> bool:
-    """Whether a pair that shares far more ids than the first two columns is surely the ends."""
-    own, theirs = overlaps.of(*first), overlaps.of(*rival)
-    if theirs.share <= 2 * own.share or theirs.shared < own.shared:
-        return False
-    if named:
-        return True
-    displaced = [i for i in first if i not in rival]
-    foreign = not any(overlaps.of(i, j).shared for i in displaced for j in rival)
-    column, n_ids = table.columns[displaced[0]], overlaps.ids(displaced[0]).size
-    if table.columns[rival[0]].holds == "words":
-        sure = foreign and len(displaced) == 1
-    elif theirs.share < _CHANCE_SHARE:
-        return False
-    elif theirs.shared < _CHANCE_IDS:
-        if not foreign or (n_ids == 1 and column.is_numeric):
-            return False
-        sure = False
-    else:
-        sure = displaced == [first[1]] and column.holds == "words" and n_ids <= MAX_KINDS
-    return sure or _refuse(table, first, rival)
-
-
-def _refuse_signs(
-    table: Table, overlaps: Overlaps, first: Columns, named: list[Columns], third: int
-) -> None:
-    """Where no ids are shared, refuse if a name or a label between them points to other ends."""
-    if named:
-        _refuse(table, first, named[0])
-    left, middle, right = (table.columns[i].holds for i in (*first, third))
-    fewer = overlaps.ids(first[1]).size < overlaps.ids(third).size
-    if middle == "words" and left == right and fewer:
-        _refuse(table, first, (first[0], third))

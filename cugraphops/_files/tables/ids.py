@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from ..._names import as_integers
 from ..options import ENDS, Options
 from .hashing import factorize
 from .labels import PLAIN_INTEGER, distinct, distinct_values
@@ -57,7 +58,7 @@ def number_ends(table: Table, options: Options) -> Ends:
     rows = codes[: 2 * table.size].reshape(2, -1)
     _refuse_non_ids(table, text, rows, options)
     all_integers = all(map(PLAIN_INTEGER.fullmatch, text))
-    ids = _exact(list(map(int, text))) if all_integers else np.array(text, object)
+    ids = as_integers(list(map(int, text))) if all_integers else np.array(text, object)
     return Ends(*_in_order(ids, rows), table.refuse)
 
 
@@ -77,19 +78,17 @@ def _refuse_non_ids(table: Table, text: list[str], rows: np.ndarray, options: Op
                 "is no edge, or copy the file again if it is cut off",
             )
     if not table.has_attributes and not options.takes_cells_as_they_are:
+        lists = [all(c[:1] + c[-1:] == "[]" for c in end.sample) for end in table.columns[:2]]
+        if lists[0] != lists[1]:
+            raise ValueError(
+                f"each {ENDS[lists[1]]} is a list; give each edge a row, as pandas' explode does, "
+                "or pass format='edgelist' if the brackets belong to the ids"
+            )
         rules = [
             code for code, name in enumerate(text) if name[0] in ":+-=" and _RULE.fullmatch(name)
         ]
         if rules and (ruled := np.isin(rows[0], rules) & np.isin(rows[1], rules)).any():
             table.refuse(ruled, "is a rule across the table; remove it, or start it with '# '")
-
-
-def _exact(integers: list[int]) -> np.ndarray:
-    lowest, highest = min(integers, default=0), max(integers, default=0)
-    fitting = (
-        t for t in (np.int64, np.uint64) if np.iinfo(t).min <= lowest <= highest <= np.iinfo(t).max
-    )
-    return np.array(integers, next(fitting, object))
 
 
 Numbered = tuple[np.ndarray, np.ndarray, np.ndarray]

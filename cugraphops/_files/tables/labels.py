@@ -13,7 +13,7 @@ PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
 # As programs write a number. `01.5` is more likely a name.
 _NUMERAL = re.compile(r"-?(?:0|[1-9][0-9]{0,99})(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,2})?")
 _NEVER_A_NAME = {"\\N", "<NA>", "#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!"}
-_NO_NUMBER = {"na", "n/a", "nan", "null", "none", "nil", "?", "."}
+_NO_NUMBER = {"na", "n/a", "nan", "null", "none", "nil", "undefined", "?", ".", "-"}
 _SHOWN_IN_FULL = 10**11  # From here on, a spreadsheet saves `1.23457E+11`.
 
 
@@ -38,13 +38,15 @@ def distinct_values(*columns: np.ndarray, strict: bool = True) -> tuple[list[str
     text, codes = distinct(*columns)
     missing = _NEVER_A_NAME.intersection(text)
     numerals = set(filter(_NUMERAL.fullmatch, text))
-    words = (cell for cell in text if cell and cell not in numerals and cell not in missing)
-    numeric = bool(numerals) and all(word.lower() in _NO_NUMBER for word in words)
-    spelled = dict.fromkeys(set(text) - numerals if numeric else missing, "")
+    words = [cell for cell in text if cell not in numerals and not cell.isdecimal()]
+    numeric = len(words) < len(text) and all(
+        not word or word in missing or word.lower() in _NO_NUMBER for word in words
+    )
+    spelled = dict.fromkeys(words if numeric else missing, "")
     floats = {
         cell: Decimal(cell) for cell in sorted(c for c in numerals if not c.lstrip("-").isdecimal())
     }
-    if numeric and _are_integers(floats, numerals):
+    if numeric and len(numerals) + len(words) == len(text) and _are_integers(floats, numerals):
         spelled |= {cell: _as_integer(cell, value) for cell, value in floats.items()}
     elif floats and strict:
         _refuse_twins(floats, text)

@@ -1,12 +1,13 @@
 """Tables that hold an adjacency matrix, and not a list of edges."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 
 from ..options import Options
 from .labels import distinct
-from .names import Naming, named_pairs
+from .names import Naming, named_pairs, plain
 from .table import Column, Table, is_gap, looks_numeric
 from .values import numbers
 
@@ -22,13 +23,18 @@ def as_edges(table: Table, options: Options) -> Table:
     rows, *inner = table.columns
     if not table.size or not all(c.is_numeric or c.holds == "nothing" for c in inner):
         return table
-    if any(pair.naming <= Naming.LETTERS for pair in named_pairs(table.names or [])):
+    if any(p.naming <= Naming.LETTERS or max(p[:2]) < 3 for p in named_pairs(table.names or [])):
         return table
     labels = set((table.names or [])[1:])
     square = table.size == len(inner) and labels == set(distinct(rows.labels)[0])
     # pandas gives the same labels to a short list of edges whose columns have no names.
     if square and (len(inner) > _WIDEST_LIST or labels != set(map(str, range(len(inner))))):
         return _edges_of(table, options)
+    if table.names is None and table.size in (2, 3) and len(inner) >= _WIDEST_LIST + 2:
+        raise ValueError(
+            f"it has {table.size} rows of {len(table.columns)} numbers; transpose it if each "
+            "column is an edge, or else pick the ends with source= and target="
+        )
     if square or _is_grid(table) or _is_cross_table(table):
         raise ValueError(
             f"it holds a grid of {table.size} by {len(table.columns)} numbers, not a list of "
@@ -43,27 +49,33 @@ def _is_zero(cell: str) -> bool:
 
 
 def _is_grid(table: Table) -> bool:
-    """Whether it is like a matrix with no labels down its side."""
-    width, cells = len(table.columns), [column.sample for column in table.columns]
-    if table.columns[0].holds in ("words", "dates"):
+    """Whether it is like a matrix, whose rows or columns may have labels."""
+    side, top = _has_side(table), _has_numbered_header(table)
+    cells = [column.sample[top:] for column in table.columns[side:]]
+    if not side and not table.columns[0].is_numeric:
         return False
     if table.size > 2 and {cell for column in cells for cell in column} <= {"0", "1", "0.0", "1.0"}:
         return True
-    cells = [column[_has_numbered_header(table) :] for column in cells]
-    if table.size - _has_numbered_header(table) != width:
+    if table.size - top != len(cells) or len(cells) < 3:
         return False
-    if width > _WIDEST_LIST:
-        return not named_pairs(table.names or [])
+    if len(cells) > _WIDEST_LIST:
+        return True
     zeros = np.array([list(map(_is_zero, column)) for column in cells])
     fractions = any(column.holds == "fractions" for column in table.columns[:2])
     return bool(fractions or zeros.diagonal().all() or 2 * zeros.sum() > zeros.size)
 
 
+def _has_side(table: Table) -> bool:
+    """Whether the first column labels the rows of a square."""
+    labels = table.columns[0].sample
+    return table.size == len(table.columns) - 1 and len(set(labels)) == len(labels)
+
+
 def _has_numbered_header(table: Table) -> bool:
-    """As pandas writes above a square matrix."""
-    top = [column.sample[0] for column in table.columns] if table.size else []
-    counts = top == list(map(str, range(len(table.columns))))
-    return table.names is None and table.size == len(top) + 1 and counts
+    """Whether the first row labels the columns of a square with integers."""
+    top = {column.sample[0] for column in table.columns} if table.size else set()
+    distinct_integers = len(top) == len(table.columns) and all(map(str.isdecimal, top))
+    return table.names is None and table.size == len(top) + 1 and distinct_integers
 
 
 def _is_cross_table(table: Table) -> bool:
@@ -81,26 +93,40 @@ def _is_cross_table(table: Table) -> bool:
     return bool(named_alike or (2 * zeros.sum() >= zeros.size and zeros.any(axis=1).all()))
 
 
+def _are_made_up(tops: np.ndarray, sides: np.ndarray) -> bool:
+    """R calls unnamed columns `V1` and so on, and respells `7` as `X7`, and `a b` as `a.b`."""
+    if all(re.fullmatch(f"[VX]{i}", top) for i, top in enumerate(tops, 1)):
+        return set(tops).isdisjoint(sides)
+    spelled = (re.sub(r"\W", "", plain(str(side))) for side in sides)
+    return all(plain(top) in (side, f"x{side}") for top, side in zip(tops, spelled, strict=True))
+
+
 def _edges_of(table: Table, options: Options) -> Table:
     replace(options, header=None, delimiter=None).refuse_columns("a matrix")
     columns, first = table.columns, int(_has_numbered_header(table))
     width, height = len(columns), table.size - first
-    has_side = table.names is not None and (
-        height != width or columns[0].holds == "words" or not table.name(0)
+    has_side = _has_side(table) or (
+        table.names is not None
+        and (height != width or columns[0].holds == "words" or not table.name(0))
     )
     if not has_side and height != width:
         raise ValueError(
             f"its matrix has {height} rows and {width} columns; make it square, or label its rows "
             "and columns"
         )
-    tops = np.array(table.names or list(map(str, range(width))), object)[int(has_side) :]
-    sides = columns[0].labels.astype(object) if has_side else tops
+    header = table.names or [c.sample[0] if first else str(i) for i, c in enumerate(columns)]
+    tops = np.array(header[has_side:], object)
+    sides = np.asarray(columns[0].labels, object) if has_side else tops
+    if _has_side(table) and (table.names is None or _are_made_up(tops, sides)):
+        tops = sides
     for labels in (tops, sides):
         if len(distinct(labels)[0]) < labels.size:
             raise ValueError("two rows or columns of its matrix have one label; give each its own")
     remedy = "write a number such as 1234.5, or 0 for no edge"
     cells = np.array([numbers(table, c, "0", "entry", remedy) for c in columns[int(has_side) :]])
     cells = cells.T[first:]
+    if tops[-1] in ("All", "Total", "Sum") and np.allclose(cells[:, :-1].sum(1), cells[:, -1]):
+        raise ValueError(f"its column {tops[-1]!r} holds the rows' sums; remove the margins")
     tails, heads = np.nonzero((cells != 0) & np.isfinite(cells))
     return Table(
         ["source", "target", "weight"],

@@ -19,7 +19,10 @@ _PARTNERS = {
     "origin": "destination dest",
     "start": "end",
 }
-_OTHER_PAIRS = "sender/receiver sender/recipient subject/object citing/cited follower/followee"
+_OTHER_PAIRS = (
+    "sender/receiver sender/recipient subject/object citing/cited follower/followee "
+    "follower/followed exporter/importer winner/loser pickup/dropoff pre/post outv/inv"
+)
 _ALIKE_PAIRS = "i/j row/col row/column head/tail tail/head parent/child child/parent"
 _USUAL = {
     "weight": "weight cost distance length",
@@ -28,14 +31,16 @@ _USUAL = {
 
 _WEIGHTS = (
     "weight|cost|distance|dist|length|len|value|val|score|strength|similarity|capacity|count|"
-    "frequency|freq|amount|volume|flow|rating|probability|prob|correlation|corr|duration|wt|km"
+    "frequency|freq|amount|volume|flow|rating|probability|prob|correlation|corr|duration|wt|km|"
+    "travel ?time"
 )
 _TIMES = "timestamp|ts|date|datetime|year|month|day|epoch|since"
 _ROW_IDS = "(?:edge|link|arc|row|e|f|object|record)?(?:id|index|idx|name|key|no|number)"
 _DETAILS = (
-    "id|key|index|idx|site|line|lineno|column|col|depth|step|hops|port|lat|latitude|lon|lng|"
-    f"longitude|layer|group|code|{_TIMES}"
+    "ids?|keys?|index|idx|(?:call)?site|line|lineno|column|col|depth|step|port|layer|group|code|"
+    "field|context|ctx|batch|part"
 )
+_PLACES = "lat|latitude|lon|lng|longitude"
 #: Of a pair such as `from_year` and `to_year`.
 _NO_NODES = re.compile(
     f"(?:{_WEIGHTS}|{_TIMES})s?|.*(?:time|date|lat|itude|lon|lng|type|kind|label|degree|group)|"
@@ -63,22 +68,24 @@ class Pair(NamedTuple):
 
 def plain(name: str) -> str:
     """A name without its case, its punctuation, or a note as in `Cost (km)` and `weight:float`."""
-    return re.sub(r"\(.*\)|:(?:int|long|float|double|string)$|[-\s_.:]", "", name.casefold())
+    return re.sub(r"\(.*\)|:(?:int|long|float|double|string)$|[-\s_.:~]", "", name.casefold())
 
 
 def _has_word(words: str, name: str) -> bool:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_\d]", " ", name).casefold()
-    return re.search(rf"\b(?:{words})s?\b", spaced) is not None
+    return re.search(rf"\b(?:{words})\b", spaced) is not None
 
 
-def is_detail(name: str) -> bool:
-    """Whether a column of numbers with this name is no weight."""
-    return _has_word(_DETAILS, name) or re.fullmatch(f"{_ROW_IDS}|osmid", plain(name)) is not None
+def is_detail(name: str, whole: bool = True) -> bool:
+    """Whether a column of numbers with this name is no weight. Only `whole` ones can be ids."""
+    is_id = _has_word(_DETAILS, name) or re.fullmatch(f"(?!number){_ROW_IDS}|osmid", plain(name))
+    is_when_or_where = _has_word(f"{_TIMES}|{_PLACES}", name)
+    return bool((whole and is_id) or is_when_or_where) and not _has_word("per|num|n", name)
 
 
 def is_weight(name: str) -> bool:
     """Whether the name is like `value`, `length_m` or `combined_score`."""
-    like = _has_word(_WEIGHTS, name) or plain(name).endswith(("weight", "weights"))
+    like = _has_word(f"(?:{_WEIGHTS})s?", name) or plain(name).endswith(("weight", "weights"))
     return like and not is_detail(name) and not _has_word("p|q|source|target|src|dst", name)
 
 
@@ -87,10 +94,15 @@ def is_index(name: str) -> bool:
     return re.fullmatch(r"|unnamed\d+", plain(name)) is not None
 
 
+def is_key(name: str) -> bool:
+    """Whether the name may be that of a node's id, as well as of a row's."""
+    return plain(name) in ("id", "name", "key", "index", "idx", "no", "number")
+
+
 def is_no_end(name: str) -> bool:
     """Whether the name is that of a time, or of an edge's own id."""
     own_id = re.fullmatch(_ROW_IDS, plain(name)) is not None
-    return own_id or is_index(name) or _has_word(f"{_TIMES}|time", name)
+    return own_id or is_index(name) or _has_word(f"(?:{_TIMES}|time)s?", name)
 
 
 def usual(role: str, names: list[str]) -> Iterator[list[int]]:

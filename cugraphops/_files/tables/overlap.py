@@ -8,10 +8,17 @@ import pandas as pd
 
 from .table import Table, cleaned
 
+Columns = tuple[int, int]
+
 
 class Overlap(NamedTuple):
     shared: int  # The ids in both columns.
-    share: float  # Of those in either: Jaccard's index.
+    either: int
+
+    @property
+    def share(self) -> float:
+        """Jaccard's index."""
+        return self.shared / max(self.either, 1)
 
 
 def _distinct(cells: np.ndarray) -> np.ndarray:
@@ -26,12 +33,15 @@ def _distinct(cells: np.ndarray) -> np.ndarray:
 
 class Overlaps:
     def __init__(self, table: Table) -> None:
-        self._columns = table.columns
+        self.table = table
         self.ids = cache(lambda i: _distinct(table.columns[i].labels))
         self.of = cache(self._of)
 
+    def has_loops(self, i: int, j: int) -> bool:
+        return any(map(str.__eq__, self.table.columns[i].sample, self.table.columns[j].sample))
+
     def _of(self, i: int, j: int) -> Overlap:
-        a, b = self._columns[i], self._columns[j]
+        a, b = self.table.columns[i], self.table.columns[j]
         if a.sample == b.sample and np.array_equal(a.labels, b.labels):
             return Overlap(0, 0)  # As ends, they would give only self loops.
         sets = [self.ids(i), self.ids(j)]
@@ -40,4 +50,4 @@ class Overlaps:
         either = (_distinct if sets[0].dtype != object else pd.unique)(np.concatenate(sets)).size
         blanks = int(all(ids.dtype == object and (ids == "").any() for ids in sets))
         shared = sets[0].size + sets[1].size - either - blanks
-        return Overlap(shared, shared / max(either, 1))
+        return Overlap(shared, either)

@@ -90,7 +90,7 @@ def _by_position(table: Table, roles: Roles) -> int | None:
     header, after = table.names or [], max(roles[role] for role in ENDS) + 1
     known = any(names.usual_ends(role, header) for role in ENDS)
     known |= any(any(names.usual(role, header)) for role in ("weight", "kind"))
-    if known or after >= len(table.columns) or after in roles.values():
+    if known or after >= len(table.columns) or after in {*roles.values(), *table.unplaced}:
         return None
     cells = table.columns[after].sample
     filled = [cell for cell in cells if cell]
@@ -101,7 +101,8 @@ def _by_position(table: Table, roles: Roles) -> int | None:
 
 def _unnamed_kind(table: Table, roles: Roles, spare: list[int], options: Options) -> Roles:
     low, high = sorted(roles[role] for role in ENDS)
-    words = [i for i in spare if table.columns[i].holds in ("words", "dates")]
+    paired = {i for pair in names.named_pairs(table.names or []) for i in pair[:2]}
+    words = [i for i in spare if table.columns[i].holds == "words" and i not in paired]
     if high == low + 2 and low + 1 in words and _has_kinds(table, low + 1):
         return {"kind": low + 1}
     after = _by_position(table, roles)
@@ -139,7 +140,7 @@ def _unnamed_weight(table: Table, roles: Roles, spare: list[int], options: Optio
         numbers = [
             i for i in numbers if not table.has_attributes and not _is_detail(table, i, after)
         ]
-    if numbers == [after]:
+    if numbers == [after] and (options.needs_weights or _is_worth_reading(table, numbers[0])):
         return {"weight": numbers[0]}
     if numbers and options.needs_weights:
         raise ValueError(
@@ -149,16 +150,18 @@ def _unnamed_weight(table: Table, roles: Roles, spare: list[int], options: Optio
     return {}
 
 
+def _is_worth_reading(table: Table, i: int) -> bool:
+    """Of weights that are not needed. Without a header, a gap may show cells out of place."""
+    return table.names is None or table.columns[i].read(False).dtype.kind != "O"
+
+
 def _is_detail(table: Table, i: int, after: int | None) -> bool:
     name, column = table.name(i), table.columns[i]
-    if (
-        names.is_detail(name)
-        or (names.is_index(name) and i != after)
-        or (table.has_index and not i)
-    ):
+    numbers_rows = i == 0 and (table.has_index or table.counts_rows(i))
+    unnamed = names.is_index(name) and i != after
+    if names.is_detail(name, column.holds != "fractions") or numbers_rows or unnamed:
         return True
-    late = (cell.partition(".")[0] for cell in column.sample)
-    return names.is_no_end(name) and all(c.isdecimal() and len(c) > 8 for c in late)
+    return names.is_no_end(name) and column.holds_times
 
 
 def describe(table: Table, roles: Roles) -> dict[str, str]:

@@ -20,7 +20,7 @@ _WEIGHT_REMEDY = (
 
 def numbers(table: Table, column: Column, blank: str, what: str, remedy: str) -> np.ndarray:
     """The cells as integers or floats. An empty one reads as `blank`."""
-    if (cells := column.read(False)).dtype != object:
+    if (cells := column.read(False)).dtype.kind != "O":
         return cells
     text, codes = distinct(cells)
     text = [cell or blank for cell in text]

@@ -15,6 +15,7 @@ from .lines import DELIMITERS
 
 # The first line that is no comment ends as those of NetworkX's `write_edgelist` do.
 _WITH_DICTIONARY = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[^\n\"#]*[\s,;|]\{(?:'.*)?\}[ \t]*(?:\n|\Z)")
+_SPLIT_NAME = re.compile(r"^[^\s#]+ \S+ \S.* \{\}$", re.MULTILINE)
 
 
 def parse(file: File, options: Options) -> Table:
@@ -23,7 +24,7 @@ def parse(file: File, options: Options) -> Table:
 
 def read(text: str, options: Options, has_header: bool | None = None) -> Table:
     if _WITH_DICTIONARY.match(text):
-        if "{'" in text:
+        if "{'" in text or _SPLIT_NAME.search(text):
             return lists.with_dictionaries(text, options)
         text, has_header = re.sub(r"[ \t,;|]\{\}[ \t]*(?=\n|\Z)", "", text), False
     layout = find_layout(text, options, has_header)

@@ -33,18 +33,23 @@ class _Piece:
         self._body, self._bounds, self._has_empty_rows = body, bounds, False
         every = range(body.width) if any_width else None
         self._cells = self._parse(data := self._data(), every, body.numeric)
-        if all(cells.dtype == object for cells in self._cells.values()):
+        if all(cells.dtype.kind == "O" for cells in self._cells.values()):
             self._has_empty_rows = True
             if len(pruned := self._data()) < len(data):
                 self._cells = self._parse(data := pruned, every, body.numeric)
         has_integers = any(cells.dtype.kind == "i" for cells in self._cells.values())
         self._may_be_padded = has_integers and _may_be_padded(data, body.delimiter)
-        self.size = self._cells[0].size
+        self.size = len(self._cells[0])
 
     def _data(self) -> bytes:
         delimiter = self._body.delimiter
-        # pandas holds all rows to the width of the first, so one is made up.
-        piece = f"{delimiter.join('0' * self._body.width)}\n{self._body.text[slice(*self._bounds)]}"
+        # pandas holds all rows to the width of the first, so one is made up. A word there makes
+        # its column text, far faster than `dtype` does.
+        word = "y" if delimiter == "x" else "x"
+        top = delimiter.join(
+            "0" if i in self._body.numeric else word for i in range(self._body.width)
+        )
+        piece = f"{top}\n{self._body.text[slice(*self._bounds)]}"
         if self._has_empty_rows:
             gap = r"[^\S\n]" if delimiter.isspace() else rf"[^\S\n]|{re.escape(delimiter)}"
             piece = re.sub(rf'\n(?:{gap}|[\u200b\u2060]|"\s*")+(?=\n|\Z)', "\n", piece)
@@ -58,7 +63,7 @@ class _Piece:
                 sep=r"\s+" if delimiter == SPACES else delimiter,
                 header=None,
                 usecols=columns,
-                dtype={i: object for i in range(self._body.width) if i not in numeric},
+                dtype=dict.fromkeys(self._body.numeric - numeric, object) or None,
                 na_filter=False,
                 skipinitialspace=b" " in data,  # It slows the parser down.
                 low_memory=False,
@@ -70,7 +75,7 @@ class _Piece:
             raise
         except OverflowError:  # At an integer beyond the floats.
             return self._parse(data, columns, set())
-        cells = {i: frame[i].to_numpy()[1:] for i in frame}
+        cells = {i: frame[i].values[1:] for i in frame}  # Text may stay in Arrow's form.
         # What pandas makes of very long integers is not their text.
         odd = [i for i in cells if i in numeric and frame[i].dtype.kind not in "if"]
         odd = [i for i in odd if not isinstance(frame[i].iloc[0], str)]

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NoReturn
 
 from ...options import Options
-from ...tables.names import is_known_header, named_pairs
+from ...tables.names import is_detail, is_known_header, named_pairs
 from ...tables.table import looks_numeric
 from . import lines
 from .lines import MARKED, MOST_TITLES, QUOTED, SPACES, Row, has_numeric_ends
@@ -66,7 +66,8 @@ def as_header(
         return None
     pairs = named_pairs(row.cells)
     if not re.match(MARKED, comment):  # It may be prose, so it counts only where it matters.
-        return row if pairs and pairs[0][:2] != (0, 1) else None
+        matters = pairs and (pairs[0][:2] != (0, 1) or any(map(is_detail, row.cells[2:3])))
+        return row if matters else None
     over_numbers = delimiter != SPACES and any(map(looks_numeric, edges[0].cells))
     return row if pairs or over_numbers or options.header else None
 
@@ -103,7 +104,7 @@ def take_marked(text: str, delimiter: str, options: Options) -> tuple[str, Comme
             return True
         # Among numbers, `#7,8` is an edge switched off, but `#REF!,8` is a damaged one.
         damaged = delimiter != SPACES and looks_numeric(cells[1]) and not looks_numeric(cells[0])
-        if not numeric or (damaged and line > top):
+        if not numeric or (damaged and (line > top or cells[0].endswith(("!", "?", "N/A")))):
             refuse_comment(line, content)
         return True
 

@@ -16,7 +16,11 @@ from ...tables.values import numbers
 from .layout import Layout
 
 _SNAP_SIZES = re.compile(r"#\s*Nodes:\s*(?P<nodes>\d+)[\s,;]+Edges:\s*(?P<edges>\d+)", re.I)
-_UNDIRECTED = re.compile(r"[#%]\s*undirected\b(?![:=\s]+(?:false|no|0)\b)", re.I)
+_UNDIRECTED = re.compile(
+    r"[#%]\s*(?:(?:this is an|an|(?:graph|network)? ?(?:type)?:)\s+)?"
+    r"(?:undirected\b(?![:=\s]+(?:false|no|0)\b)|directed\s*[:=]\s*(?:false|no|0)\b)",
+    re.I,
+)
 _KONECT_FORMAT = re.compile(r"%\s*(sym|asym|bip)\b\s*(\w*)")
 _KONECT_SIZES = re.compile(r"%\s*(?P<edges>\d+)(?:\s+(?P<nodes>\d+)\s+\d+)?\s*$")
 

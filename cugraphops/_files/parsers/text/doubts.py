@@ -70,6 +70,8 @@ def settle(layout: Layout, options: Options, roles: dict[str, int], ends: Ends) 
             else not _first_is_edge(layout, list(map(ends_of, layout.edges)), ends)
         ):
             refuse(first, _HEADER_OR_EDGE)
+    if ends.are_text and not options.takes_cells_as_they_are:
+        _refuse_unquoted_gap(layout.text, ends)
     if not options.says_edge_list and 0 < len(some_words) <= 2 < ends.ids.size:
         _refuse_remark(ends, some_words)
 
@@ -113,6 +115,17 @@ def _shape(cell: str) -> str:
     return re.sub(r"\d+", "0", cell)
 
 
+def _refuse_unquoted_gap(text: str, ends: Ends) -> None:
+    """R quotes every name, and writes a missing one as a bare `NA`."""
+    if (gap := ends.node("NA")) is not None and '"NA"' not in text:
+        others = [name for name in ends.ids[:4] if name != "NA"]
+        if all(f'"{name}"' in text for name in others):
+            rows = (ends.tails == gap) | (ends.heads == gap)
+            ends.refuse(
+                rows, "has NA for an end; fill it in, remove it, or quote it if it is a name"
+            )
+
+
 def _refuse_remark(ends: Ends, words: list[int]) -> None:
     """Refuse a line such as `(5 rows)` or `-,-`, if it alone holds the ids that are no numbers."""
     tails, heads = np.isin(ends.tails, words), np.isin(ends.heads, words)
@@ -137,8 +150,10 @@ def _refuse_edges_as_comments(layout: Layout, other_end: int, ends: Ends) -> Non
             continue
         switched_off = ends.node(unmarked := cells[0].lstrip(MARKS).strip()) is not None
         leads_to_node = ends.node(cells[other_end]) is not None and not switched_off
+        # Prose has a space after its commas.
+        like_a_row = not unmarked or not (switched_off or f"{layout.delimiter} " in comment)
         delimited = layout.delimiter != SPACES and (
-            leads_to_node or (not unmarked and line > top.line)
+            leads_to_node or (like_a_row and line > top.line)
         )
         if delimited or ends.node(cells[0]) is not None:
             refuse_comment(line, comment)

@@ -94,7 +94,8 @@ def _labels_columns(layout: Layout, row: Row, later: list[Row], options: Options
     if looks_numeric(corner) or (corner and is_gap(corner)) or len(labels) < 2:
         return False
     if options.says_matrix:
-        return row.width == later[0].width
+        is_row = corner and not looks_numeric(later[0].cells[0]) and all(map(looks_numeric, labels))
+        return row.width == later[0].width and not is_row
     sides = [each.cells[0] for each in later if each.width == row.width]
     entries = (cell for each in later for cell in each.cells[1:] if not is_gap(cell))
     labelled = len(set(sides)) == len(sides) > 1 and sides == labels[: SAMPLE_ROWS - 1]
@@ -114,7 +115,8 @@ def _has_row_names(layout: Layout, header: Row, later: list[Row]) -> bool:
     quoted = re.compile(r'"\d+".(?!"[-\d.]+")').match(layout.text, layout.start_of(later[0].line))
     counted = any(sides == [str(first + i) for i in range(len(sides))] for first in (0, 1))
     words = not any(looks_numeric(cell) for row in later for cell in row.cells[1:3])
-    return bool(quoted or (counted and words))
+    tails, heads = ({cell for row in later for cell in row.cells[i : i + 1]} for i in (1, 2))
+    return bool(quoted or (counted and words and tails & heads))
 
 
 def _count_titles(rows: list[Row], delimiter: str) -> int:

@@ -10,7 +10,8 @@ from .layout import Layout
 from .lines import SPACES
 
 _ARROW = re.compile(r"<?[-=]+>?|[→←↔:]")
-_AS_THEY_ARE = "or pass format='edgelist' if it belongs to the ids"
+_LONG_ARROW = re.compile(r"(?:<?[-=]+>|<[-=]+|--|[→←↔])\Z")
+_AS_THEY_ARE = "if it belongs to the ids, pass format='edgelist' and the delimiter="
 
 
 def refuse_punctuation(layout: Layout, options: Options) -> None:
@@ -25,24 +26,37 @@ def refuse_punctuation(layout: Layout, options: Options) -> None:
     def is_punctuated(cells: list[str]) -> bool:
         first, second, last = cells[0][-1:], cells[1][-1:], cells[-1][-1:]
         split_brackets = depth(cells[0]) > 0 > min(map(depth, cells[1:]))
-        closed = len(cells) <= 3 and last in ";," and first != last
+        marks = ";,." if looks_numeric(cells[-1][:-1]) else "" if layout.delimiter == "\t" else ";,"
+        closed = len(cells) <= 3 and last in set(marks) and first != last
         return split_brackets or closed or (first in (":", ",") and first != second)
 
     punctuated = [cells for cells in rows if is_punctuated(cells)]
     if 2 * len(punctuated) > len(rows) and not layout.header:
         raise ValueError(
             f"its rows have punctuation in their cells, as {punctuated[0][:4]} shows; remove it, "
-            f"or save the graph as CSV with quoted names, {_AS_THEY_ARE}"
+            f"or save the graph as CSV with quoted names; {_AS_THEY_ARE}"
         )
-    arrows = {cells[1] for cells in rows if len(cells) > 2 and _ARROW.fullmatch(cells[1])}
-    if not options.picks_ends and all(cells[1] in arrows for cells in rows):
-        source, target = (2, 0) if arrows <= {"<-", "<--", "←"} else (0, 2)
-        both = ", and directed=False if it goes both ways" * bool(arrows & {"--", "-", "<->", "↔"})
-        remedy = f"pass source={source} and target={target}{both}"
-        raise ValueError(
-            f"{' or '.join(map(repr, sorted(arrows)))} stands between its ends; "
-            f"{remedy if len(arrows) == 1 else 'write a row with two ends for each direction'}"
-        )
+    if not options.picks_ends:
+        _refuse_arrows(rows, layout.delimiter == SPACES)
+
+
+def _refuse_arrows(rows: list[list[str]], spaced: bool) -> None:
+    """Between spaces, names of several words put the arrow further right."""
+    second = [cells[1] for cells in rows if len(cells) > 2 and _ARROW.fullmatch(cells[1])]
+    later = [cell for cells in rows for cell in cells[1:-1] if spaced and _LONG_ARROW.match(cell)]
+    if len(second) < len(rows) and 2 * len(later) <= len(rows):
+        return
+    arrow, *others = arrows = sorted({*second, *later})
+    ends = ("target", "source") if arrow in ("<-", "<--", "←") else ("source", "target")
+    remedy = f"pass {ends[0]}=0 and {ends[1]}=2"
+    if len(second) < len(rows) or len(set(map(len, rows))) > 1:
+        remedy = f"remove any lines without it, and pass delimiter={arrow!r}, {ends[0]}=0 and "
+        remedy += f"{ends[1]}=1"
+    remedy += ", and directed=False if it goes both ways" * (arrow in ("--", "-", "<->", "↔"))
+    raise ValueError(
+        f"{' or '.join(map(repr, arrows))} stands between its ends; "
+        f"{'write a row with two ends for each direction' if others else remedy}"
+    )
 
 
 def refuse_ragged(layout: Layout, options: Options) -> None:
