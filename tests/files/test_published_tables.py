@@ -19,6 +19,7 @@ READ = {
     ),
     "the target first": ("importer,exporter / b,a / c,b", "", "a>b b>c"),
     "names with a mark": ("~id,~from,~to,~label / e1,a,b,knows", "", "a>b/knows"),
+    "a ring with times": ("1 2 5 10 / 2 3 7 16 / 3 1 2 17", "", "1>2:5 2>3:7 3>1:2"),
     "a weighted path": ("0 1 2 / 1 2 3 / 2 3 1 / 3 4 2", "", "0>1:2 1>2:3 2>3:1 3>4:2"),
     "an index of fractions": ("g1,g2,jaccard_index / a,b,0.3 / b,c,0.4", "", "a>b:0.3 b>c:0.4"),
     "a plural": ("a,b,days / 1,2,3 / 2,3,9", "", "1>2:3 2>3:9"),

@@ -104,7 +104,9 @@ def _replaces(overlaps: Overlaps, first: Columns, rival: Columns, declared: bool
         own.share < 1 and theirs.share >= 0.4 * own.share,
         own.share < 0.5 and min(sizes) >= max(_CHANCE_IDS, max(sizes) / 2),
         overlaps.has_loops(*first) and not overlaps.has_loops(*rival),
-        any(c.is_numeric and not c.holds_times for c in table.columns[3:4]),  # A late weight.
+        # The fourth column may be the weight.
+        any(c.holds == "fractions" for c in table.columns[3:4]),
+        own.share < 1 and any(c.is_numeric and not c.holds_times for c in table.columns[3:4]),
         declared and (table.has_index or not names.is_key(table.name(first[0]))),
     )
     return any(doubts) and refuse_ends(table, first, rival)
