@@ -37,7 +37,6 @@ READ = {
         "",
         "1>2 2>1",
     ),
-    "arrows as drawn": ("digraph { a -> b [dir=both]; c -> b [dir=back] }", "", "a>b b>a b>c"),
 }
 
 
@@ -166,6 +165,12 @@ def test_igraphs_names_are_kept(tmp_path, ending):
     graph = igraph.Graph.TupleList([("10", "2"), ("2", "0")], directed=True)
     graph.write(str(path := tmp_path / f"g.{ending}"))
     assert spelled(cgo.read_graph(path)) == "10>2 2>0"
+
+
+def test_the_edges_of_dot_follow_their_arrows(read):
+    pytest.importorskip("pydot")
+    graph = read("digraph { a -> b [dir=both]; c -> b [dir=back] }", "e.dot")
+    assert spelled(graph) == "a>b b>a b>c"
 
 
 def test_an_open_file_is_no_path(tmp_path):
