@@ -103,6 +103,8 @@ def test_igraph(tmp_path, writer, directed):
     ending, method, keeps_direction, keeps_weights, ids = writer
     graph = igraph.Graph([link[:2] for link in LINKS], directed)
     graph.vs["name"], graph.es["weight"] = NAMES["words"], [link[2] for link in LINKS]
+    if ending == ".net":
+        graph.vs["id"] = graph.vs["name"]  # Before 1.0, igraph takes Pajek's labels from here.
     getattr(graph, method)(str(path := tmp_path / f"graph{ending}"))
     options = {} if keeps_direction or directed else {"directed": False}
     assert found(path, **options) == expected(ids or NAMES["words"], directed, keeps_weights)

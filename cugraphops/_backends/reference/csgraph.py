@@ -53,4 +53,6 @@ def spanning_forest(graph: Csr, weights: np.ndarray) -> np.ndarray:
     order = np.argsort(weights, kind="stable")
     ranks = np.empty(order.size)
     ranks[order] = np.arange(1, order.size + 1)
-    return np.sort(order[minimum_spanning_tree(_as_scipy(graph, ranks)).data.astype(np.intp) - 1])
+    matrix = _as_scipy(graph, ranks)
+    matrix.indices, matrix.indptr = sparse.safely_cast_index_arrays(matrix)  # For SciPy 1.16.
+    return np.sort(order[minimum_spanning_tree(matrix).data.astype(np.intp) - 1])
