@@ -1,20 +1,20 @@
 """Graph traversal, bitset dataflow and sparse operators on the GPU, with a NumPy fallback."""
 
 from . import csgraph, distributed
-from ._backends.base import Backend
+from ._accelerate import accelerate
+from ._analyses.findings import Findings
+from ._analyses.flow import flow_closure, flow_step
+from ._analyses.many_sources import bfs_batch, depth_counts, reachability
+from ._analyses.traversal import bfs, closure
+from ._analyses.witnesses import witness_paths
+from ._backends.backend import Backend
 from ._backends.dispatch import available_backends, device_info, register_backend, use_backend
-from ._bittensor import BitTensor
-from ._errors import BackendUnavailableError
+from ._base.errors import BackendUnavailableError
+from ._base.stats import stats
 from ._files import read_graph
-from ._findings import Findings
-from ._flow import flow_closure, flow_step
-from ._graph import Graph
-from ._many_sources import bfs_batch, depth_counts, reachability
-from ._operators import CsrOperator, TransportOperator
-from ._stats import stats
-from ._traversal import bfs, closure
-from ._witnesses import witness_paths
-from .csgraph._accelerate import accelerate
+from ._model.bittensor import BitTensor
+from ._model.graph import Graph
+from ._model.operators import CsrOperator, TransportOperator
 
 __version__ = "0.2.0"
 

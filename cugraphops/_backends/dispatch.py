@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from importlib.metadata import entry_points
 
-from .._errors import BackendUnavailableError
-from .._forks import Lock, in_each_child
-from .base import Backend
+from .._base.errors import BackendUnavailableError
+from .._base.forks import Lock, in_each_child
+from .backend import Backend
 from .cuda import discovery
 
 _BUILT_IN = ("auto", "cuda", "numpy")
@@ -18,7 +18,7 @@ _ENTRY_POINTS = "cugraphops.backends"
 
 def _load_cuda() -> Backend:
     discovery.require_cuda()
-    from .cuda.backend import CudaBackend
+    from .cuda.runtime import CudaBackend
 
     return CudaBackend()
 

@@ -8,7 +8,7 @@ from math import prod
 from pathlib import Path
 from typing import NamedTuple
 
-from .._errors import out_of_memory
+from .._base.errors import out_of_memory
 
 
 class _GroupFiles(NamedTuple):

@@ -3,7 +3,7 @@
 import sys
 import warnings
 
-from .._errors import BackendUnavailableError
+from .._base.errors import BackendUnavailableError
 from . import arguments, commands, destination, formats, script
 from .reading_flags import with_flags
 from .terminal import say

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
-from .._drafts import draft_of
+from .._base.drafts import draft_of
 from .terminal import give_up, printable, stage
 
 _LINES_A_WRITE = 4096

@@ -8,8 +8,8 @@ from unicodedata import normalize
 
 import numpy as np
 
-from .._graph import Graph
-from .._names import as_objects
+from .._model.graph import Graph
+from .._model.names import as_objects
 
 composed = partial(normalize, "NFC")
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .._graph import Graph
+from .._model.graph import Graph
 from . import hints
 from .ids import composed, find
 

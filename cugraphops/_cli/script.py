@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from types import ModuleType
 
-from ..csgraph._accelerate import accelerate
+from .._accelerate import accelerate
 
 
 def read(path: str) -> bytes:

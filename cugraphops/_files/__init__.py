@@ -13,7 +13,7 @@ from typing import Any, cast
 
 from .._backends.dispatch import select
 from .._backends.host_memory import explained
-from .._graph import Graph
+from .._model.graph import Graph
 from . import formats
 from .content import File, parts_of
 from .edge_list import Reading
@@ -83,7 +83,7 @@ def read_described(path: Paths, **given: Any) -> Reading:
     parsed = [_parse(file, options, alone=len(files) == 1) for file in files]
     if isinstance(parsed[0], Reading):
         return parsed[0]
-    from .tables import read_tables  # Only tables need pandas.
+    from .tables import read_tables
 
     with _naming(f"{paths[0]} and {len(paths) - 1:,} more" if paths[1:] else paths[0]):
         return read_tables(parsed, [file.path.name for file in files], options)

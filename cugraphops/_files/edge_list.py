@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._graph import Graph
-from .._symmetry import as_keys
+from .._engines.csr.symmetry import as_keys
+from .._model.graph import Graph
 from .options import Options
 
 

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from .._errors import import_extra
+from .._base.errors import import_extra
 from .content import PARQUET_ENDINGS, File
 from .options import Options
 from .sizes import require_memory

@@ -4,7 +4,7 @@ import reprlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .. import _checks as checks
+from .._arrays import checks
 
 #: A column's name or position.
 Column = str | int

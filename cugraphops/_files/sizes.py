@@ -2,7 +2,7 @@
 
 import warnings
 
-from .. import _checks as checks
+from .._arrays import checks
 from .._backends.dispatch import select
 
 # At the peak of building a graph, names included.

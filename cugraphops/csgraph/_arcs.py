@@ -9,9 +9,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order, connected_components, dijkstra
 
-from .. import _csr
 from .._backends.dispatch import select
-from .._records import Csr, offset_type
+from .._base.records import Csr, offset_type
+from .._engines.csr.building import both_ways, merged
 
 
 @dataclass(frozen=True)
@@ -84,6 +84,6 @@ def arcs_of(matrix: Any, directed: bool) -> Arcs:
     """The lightest edges of a CSR matrix, without those of NaN or infinite weight."""
     host, n, stored = select("numpy"), matrix.shape[0], slice(matrix.nnz)
     rows = Csr(matrix.indptr, matrix.indices[stored], n, matrix.data[stored])
-    rows = _csr.merged(rows if directed else _csr.both_ways(rows, host), host, summed=False)
+    rows = merged(rows if directed else both_ways(rows, host), host, summed=False)
     tails, weights = np.arange(n).repeat(np.diff(rows.indptr)), np.asarray(rows.weights)
     return Arcs(n, tails, rows.indices.astype(np.intp), weights).only(weights < np.inf)

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from scipy import sparse
 
-from .. import _stats
 from .._backends import budget, dispatch
-from .._backends.base import Backend
-from .._records import Csr
+from .._backends.backend import Backend
+from .._base import stats
+from .._base.records import Csr
 from ._input import Input
 
 
@@ -106,7 +106,7 @@ def answer(
             with backend.activate(), budget.at_most(levels):
                 _require_room(graph, work.task, backend)
                 result = on_backend(backend)
-            _stats.count_call(backend.name)
+            stats.count_call(backend.name)
             return result
         except (LeftToScipy, budget.TooDeep):
             pass
@@ -117,6 +117,6 @@ def answer(
 
 
 def answer_on_host(graph: Input, in_scipy: Callable[[], Any]) -> Any:
-    _stats.count_call("scipy")
+    stats.count_call("scipy")
     with dispatch.select("numpy").activate():
         return _from_scipy(in_scipy(), graph)

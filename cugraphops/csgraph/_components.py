@@ -7,7 +7,7 @@ import scipy
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components as scipy_components
 
-from .._backends.base import Backend
+from .._backends.backend import Backend
 from . import _choice
 from ._input import read
 

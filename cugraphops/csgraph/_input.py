@@ -12,13 +12,15 @@ from scipy import sparse
 # Private, but nothing else says how the installed SciPy reads each format.
 from scipy.sparse.csgraph._validation import validate_graph
 
-from .. import _csr, _floats, _matrices
-from .._arrays import as_array, deliver, is_lazy, on_gpu, result_home, to_host
-from .._backends.base import Backend
+from .._arrays import floats
+from .._arrays.interop import as_array, deliver, is_lazy, on_gpu, result_home, to_host
+from .._backends.backend import Backend
 from .._backends.dispatch import select
-from .._graph import Graph
-from .._networkx import is_networkx
-from .._records import Array, Csr, Edges
+from .._base.records import Array, Csr, Edges
+from .._engines.csr.building import both_ways, merged, transposed
+from .._model import matrices
+from .._model.graph import Graph
+from .._model.networkx_graphs import is_networkx
 
 _PLAIN_DTYPES = "?bBhHiIlLqQfd"  # Those that a backend turns into float64 itself.
 
@@ -63,7 +65,7 @@ class Input(ABC):
 
     def both_ways(self, rows: Csr, backend: Backend) -> Csr:
         """Each row followed by its node's in-edges, in ascending order."""
-        return rows.cache.get("both", lambda: _csr.both_ways(rows, backend), backend.synchronize)
+        return rows.cache.get("both", lambda: both_ways(rows, backend), backend.synchronize)
 
     def deliver(self, array: Array, backend: Backend) -> Array:
         return deliver(array, backend, self.resident)
@@ -73,7 +75,7 @@ class Input(ABC):
         fields = ("indptr", "indices", "weights")
         moved = replace(matrix, **{f: self.deliver(getattr(matrix, f), backend) for f in fields})
         library = (
-            sys.modules["cupyx.scipy.sparse"] if _matrices.is_cupy_sparse(self.given) else sparse
+            sys.modules["cupyx.scipy.sparse"] if matrices.is_cupy_sparse(self.given) else sparse
         )
         result = result_home(backend, self.resident).sparse_array(moved)
         # SciPy plans to remove the matrix classes.
@@ -104,10 +106,10 @@ class GraphInput(Input):
         weighted = weighted and stored.weights is not None
 
         def build() -> Csr:
-            weights = _floats.cast(stored.weights, np.float64) if weighted else None
+            weights = floats.cast(stored.weights, np.float64) if weighted else None
             rows = Csr(stored.indptr, stored.indices, self.n, weights)
-            rows = _csr.transposed(rows, backend) if self.given._reversed else rows
-            return _csr.merged(rows, backend, summed=False)
+            rows = transposed(rows, backend) if self.given._reversed else rows
+            return merged(rows, backend, summed=False)
 
         return self._kept(("rows", weighted), build)
 
@@ -117,7 +119,7 @@ class GraphInput(Input):
     def is_negative(self, rows: Csr) -> bool:
         weights = self.given._stored.weights
         return weights is not None and self._kept(
-            "negative", lambda: has_negative(_floats.cast(weights, np.float64))
+            "negative", lambda: has_negative(floats.cast(weights, np.float64))
         )
 
     def both_ways(self, rows: Csr, backend: Backend) -> Csr:
@@ -130,8 +132,8 @@ class MatrixInput(Input):
     """A matrix, for one call."""
 
     def __init__(self, given: Any) -> None:
-        self.given, self.resident = given, _matrices.matrix_on_gpu(given)
-        is_sparse = sparse.issparse(given) or _matrices.is_cupy_sparse(given) or _is_pydata(given)
+        self.given, self.resident = given, matrices.matrix_on_gpu(given)
+        is_sparse = sparse.issparse(given) or matrices.is_cupy_sparse(given) or _is_pydata(given)
         matrix = self._matrix = given if is_sparse else _c_ordered(given)
         if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1]:
             raise ValueError(
@@ -146,18 +148,18 @@ class MatrixInput(Input):
             self.n_entries = matrix.count() if np.ma.isMA(matrix) else int(np.count_nonzero(matrix))
 
     def for_scipy(self) -> Any:
-        matrix = self._matrix.get() if _matrices.is_cupy_sparse(self._matrix) else self._matrix
+        matrix = self._matrix.get() if matrices.is_cupy_sparse(self._matrix) else self._matrix
         if sparse.issparse(matrix) and not _is_plainly_sound(matrix):
             # SciPy would read out of bounds. This names the fault, if there is one.
-            _matrices.from_matrix(matrix, select("numpy"), square=True, weighted=False)
+            matrices.from_matrix(matrix, select("numpy"), square=True, weighted=False)
         return matrix
 
     def _compressed(self, directed: bool, dtype: Any = np.float64) -> Any:
         """What a backend can take as it is, or else SciPy's conversion."""
         matrix = self._matrix
-        if _matrices.is_cupy_sparse(matrix):
+        if matrices.is_cupy_sparse(matrix):
             if matrix.format == "dia":
-                matrix = _floats.to_csr(matrix)  # Drops stored zeros.
+                matrix = floats.to_csr(matrix)  # Drops stored zeros.
         elif not (
             sparse.issparse(matrix)
             and matrix.format in ("csr", "csc")
@@ -168,22 +170,22 @@ class MatrixInput(Input):
 
     def rows(self, backend: Backend, directed: bool, weighted: bool, summed: bool = True) -> Csr:
         matrix = self._last_read = self._compressed(directed)
-        rows = _matrices.from_matrix(matrix, backend, square=True, weighted=weighted)
+        rows = matrices.from_matrix(matrix, backend, square=True, weighted=weighted)
         if matrix.dtype == np.float64:
             return rows
         if rows.weights is not None:
-            rows = replace(rows, weights=_floats.cast(rows.weights, np.float64))
-        return _csr.merged(rows, backend, summed=summed)
+            rows = replace(rows, weights=floats.cast(rows.weights, np.float64))
+        return merged(rows, backend, summed=summed)
 
     def links(self, backend: Backend) -> Edges:
         matrix = self._compressed(False, self._matrix.dtype)
         return with_reverse(
-            _matrices.from_matrix(matrix, backend, square=True, weighted=False), backend
+            matrices.from_matrix(matrix, backend, square=True, weighted=False), backend
         )
 
     def is_negative(self, rows: Csr) -> bool:
         if rows.weights is None:
-            return has_negative(_floats.widened(self._last_read.data).real)
+            return has_negative(floats.widened(self._last_read.data).real)
         return has_negative(rows.weights)
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph as scipy_csgraph
 
-from .._graph import Graph
-from .._records import INT32_MAX
+from .._base.records import INT32_MAX
+from .._model.graph import Graph
 from ._input import for_numpy, refuse_networkx
 
 

@@ -14,7 +14,7 @@ from scipy.sparse.csgraph import floyd_warshall as scipy_floyd_warshall
 from scipy.sparse.csgraph import johnson as scipy_johnson
 from scipy.sparse.csgraph import shortest_path as scipy_shortest_path
 
-from .._backends.base import Backend
+from .._backends.backend import Backend
 from .._backends.dispatch import select
 from . import _choice, _reweighting
 from ._arcs import Arcs, arcs_of

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._arrays import result_home, to_backend
-from .._backends.base import Backend
-from .._records import INT32_MAX, Array, Csr, Edges, Rules
+from .._arrays.interop import result_home, to_backend
+from .._backends.backend import Backend
+from .._base.records import INT32_MAX, Array, Csr, Edges, Rules
 from ._choice import LeftToScipy
 from ._input import Input, with_reverse
 

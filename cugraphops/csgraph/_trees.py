@@ -8,9 +8,9 @@ from scipy.sparse.csgraph import breadth_first_order as scipy_order
 from scipy.sparse.csgraph import breadth_first_tree as scipy_tree
 from scipy.sparse.csgraph import minimum_spanning_tree as scipy_spanning_tree
 
-from .. import _csr
-from .._backends.base import Backend
-from .._records import Array, Csr
+from .._backends.backend import Backend
+from .._base.records import Array, Csr
+from .._engines.csr.building import entry_rows, from_entries, merged
 from . import _choice
 from ._input import one_node, read, scipy_rows
 from ._searches import with_sentinel
@@ -50,8 +50,8 @@ def breadth_first_order(
 
 def _tree_weights(rows: Csr, parents: Array, directed: bool, backend: Backend) -> Array:
     """The weight of each node's edge from its parent, by the rules of `reconstruct_path`."""
-    xp, rows = backend.xp, _csr.merged(rows, backend, summed=True)
-    tails, heads = _csr.entry_rows(rows, backend), rows.indices
+    xp, rows = backend.xp, merged(rows, backend, summed=True)
+    tails, heads = entry_rows(rows, backend), rows.indices
 
     def along(uppers: Array, lowers: Array) -> Array:
         in_tree, weights = xp.flatnonzero(parents[lowers] == uppers), xp.zeros(parents.size)
@@ -83,7 +83,7 @@ def breadth_first_tree(csgraph: Any, i_start: int, directed: bool = True) -> Any
         children = backend.xp.flatnonzero(parents >= 0).astype(np.int32)
         weights = _tree_weights(rows, parents, directed, backend)[children]
         shape = (graph.n, graph.n)
-        tree = _csr.from_entries(parents[children], children, shape, backend, weights=weights)
+        tree = from_entries(parents[children], children, shape, backend, weights=weights)
         return graph.deliver_matrix(tree, backend)
 
     def in_scipy() -> Any:

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from .. import _many_sources as local
+from .._analyses import many_sources as local
+from .._analyses.findings import Findings
+from .._arrays.checks import optional_count
 from .._backends.dispatch import select
-from .._checks import optional_count
-from .._findings import Findings
 from . import _job
 
 
@@ -25,7 +25,7 @@ def _batches(
     """Each batch's first position and its result, in order. Closing it cancels the rest."""
     from tqdm.auto import tqdm
 
-    from ._resident import name_of
+    from ._broadcast import name_of
 
     size = _job.choose_batch_size(client, batch_size, starts.size, _job.WORD_OF_SOURCES)
     hidden = not options.pop("progress", False)

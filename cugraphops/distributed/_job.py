@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import _checks as checks
-from .._arrays import to_host
+from .._analyses.calls.realisable import read_match_calls
+from .._analyses.query import read_rules
+from .._arrays import checks
+from .._arrays.interop import to_host
 from .._backends.dispatch import use_backend
-from .._calls.realisable import read_match_calls
-from .._forks import Lock
-from .._graph import Graph, as_graph
-from .._nodes import node_list
-from .._query import read_rules
+from .._base.forks import Lock
+from .._model.graph import Graph, as_graph
+from .._model.nodes import node_list
 
 _BATCHES_PER_THREAD = 4  # So that the workers finish together.
 _MOST_SOURCES = 4096  # Enough that, on a GPU too, a batch outweighs what Dask adds to it.
@@ -30,7 +30,7 @@ class Job(NamedTuple):
 
 
 def run(sources: np.ndarray, job_name: str) -> Any:
-    from ._resident import fetch
+    from ._broadcast import fetch
 
     job = fetch(job_name)
     graph = fetch(job.graph_name)
@@ -39,7 +39,7 @@ def run(sources: np.ndarray, job_name: str) -> Any:
 
 def submit(client: Any, graph: Graph, search: Callable[..., Any], options: dict[str, Any]) -> Any:
     """Place a job, and its graph unless the cluster has it or its reverse. Returns the lease."""
-    from ._resident import name_of, place
+    from ._broadcast import name_of, place
 
     leases: dict[str, Any] = graph._cache.get("leases", dict)
     with graph._cache.get("sending", Lock).held:

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from .. import _many_sources as local
 from .. import csgraph
+from .._analyses import many_sources as local
 from .._backends.dispatch import use_backend
-from .._graph import Graph
+from .._model.graph import Graph
 from ..csgraph._input import read, validate_graph
 from ..csgraph._paths import start_nodes
 from . import _job

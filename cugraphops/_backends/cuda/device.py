@@ -8,9 +8,9 @@ from typing import Any
 import cupy
 from cupy.cuda import driver, runtime
 
-from ... import _stats
-from ..._cache import Cache
-from ..._records import INT32_MAX, Array
+from ..._base import stats
+from ..._base.cache import Cache
+from ..._base.records import INT32_MAX, Array
 from . import discovery, memory, pacing, signatures, sources
 from .tuning import Mode, Tuning
 

@@ -8,7 +8,7 @@ from importlib.metadata import distributions
 
 import numpy as np
 
-from ..._errors import BackendUnavailableError
+from ..._base.errors import BackendUnavailableError
 from .. import host_memory
 from .sources import source_text
 

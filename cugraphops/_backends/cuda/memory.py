@@ -4,7 +4,7 @@ from typing import Any
 
 import cupy
 
-from ..._errors import WORTH_CHECKING, out_of_memory, require_bytes
+from ..._base.errors import WORTH_CHECKING, out_of_memory, require_bytes
 from .. import host_memory
 from . import discovery
 

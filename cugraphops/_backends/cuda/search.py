@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import cupy
 import numpy as np
 
-from ..._records import Array, Csr, Edges, Rules
+from ..._base.records import Array, Csr, Edges, Rules
+from ..._engines.csr.arguments import graph_view, offsets, tails_view
 from . import memory, signatures, transfers
 from .device import Device, Launch, address, blocks_for, synchronize
-from .structure import graph_view, offsets, tails_view
 
 _ROOM_FOR_LEADS = 128  # Free bytes a node: enough for them and for a few searches at once.
 _QUEUES_AT = 3 * signatures.TALLY_BYTES  # In the scratch memory.

@@ -3,7 +3,7 @@
 import cupy
 import numpy as np
 
-from ..._records import Array
+from ..._base.records import Array
 from .sources import source_text
 
 

@@ -14,8 +14,8 @@ import cupy
 import numpy as np
 from cupy.cuda import runtime
 
-from ... import _stats
-from ..._records import Array
+from ..._base import stats
+from ..._base.records import Array
 from .device import synchronize
 
 _CHUNK = 4 << 20

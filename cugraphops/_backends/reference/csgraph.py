@@ -11,8 +11,8 @@ from scipy.sparse.csgraph import (
     minimum_spanning_tree,
 )
 
-from ..._records import Csr, Rules
-from . import search
+from ..._base.records import Csr, Rules
+from ..._engines.bfs import search
 
 
 def _as_scipy(graph: Csr, weights: np.ndarray | None = None) -> sparse.csr_array:

@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from ..._records import Csr, Product
+from ..._base.records import Csr, Product
 
 
 def _product(multiply: Callable[[np.ndarray], np.ndarray], precision: str) -> Product:

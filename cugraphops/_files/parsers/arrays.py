@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ... import _checks as checks
-from ... import _saved
-from ..._graph import restored
+from ..._arrays import checks
+from ..._model import saved
+from ..._model.graph import restored
 from ..content import DAMAGE, File, require_room_to_unzip
 from ..edge_list import Direction, Reading, build_matrix, require_square
 from ..options import Options
@@ -28,8 +28,8 @@ def npz(file: File, options: Options) -> Reading:
     with parsing("scipy.sparse.save_npz or Graph.save", *faults):
         require_room_to_unzip(file.content, _COPIES)
         members = np.load(io.BytesIO(file.content))
-        is_saved = _saved.HEADER in members
-        state = _saved.read(members) if is_saved else {"shape": members.get("shape")}
+        is_saved = saved.HEADER in members
+        state = saved.read(members) if is_saved else {"shape": members.get("shape")}
     if not is_saved and state["shape"] is None:
         raise ValueError(
             f"it holds the arrays {members.files}, and no graph of scipy.sparse.save_npz or "
@@ -47,7 +47,7 @@ def npz(file: File, options: Options) -> Reading:
 
 
 def _saved_graph(state: dict[str, Any], options: Options) -> Reading:
-    checks.format_version(state["version"], _saved.VERSION, "graph was saved")
+    checks.format_version(state["version"], saved.VERSION, "graph was saved")
     state |= {f"{role}s": None for role in options.left_out}
     state["kind_names"] = () if state["kinds"] is None else state["kind_names"]
     graph = restored(state, options.backend)

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from ..._symmetry import is_symmetric
+from ..._engines.csr.symmetry import is_symmetric
 from ..content import File
 from ..edge_list import Direction, EdgeList, Reading, build
 from ..options import Options

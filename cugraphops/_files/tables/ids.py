@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from ..._names import as_integers
+from ..._model.names import as_integers
 from ..options import ENDS, Options
 from .hashing import factorize
 from .labels import PLAIN_INTEGER, distinct, distinct_values

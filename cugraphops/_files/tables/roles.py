@@ -1,6 +1,6 @@
 """Which column plays which role: as the caller says, else the format, the names, the position."""
 
-from ..._kinds import MAX_KINDS
+from ..._model.kinds import MAX_KINDS
 from ..options import ENDS, Options
 from ..options import Column as Choice
 from . import names

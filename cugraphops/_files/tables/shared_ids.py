@@ -3,7 +3,7 @@
 from itertools import combinations
 from typing import NoReturn
 
-from ..._kinds import MAX_KINDS
+from ..._model.kinds import MAX_KINDS
 from . import names
 from .overlap import Columns, Overlaps
 from .table import Table

@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from ..._kinds import MAX_KINDS
-from ..._records import INT32_MAX
+from ..._base.records import INT32_MAX
+from ..._model.kinds import MAX_KINDS
 from ..options import Options
 from .labels import distinct, distinct_values
 from .table import Column, Table

@@ -7,7 +7,7 @@ from ...content import File
 from ...options import Options
 from ...tables.table import Table
 from .. import lists
-from . import doubts, shapes
+from . import ambiguities, shapes
 from .body import Body
 from .declarations import as_declared
 from .layout import Layout, find_layout
@@ -36,7 +36,7 @@ def read(text: str, options: Options, has_header: bool | None = None) -> Table:
     if body:
         table = Table(body.names, body.columns, body.size, body.place)
     table.description = _describe(layout, options)
-    table.checks.append(partial(doubts.settle, layout, options))
+    table.checks.append(partial(ambiguities.settle, layout, options))
     listed, table = table, as_declared(layout, table, options)
     if not listed.size and not layout.header:
         raise ValueError("it holds no edges; write a line for each, with its two ends")

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ...._backends.host_memory import ran_out
-from ...._records import INT32_MAX
+from ...._base.records import INT32_MAX
 from ...options import Options
 from ...tables.table import Column, concatenated, looks_numeric
 from ...threads import map_on_threads

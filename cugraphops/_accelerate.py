@@ -1,0 +1,74 @@
+"""Putting our `csgraph` functions where other code finds SciPy's."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from types import ModuleType
+from typing import Any
+
+from scipy.sparse import csgraph as scipy_csgraph
+
+from . import csgraph
+from ._base.forks import Lock
+
+# By id, since a module may hold objects that cannot be hashed.
+_SCIPYS = {id(ours): getattr(scipy_csgraph, ours.__name__) for ours in csgraph._OURS}
+_OURS = {id(_SCIPYS[id(ours)]): ours for ours in csgraph._OURS}
+
+# This package and the modules that define SciPy's functions must go on calling those.
+_LEFT_ALONE = ("cugraphops.", "scipy.sparse.csgraph._")
+
+
+def _places(wanted: dict[int, Any]) -> Iterator[tuple[dict[str, Any], str]]:
+    """The globals of each loaded module that holds a wanted object, and its name there."""
+    for module_name, module in sys.modules.copy().items():
+        if issubclass(type(module), ModuleType) and not module_name.startswith(_LEFT_ALONE):
+            names = object.__getattribute__(module, "__dict__")  # vars() would load a lazy module.
+            yield from ((names, name) for name, held in names.copy().items() if id(held) in wanted)
+
+
+class _Acceleration(AbstractContextManager[None]):
+    """One call of `accelerate`. If a block switched it on, the last block to end undoes that."""
+
+    _lock = Lock()
+    _blocks = 0
+    _to_undo: "_Acceleration | None" = None
+
+    def __init__(self) -> None:
+        with self._lock.held:
+            self._is_first = scipy_csgraph.dijkstra is not csgraph.dijkstra
+            self._ours_before = {(id(names), name) for names, name in _places(_SCIPYS)}
+            for names, name in _places(_OURS):
+                names[name] = _OURS[id(names[name])]
+
+    def __enter__(self) -> None:
+        with self._lock.held:
+            _Acceleration._blocks += 1
+            if self._is_first:
+                _Acceleration._to_undo = self
+
+    def __exit__(self, *details: object) -> None:
+        with self._lock.held:
+            _Acceleration._blocks -= 1
+            if self._blocks or not self._to_undo:
+                return
+            for names, name in _places(_SCIPYS):
+                if (id(names), name) not in self._to_undo._ours_before:
+                    names[name] = _SCIPYS[id(names[name])]
+            _Acceleration._to_undo = None
+
+
+def accelerate() -> AbstractContextManager[None]:
+    """Make `scipy.sparse.csgraph`, and every module that has imported from it, use our functions.
+
+    Calling it again changes nothing. As a context manager it undoes its work on exit, in modules
+    imported meanwhile too.
+
+    >>> import scipy.sparse.csgraph
+    >>> with cgo.accelerate():
+    ...     scipy.sparse.csgraph.dijkstra is cgo.csgraph.dijkstra
+    True
+    >>> scipy.sparse.csgraph.dijkstra is cgo.csgraph.dijkstra
+    False
+    """
+    return _Acceleration()

@@ -1,0 +1,94 @@
+"""A graph whose paths are the realisable ones of another, so that the plain searches serve.
+
+It has two copies of the nodes. Free returns are allowed in the first, and a call that stays open
+leads into the second, which no return leaves. Both have the plain and the summary edges.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from ..._arrays import checks
+from ..._arrays.interop import namespace
+from ..._base.records import Array, Rules
+from ..._engines.csr.building import entry_rows, from_entries
+from ..._model.graph import Graph
+from .pairing import Links
+from .summaries import Hops, find_hops
+from .unpacking import Speller
+
+
+def _passing(graph: Graph, rules: Rules) -> tuple[Links, Links, Links]:
+    """The plain, call and return edges that the rules let through."""
+    xp, stored = graph._backend.xp, graph._stored
+    sites: Array = stored.call_sites
+    tails, heads = entry_rows(stored, graph._backend), stored.indices
+    if graph._reversed:
+        tails, heads, sites = heads, tails, -sites
+    passes = xp.ones(heads.size, np.bool_) if rules.barriers is None else ~rules.barriers[tails]
+    if rules.allow is not None and stored.kinds is not None:
+        passes &= stored.kinds & np.uint32(rules.allow) != 0
+    links = Links(tails, heads, abs(sites))
+    plain, calls, returns = (
+        links.take(xp.flatnonzero(passes & chosen)) for chosen in (sites == 0, sites > 0, sites < 0)
+    )
+    return plain, calls, returns
+
+
+class Realisable:
+    """`graph` has the two copies, and needs no rule but `max_depth`."""
+
+    def __init__(self, original: Graph, rules: Rules) -> None:
+        backend, xp, n = original._backend, original._backend.xp, original.n_nodes
+        checks.dimension(2 * n, "twice the number of nodes, which match_calls searches,")
+        self._n, self._backend, self._allow = n, backend, rules.allow
+        self._barriers = None if rules.barriers is None else rules.barriers.copy()
+        plain, calls, returns = _passing(original, rules)
+        hops = self._hops = find_hops(n, plain, calls, returns, backend)
+        tails = [hops.tails, returns.tails, calls.tails, hops.tails + n, calls.tails + n]
+        heads = [hops.heads, returns.heads, calls.heads + n, hops.heads + n, calls.heads + n]
+        ends = xp.concatenate(tails), xp.concatenate(heads)
+        self.graph = Graph.__new__(Graph)
+        self.graph._keep(
+            from_entries(*ends, (2 * n, 2 * n), backend), True, backend, False, (), None
+        )
+
+    def follows(self, rules: Rules) -> bool:
+        if self._barriers is None or rules.barriers is None:
+            return self._barriers is rules.barriers and self._allow == rules.allow
+        return self._allow == rules.allow and bool((self._barriers == rules.barriers).all())
+
+    def both_copies(self, nodes: Array) -> Array:
+        return namespace(nodes).concatenate([nodes, nodes + self._n])
+
+    def first_copy(self, nodes: Array) -> Array:
+        return nodes % self._n
+
+    def nearer_copy(self, depths: Array) -> Array:
+        """Fold depths whose last axis has first copies and then second ones."""
+        half, unsigned = depths.shape[-1] // 2, depths.view(np.uint32)  # So that -1 is the largest.
+        return self._backend.xp.minimum(unsigned[..., :half], unsigned[..., half:]).view(np.int32)
+
+    @cached_property
+    def speller(self) -> Speller:
+        return Speller(self._n, Hops(*map(self._backend.download, self._hops)))
+
+
+def read_match_calls(graph: Graph, match_calls: bool) -> bool:
+    if checks.flag(match_calls, "match_calls") and graph._stored.call_sites is None:
+        raise ValueError(
+            "match_calls is True, but the graph has no call sites; build it with call_sites=, or "
+            "read it with call_site=, call_kind= and return_kind="
+        )
+    return bool(match_calls)
+
+
+def realisable(graph: Graph, rules: Rules, match_calls: bool) -> Realisable | None:
+    """The graph keeps the latest, because a search for findings is followed by one for paths."""
+    if not read_match_calls(graph, match_calls):
+        return None
+    latest: list[Realisable | None] = graph._cache.get(("calls", graph._reversed), lambda: [None])
+    kept = latest[0]
+    if kept is None or not kept.follows(rules):
+        kept = latest[0] = Realisable(graph, rules)
+    return kept

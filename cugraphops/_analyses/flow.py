@@ -1,0 +1,111 @@
+"""Dataflow: moving a `BitTensor` along a graph's edges."""
+
+from typing import Any
+
+from .._base import stats
+from .._base.records import Array
+from .._model.bittensor import BitTensor
+from .._model.graph import Graph, as_graph
+from .._model.labels import require_node_order
+from .query import read_rules
+
+
+def _check(tensor: Any, name: str, shape: tuple[int, ...] | None = None) -> None:
+    if not isinstance(tensor, BitTensor):
+        raise TypeError(f"{name} is a {type(tensor).__name__}; pass a BitTensor (see .from_dense)")
+    if shape is not None and tensor.shape != shape:
+        raise ValueError(f"{name} has shape {tensor.shape}; give it the shape of tensor, {shape}")
+
+
+def _operands(graph: Graph, tensor: BitTensor, kill: BitTensor | None) -> tuple[Array, Array]:
+    """The rows of `tensor` and of `kill`, if any, on the graph's backend."""
+    _check(tensor, "tensor")
+    if tensor.shape[0] != graph.n_nodes:
+        raise ValueError(
+            f"tensor has shape {tensor.shape}; give it {graph.n_nodes} rows, one a node"
+        )
+    require_node_order(tensor._labels, graph, "tensor")
+    if kill is None:
+        return tensor._rows_on(graph._backend), None
+    _check(kill, "kill", tensor.shape)
+    require_node_order(kill._labels, graph, "kill")
+    return tensor._rows_on(graph._backend), kill._rows_on(graph._backend)
+
+
+def flow_step(
+    graph: Any,
+    tensor: BitTensor,
+    *,
+    allow: Any = None,
+    kill: BitTensor | None = None,
+    out: BitTensor | None = None,
+) -> BitTensor:
+    """Move bits one hop: node v gets the OR, over passing edges u to v, of `tensor[u] & ~kill[u]`.
+
+    The input bits are not kept. `out` is overwritten and returned; it may not be an input.
+
+    >>> g = cgo.Graph.from_csr([0, 2, 3, 4, 4], [1, 2, 3, 3])
+    >>> hex(cgo.flow_step(g, cgo.BitTensor.from_words([0x11], (4, 2, 2))).to_words()[0])
+    '0x1110'
+    """
+    graph = as_graph(graph)
+    backend = graph._backend
+    with backend.activate():
+        rules = read_rules(graph, allow, None, None)
+        rows, killed = _operands(graph, tensor, kill)
+        if out is not None:
+            _check(out, "out", tensor.shape)
+            if out is tensor or out is kill:
+                raise ValueError("out is also tensor or kill; pass a separate BitTensor")
+        if out is not None and out._backend is backend:
+            result = out
+        else:
+            tensor._require_copy(backend)
+            result = BitTensor._wrap(
+                backend.xp.empty(rows.shape, rows.dtype), tensor.shape, backend
+            )
+        stats.count_call(backend.name)
+        backend.flow_step(graph._edges(), rows, killed, rules, result._rows)
+        if out is not None:
+            out._labels = None  # Its rows are now in node order.
+        if out is None or out is result:
+            return result
+    with out._backend.activate():
+        out._rows = result._rows_on(out._backend)
+    return out
+
+
+def flow_closure(
+    graph: Any,
+    tensor: BitTensor,
+    *,
+    allow: Any = None,
+    kill: BitTensor | None = None,
+    max_depth: int | None = None,
+    return_converged: bool = False,
+) -> Any:
+    """Return the smallest superset of `tensor` to which `flow_step` adds nothing.
+
+    `max_depth` stops after that many steps. With `return_converged`, also return whether it cut
+    nothing off. A gen/kill analysis has `IN = flow_closure(g, flow_step(g, gen), kill=kill)`.
+
+    >>> g = cgo.Graph.from_edges([0, 1, 2], [1, 2, 3])
+    >>> gen, kill = cgo.BitTensor.from_dense([1, 0, 0, 0]), cgo.BitTensor.from_dense([0, 0, 1, 0])
+    >>> cgo.flow_closure(g, cgo.flow_step(g, gen), kill=kill).to_dense().tolist()
+    [False, True, True, False]
+    """
+    graph = as_graph(graph)
+    backend = graph._backend
+    with backend.activate():
+        rules = read_rules(graph, allow, None, max_depth)
+        rows, killed = _operands(graph, tensor, kill)
+        stats.count_call(backend.name)
+        closed = backend.flow_closure(graph._edges(), rows, killed, rules)
+        result = BitTensor._wrap(closed, tensor.shape, backend)
+        if not return_converged:
+            return result
+        if max_depth is None:
+            return result, True
+        beyond = backend.xp.empty_like(closed)
+        backend.flow_step(graph._edges(), closed, killed, rules, beyond)
+        return result, not (beyond & ~closed).any()

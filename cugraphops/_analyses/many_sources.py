@@ -1,0 +1,228 @@
+"""One search per source, run bit-parallel in batches that fit the memory."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from .._arrays.checks import as_dtype, optional_count
+from .._arrays.interop import deliver, namespace, require_host_memory, result_home, to_backend
+from .._backends.backend import Backend
+from .._base.records import Array, Rules
+from .._model.graph import Graph, as_graph
+from .._model.nodes import node_list
+from .batches import Output, batches
+from .calls.realisable import Realisable, realisable
+from .findings import Findings
+from .query import read_rules, results_on_gpu
+from .subgraphs import Subgraph
+
+# What one source of a batch may cost, in bytes.
+_PER_DEPTH = 8  # A target's depth, and that depth's bits while they are collected.
+_PER_FINDING = 64  # A depth, and the arrays that turn it into a finding.
+_JOINED = 20  # A finding's place in the result.
+
+
+def _depths(graph: Subgraph, sources: Array, targets: Array | None) -> Array:
+    width = graph.n_nodes if targets is None else targets.size
+    depths = graph.backend.xp.empty((sources.size, width), np.int32)
+    if width:
+        graph.backend.search_many(graph.edges, sources, targets, graph.rules, depths)
+    return depths
+
+
+def _narrowed(depths: Array, dtype: np.dtype) -> Array:
+    if dtype.itemsize < 4 and depths.size and (deepest := int(depths.max())) > np.iinfo(dtype).max:
+        raise OverflowError(f"dtype {dtype} cannot hold depth {deepest}; widen it or set max_depth")
+    return depths.astype(dtype, copy=False)
+
+
+def bfs_batch(
+    graph: Any,
+    sources: Any,
+    *,
+    targets: Any = None,
+    allow: Any = None,
+    barriers: Any = None,
+    max_depth: int | None = None,
+    dtype: Any = np.int32,
+    device: bool | None = None,
+    progress: bool = False,
+) -> Array:
+    """Return one row of `bfs` depths per source, over all nodes or over `targets`.
+
+    `dtype` is a signed integer type; a depth that does not fit raises OverflowError. `progress`
+    shows a bar. The other arguments are those of `bfs`.
+
+    >>> g = cgo.Graph.from_edges([0, 1], [1, 2])
+    >>> cgo.bfs_batch(g, [0, 1], targets=[2, 0]).tolist()
+    [[2, 0], [1, -1]]
+    """
+    if (dtype := as_dtype(dtype)).kind != "i":
+        raise TypeError(f"dtype is {dtype}; pass a signed integer type, which can hold -1")
+    graph = as_graph(graph)
+    backend, n = graph._backend, graph.n_nodes
+    device = results_on_gpu(graph, device, sources, targets, barriers)
+    with backend.activate():
+        rules = read_rules(graph, allow, barriers, max_depth)
+        starts = to_backend(node_list(sources, graph, "sources"), backend)
+        distinct, columns, width = None, None, n
+        if targets is not None:
+            wanted = node_list(targets, graph, "targets")
+            unique = namespace(wanted).unique(wanted, return_inverse=True)
+            distinct, columns = (to_backend(array, backend) for array in unique)
+            width = wanted.size
+        home, shape = result_home(backend, device), (starts.size, width)
+        remedy = "pass targets, fewer sources or a narrower dtype, or use depth_counts"
+        home.require(starts.size * width * dtype.itemsize, f"a result of {shape}", remedy)
+        result = None
+        each = (_PER_DEPTH + 2 * dtype.itemsize) * width
+        output = Output(lambda _: distinct, lambda _: each, has_every_node=targets is None)
+        for batch in batches(graph, rules, starts, output, progress):
+            depths = _narrowed(_depths(batch.graph, batch.sources, batch.targets), dtype)
+            rows = deliver(depths if columns is None else depths.take(columns, 1), backend, device)
+            if result is None:
+                # A single batch is the result, and spares a copy of what may be gigabytes.
+                result = rows if rows.shape == shape else home.xp.empty(shape, dtype)
+            if result is not rows:
+                result[batch.rows] = rows
+            del depths, rows
+        return home.xp.empty(shape, dtype) if result is None else result
+
+
+def depth_counts(
+    graph: Any,
+    sources: Any,
+    *,
+    allow: Any = None,
+    barriers: Any = None,
+    max_depth: int | None = None,
+    progress: bool = False,
+) -> Array:
+    """Return int64 `counts[i, d]`: how many nodes lie d hops from `sources[i]`.
+
+    Closeness and eccentricity follow from it, with no matrix of depths. The arguments are those
+    of `bfs_batch`.
+
+    >>> cgo.depth_counts(cgo.Graph.from_edges([0, 0, 1], [1, 2, 3]), [0, 1]).tolist()
+    [[1, 2, 1], [1, 1, 0]]
+    """
+    graph = as_graph(graph)
+    backend = graph._backend
+    device = results_on_gpu(graph, None, sources, barriers)
+    with backend.activate():
+        rules = read_rules(graph, allow, barriers, max_depth)
+        starts = to_backend(node_list(sources, graph, "sources"), backend)
+        parts = (
+            deliver(backend.count_many(part.edges, batch, part.rules), backend, device)
+            for _, part, batch, _ in batches(graph, rules, starts, Output(), progress)
+        )
+        return stack_counts(parts, starts.size, result_home(backend, device))
+
+
+def stack_counts(counted: Iterable[Array], n_sources: int, home: Backend) -> Array:
+    """The batches' counts in one array, as wide as the deepest, refused once it cannot fit."""
+    parts, shape, remedy = [], (n_sources, 0), "pass max_depth, or fewer sources"
+    for part in counted:
+        parts.append(part)
+        shape = n_sources, max(shape[1], part.shape[1])
+        require_host_memory(home, 8 * shape[0] * shape[1], f"a result of {shape}", remedy)
+    counts, first = home.xp.zeros(shape, np.int64), 0
+    for part in parts:
+        counts[first : first + part.shape[0], : part.shape[1]] = part
+        first += part.shape[0]
+    return counts
+
+
+def require_room_for_findings(home: Backend, count: int) -> None:
+    remedy = "pass fewer sources or sinks or, from Python, max_findings"
+    require_host_memory(home, _JOINED * count, f"joining the {count:,} findings so far", remedy)
+
+
+def _joined(parts: list[list[Array]], home: Backend) -> list[Array]:
+    """The batches' sources, sinks, depths and indices."""
+    if not parts:
+        return [home.xp.empty(0, dtype) for dtype in (np.int32, np.int32, np.int32, np.int64)]
+    return parts[0] if len(parts) == 1 else list(map(home.xp.concatenate, zip(*parts, strict=True)))
+
+
+def _sinks_among(
+    graph: Graph, sinks: Array, matched: Realisable | None
+) -> Callable[[Array | None], Array]:
+    """Picks the sinks from some nodes. With calls matched, one copy of a sink brings the other."""
+    xp, searched = graph._backend.xp, matched.both_copies(sinks) if matched else sinks
+
+    @cache
+    def is_sink() -> Array:
+        mask = xp.zeros(graph.n_nodes, np.bool_)
+        mask[searched] = True
+        return mask
+
+    def among(nodes: Array | None) -> Array:
+        if nodes is None:
+            return searched
+        found = nodes[is_sink().take(nodes)]
+        return matched.both_copies(xp.unique(matched.first_copy(found))) if matched else found
+
+    return among
+
+
+def reachability(
+    graph: Any,
+    sources: Any,
+    sinks: Any,
+    *,
+    allow: Any = None,
+    barriers: Any = None,
+    max_depth: int | None = None,
+    match_calls: bool = False,
+    max_findings: int | None = None,
+    progress: bool = False,
+) -> Findings:
+    """Return one finding for each entry of `sources` and each sink that it reaches.
+
+    A source is never its own finding, and the search goes on through sinks. `max_findings` keeps
+    only the first rows. With `match_calls`, a path may return only to the site of its latest open
+    call, and a whole call counts as one hop. The other arguments are those of `bfs_batch`.
+
+    >>> g = cgo.Graph.from_edges([0, 1, 0, 3], [1, 2, 3, 4])
+    >>> list(cgo.reachability(g, [0], sinks=[2, 4], barriers=[3]))
+    [(0, 2, 2)]
+
+    Nodes 0 and 1 each call node 2, which returns to 3 and to 4:
+
+    >>> g = cgo.Graph.from_edges([0, 1, 2, 2], [2, 2, 3, 4], call_sites=[1, 2, -1, -2])
+    >>> list(cgo.reachability(g, [0], sinks=[3, 4], match_calls=True))
+    [(0, 3, 1)]
+    """
+    limit = optional_count(max_findings, "max_findings")
+    graph = as_graph(graph)
+    backend, xp = graph._backend, graph._backend.xp
+    device = results_on_gpu(graph, None, sources, sinks, barriers)
+    with backend.activate():
+        rules = read_rules(graph, allow, barriers, max_depth)
+        starts = to_backend(node_list(sources, graph, "sources"), backend)
+        wanted = node_list(sinks, graph, "sinks")
+        targets = to_backend(namespace(wanted).unique(wanted), backend)
+        if matched := realisable(graph, rules, match_calls):
+            graph, rules = matched.graph, Rules(max_depth=rules.max_depth)
+        output = Output(_sinks_among(graph, targets, matched), lambda count: _PER_FINDING * count)
+        home = result_home(backend, device)
+        parts, total = [], 0
+        for batch in batches(graph, rules, starts, output, progress):
+            depths = _depths(batch.graph, batch.sources, batch.targets)
+            depths = matched.nearer_copy(depths) if matched else depths
+            cells = xp.flatnonzero(depths > 0)
+            room, total = None if limit is None else limit - total, total + cells.size
+            cells = cells[:room]
+            row, column = divmod(cells, max(depths.shape[1], 1))
+            row += batch.rows.start
+            sink = batch.graph.original(batch.targets.take(column))
+            found = (starts.take(row), sink, depths.take(cells), row)
+            parts.append([deliver(array, backend, device) for array in found])
+            if limit is not None and total > limit:
+                break
+            require_room_for_findings(home, total)
+        source, sink, depth, index = _joined(parts, home)
+        return Findings(source, sink, depth, index, truncated=total > source.size)

@@ -1,0 +1,105 @@
+"""Paths of the fewest hops between given pairs, as evidence for findings."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from .._arrays.interop import to_backend, to_host
+from .._backends.dispatch import select
+from .._base import stats
+from .._base.records import Array, Rules
+from .._model.graph import as_graph
+from .._model.nodes import node_list
+from .calls.realisable import realisable
+from .query import read_rules
+from .subgraphs import Searches, Subgraph, in_groups
+
+_GROUP = 64  # The sources that share a subgraph.
+
+
+def _walk_back(parents: np.ndarray, sinks: np.ndarray, depths: np.ndarray) -> list[np.ndarray]:
+    """The tree's path to each sink. All take their steps together, from their ends."""
+    ends = np.cumsum(depths + 1, dtype=np.int64)
+    select("numpy").require(4 * int(ends[-1]), "these paths", "pass fewer pairs at a time")
+    nodes = np.empty(ends[-1], np.int32)
+    at, places = sinks[depths >= 0], ends[depths >= 0] - 1
+    while at.size:
+        nodes[places] = at
+        at = parents[at]
+        at, places = at[at >= 0], places[at >= 0] - 1
+    return np.split(nodes, ends[:-1])
+
+
+def _paths_from(graph: Subgraph, source: np.ndarray, sinks: np.ndarray) -> list[np.ndarray]:
+    """A path to the nearest node of each column of `sinks`."""
+    backend, edges, rules, _ = graph
+    depth = backend.search(edges, source, rules)
+    depths = backend.download(depth[to_backend(sinks, backend)])
+    nearest = depths.view(np.uint32).argmin(axis=0), np.arange(sinks.shape[1])  # -1 is the largest.
+    parents = backend.download(backend.predecessors(edges, depth, rules))
+    return _walk_back(parents, sinks[nearest], depths[nearest])
+
+
+def _paths(whole: Subgraph, starts: np.ndarray, sinks: np.ndarray) -> Iterator[np.ndarray]:
+    """The same from each of `starts`, which ascend, by one search for each distinct one."""
+    backend = whole.backend
+    sources, firsts = np.unique(starts, return_index=True)
+    bounds = [*firsts.tolist(), starts.size]
+
+    def targets(group: slice, reached: Array | None) -> Array:
+        return to_backend(sinks[:, bounds[group.start] : bounds[group.stop]].ravel(), backend)
+
+    searches = Searches(sources.size, lambda group: to_backend(sources[group], backend), targets)
+    for group, graph in in_groups(whole, searches, _GROUP):
+        if graph.nodes is not None:
+            graph = graph._replace(nodes=backend.download(graph.nodes))
+        for first, last in pairwise(bounds[group.start : group.stop + 1]):
+            ends = graph.local(starts[first : first + 1]), graph.local(sinks[:, first:last])
+            yield from map(graph.original, _paths_from(graph, *ends))
+
+
+def witness_paths(
+    graph: Any,
+    sources: Any,
+    sinks: Any,
+    *,
+    allow: Any = None,
+    barriers: Any = None,
+    match_calls: bool = False,
+) -> list[np.ndarray]:
+    """Return a path of the fewest hops from each `sources[i]` to `sinks[i]`, ignoring weights.
+
+    A path is an int32 NumPy array of nodes, both ends included, and is empty if none exists. With
+    `match_calls` a whole call counts as one hop, and the path goes through the callees too. The
+    other arguments are those of `reachability`.
+
+    >>> g = cgo.Graph.from_edges([0, 1, 0, 3], [1, 2, 3, 4])
+    >>> found = cgo.reachability(g, [0], sinks=[2, 4])
+    >>> [path.tolist() for path in cgo.witness_paths(g, found.source, found.sink)]
+    [[0, 1, 2], [0, 3, 4]]
+    """
+    graph = as_graph(graph)
+    with graph._backend.activate():
+        rules = read_rules(graph, allow, barriers, None)
+        starts = to_host(node_list(sources, graph, "sources"))
+        ends = to_host(node_list(sinks, graph, "sinks"))
+        if starts.size != ends.size:
+            raise ValueError(
+                f"sources has {starts.size} nodes and sinks {ends.size}; pass one of each for "
+                "every path, such as the source and sink arrays of reachability's findings"
+            )
+        matched = realisable(graph, rules, match_calls)
+        stats.count_call(graph.backend)
+        if not starts.size:
+            return []
+        if matched:
+            graph, rules, ends = matched.graph, Rules(), matched.both_copies(ends)
+        ends, order = ends.reshape(-1, starts.size), np.argsort(starts)
+        paths: list[Any] = [None] * starts.size
+        whole = Subgraph(graph._backend, graph._edges(), rules)
+        found = _paths(whole, starts[order], ends[:, order])
+        for pair, path in zip(order.tolist(), found, strict=True):
+            paths[pair] = path
+        return matched.speller.spell(paths) if matched else paths

@@ -1,0 +1,162 @@
+"""Validated copies of callers' matrices and compressed rows, as `Csr` records."""
+
+import reprlib
+import sys
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from .._arrays import checks, floats
+from .._arrays.interop import (
+    as_array,
+    is_cupy,
+    namespace,
+    on_gpu,
+    result_home,
+    snapshot,
+    to_backend,
+)
+from .._backends.backend import Backend
+from .._base.records import Array, Csr, bytes_of, offset_type
+from .._engines.csr.building import from_entries, transposed
+from .labels import aligned_matrix
+from .networkx_graphs import is_networkx
+
+_COUNTED_AT_ONCE = 1 << 26
+
+
+def is_cupy_sparse(matrix: Any) -> bool:
+    module = sys.modules.get("cupyx.scipy.sparse")
+    return module is not None and module.issparse(matrix)
+
+
+def matrix_on_gpu(matrix: Any) -> bool:
+    return is_cupy_sparse(matrix) or on_gpu(matrix)
+
+
+def _checked_copy(array: Array, name: str, highest: int, dtype: type, backend: Backend) -> Array:
+    """Upload before checking, because a GPU checks faster than the host can read."""
+    if array.dtype.kind not in "iu":
+        array = checks.integers(array, name, 0, highest)
+    moved = snapshot(array, backend) if array.dtype == dtype else to_backend(array, backend)
+    return checks.integers(moved, name, 0, highest).astype(dtype, copy=False)
+
+
+def from_rows(
+    indptr: Any, indices: Any, n_columns: int | None, backend: Backend, value_bytes: int
+) -> Csr:
+    """Validate and copy compressed rows, which are square if `n_columns` is None.
+
+    There must be room for `value_bytes` more, which the caller goes on to copy.
+    """
+    indptr, indices = checks.vector(indptr, "indptr"), checks.vector(indices, "indices")
+    if not indptr.size:
+        raise ValueError("indptr is empty; pass one offset per row and one more, starting with 0")
+    n_rows = checks.dimension(indptr.size - 1, "the number of rows in indptr")
+    n_columns = n_rows if n_columns is None else n_columns
+    needed = 2 * indptr.nbytes + 4 * indices.size + value_bytes
+    what = f"a copy of {n_rows:,} rows with {indices.size:,} entries"
+    backend.require(needed, what, "free some, or use a backend with more memory")
+    indptr = _checked_copy(indptr, "indptr", indices.size, offset_type(indices.size), backend)
+    first, last = int(indptr[0]), int(indptr[-1])
+    if (first, last) != (0, indices.size):
+        raise ValueError(
+            f"indptr runs from {first} to {last}; make it run from 0 to len(indices), "
+            f"{indices.size}"
+        )
+    lengths = indptr[1:] - indptr[:-1]
+    if n_rows and int(lengths.min()) < 0:
+        row = int(lengths.argmin())
+        raise ValueError(
+            f"indptr falls from {int(indptr[row])} to {int(indptr[row + 1])} at row {row}; "
+            "offsets must never decrease"
+        )
+    indices = _checked_copy(indices, "indices", n_columns - 1, np.int32, backend)
+    return Csr(indptr, indices, n_columns)
+
+
+def _require_room_to_list(dense: Array, home: Backend) -> None:
+    """Counts in blocks, so that a huge array is refused early and Ctrl-C is answered."""
+    rows, count = _COUNTED_AT_ONCE // max(dense.shape[1], 1) + 1, 0
+    for first in range(0, len(dense), rows):
+        count += int(namespace(dense).count_nonzero(dense[first : first + rows]))
+        what = f"listing the matrix's first {count:,} non-zero entries"
+        home.require((24 + dense.itemsize) * count, what, "pass a sparse matrix with fewer")
+
+
+def from_matrix(matrix: Any, backend: Backend, *, square: bool, weighted: bool = True) -> Csr:
+    """Validate and copy a SciPy or CuPy sparse matrix, or a dense array.
+
+    A `square` matrix is a graph's, and is read as `scipy.sparse.csgraph` reads it.
+    """
+    is_sparse = sparse.issparse(matrix) or is_cupy_sparse(matrix)
+    if not is_sparse:
+        if is_networkx(matrix):
+            raise TypeError("this is a NetworkX graph; convert it with Graph.from_networkx")
+        dense = as_array(aligned_matrix(matrix) if square else matrix, "matrix")
+        if not dense.ndim or dense.dtype.kind in "OSTU":
+            raise TypeError(
+                f"the matrix or graph is {reprlib.repr(matrix)}; pass a sparse or dense matrix of "
+                "numbers, or give an edge list to Graph.from_edges"
+            )
+        matrix = checks.numbers(dense, "matrix")
+    shape = matrix.shape
+    if len(shape) != 2 or (square and shape[0] != shape[1]):
+        wanted = "square matrix, or use Graph.from_edges" if square else "two-dimensional matrix"
+        raise ValueError(f"matrix has shape {shape}; pass a {wanted}")
+    checks.dimension(max(shape), f"a side of matrix, of shape {shape},")
+    if is_sparse:
+        return _from_sparse(matrix, backend, weighted)
+    _require_room_to_list(matrix, result_home(backend, is_cupy(matrix)))
+    xp = namespace(matrix)
+    rows, columns = xp.nonzero(floats.is_nonzero(matrix))
+    if square and matrix.dtype.kind in "fc":
+        finite = xp.isfinite(matrix[rows, columns])
+        rows, columns = rows[finite], columns[finite]
+    weights = to_backend(matrix[rows, columns], backend) if weighted else None
+    rows, columns = (to_backend(ends.astype(np.int32), backend) for ends in (rows, columns))
+    return from_entries(rows, columns, shape, backend, weights=weights)
+
+
+def summed(entries: Any) -> Any:
+    """A COO matrix as CSR, in a wider type if the sum of repeated integers would wrap round."""
+
+    def as_csr(dtype: Any) -> Any:
+        values = entries.data.astype(dtype, copy=False)
+        return type(entries)((values, (entries.row, entries.col)), shape=entries.shape).tocsr()
+
+    matrix = floats.to_csr(entries)
+    if matrix.dtype.kind not in "iu" or matrix.nnz == entries.nnz:
+        return matrix
+    rounded = as_csr(np.float64)
+    lowest, highest = float(rounded.data.min()), float(rounded.data.max())
+    for dtype in (matrix.dtype, np.int64):
+        if np.iinfo(dtype).min <= lowest and highest < np.iinfo(dtype).max + 1:
+            return matrix if dtype == matrix.dtype else as_csr(dtype)
+    return rounded
+
+
+def _from_sparse(matrix: Any, backend: Backend, weighted: bool) -> Csr:
+    # The libraries' conversions trust a matrix's indices, so those are checked first.
+    if matrix.format == "coo":
+        checks.integers(matrix.row, "matrix.row", 0, matrix.shape[0] - 1)
+        checks.integers(matrix.col, "matrix.col", 0, matrix.shape[1] - 1)
+    elif matrix.format == "bsr":
+        matrix = matrix.copy()
+        matrix.check_format(full_check=True)
+    if matrix.format not in ("csr", "csc"):
+        what, needed = f"a matrix of shape {matrix.shape}", 16 * matrix.shape[0] + 24 * matrix.nnz
+        home = result_home(backend, is_cupy_sparse(matrix))
+        home.require(needed, what, "number the rows from 0 without large gaps")
+        matrix = summed(matrix) if matrix.format == "coo" else floats.to_csr(matrix)
+    n_rows, n_columns = matrix.shape if matrix.format == "csr" else matrix.shape[::-1]
+    indptr = checks.vector(matrix.indptr, "matrix.indptr", n_rows + 1, "row and one more")
+    stored = slice(int(indptr[-1]))  # The arrays may have spare room at their ends.
+    value_bytes = weighted * bytes_of(matrix.data[stored])
+    csr = from_rows(indptr, matrix.indices[stored], n_columns, backend, value_bytes)
+    weights = checks.vector(matrix.data[stored], "matrix.data", csr.indices.size, "index")
+    if weighted:
+        csr = replace(csr, weights=snapshot(checks.numbers(weights, "matrix"), backend))
+    return csr if matrix.format == "csr" else transposed(csr, backend)

@@ -1,0 +1,144 @@
+"""The linear operators: a stored sparse matrix, and the matrix-free transport constraints."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from .._arrays import checks, floats
+from .._arrays.interop import deliver
+from .._backends.dispatch import select
+from .._base.records import Array, Csr, Product
+from .._engines.csr.building import entry_rows, from_entries, transposed
+from . import matrices
+from .linear import Operator, checked_dtype
+
+
+def _summable(matrix: Any) -> Any:
+    """Repeated COO entries must add up as numbers, not wrap around in a small integer type."""
+    if sparse.issparse(matrix) and matrix.format == "coo" and matrix.dtype.kind in "biu":
+        return sparse.coo_array((matrix.data.astype(np.float64), matrix.coords), matrix.shape)
+    return matrix
+
+
+class CsrOperator(Operator):
+    """A snapshot of a sparse or dense matrix, as a `LinearOperator` for SciPy's and CuPy's solvers.
+
+    `dtype` is float32, float64, complex64 or complex128; integer and boolean matrices become
+    float64. `precision="df64"` carries float32 sums in high/low pairs and rounds once. Operands
+    may be on the CPU or the GPU, and the result lives where the operand does.
+
+    >>> row = np.array([[1e8, 1, -1e8]], np.float32)
+    >>> (cgo.CsrOperator(row, precision="df64") @ np.ones(3, np.float32)).tolist()
+    [1.0]
+    """
+
+    def __init__(
+        self,
+        matrix: Any,
+        *,
+        dtype: Any = None,
+        precision: str = "native",
+        backend: str | None = None,
+    ) -> None:
+        chosen = select(backend)
+        with chosen.activate():
+            stored = matrices.from_matrix(_summable(matrix), chosen, square=False)
+            values: Array = stored.weights
+            if dtype is None:
+                dtype = values.dtype if values.dtype.kind in "fc" else np.float64
+            dtype = checked_dtype(dtype, precision)
+            if values.dtype.kind == "c" and dtype.kind != "c":
+                raise TypeError(f"dtype {dtype} would drop the imaginary part; use {values.dtype}")
+            super().__init__((stored.n_rows, stored.n_columns), dtype, precision, chosen)
+            self._stored = replace(stored, weights=floats.cast(values, dtype))
+            self._resident = matrices.matrix_on_gpu(matrix)
+            chosen.synchronize()
+
+    def _stored_transpose(self) -> Csr:
+        backend = self._backend
+        return self._cache.get(
+            "transposed", lambda: transposed(self._stored, backend), backend.synchronize
+        )
+
+    def _prepare(
+        self, transposed: bool, conjugated: bool, dtype: np.dtype, precision: str
+    ) -> Product:
+        matrix = self._stored_transpose() if transposed else self._stored
+        values: Array = matrix.weights
+        values = floats.cast(floats.conjugate(values) if conjugated else values, dtype)
+        return self._backend.csr_product(replace(matrix, weights=values), precision)
+
+    def _matrix(self) -> sparse.csr_array:
+        stored = self._stored
+        with self._backend.activate():
+            arrays = tuple(
+                map(self._backend.download, (stored.weights, stored.indices, stored.indptr))
+            )
+        return sparse.csr_array(arrays, shape=(stored.n_rows, stored.n_columns), copy=True)
+
+    def diagonal(self) -> Array:
+        """Return the main diagonal: a CuPy array if the matrix was on the GPU, else NumPy.
+
+        >>> cgo.CsrOperator([[1, 2], [3, 4]]).diagonal().tolist()
+        [1.0, 4.0]
+        """
+        stored, backend, xp = self._stored, self._backend, self._backend.xp
+        size = min(self.shape)
+        with backend.activate():
+            # A product adds repeated entries in a fixed order, which a scatter would not.
+            entries = xp.flatnonzero(entry_rows(stored, backend) == stored.indices)
+            values: Array = stored.weights
+            rows, columns = stored.indices[entries], xp.zeros(entries.size, np.int32)
+            column = from_entries(rows, columns, (size, 1), backend, weights=values[entries])
+            diagonal = xp.zeros(size, self.dtype)
+            if size:
+                backend.csr_product(column, self._precision)(xp.ones(1, self.dtype), diagonal)
+            return deliver(
+                floats.conjugate(diagonal) if self._conjugated else diagonal,
+                backend,
+                self._resident,
+            )
+
+
+class TransportOperator(Operator):
+    """The `(ns + nt, ns * nt)` constraint matrix of optimal transport, never stored.
+
+    With x laid out as `i * nt + j`, `A @ x` is the plan's row sums and then its column sums, and
+    `(A.T @ y)[i * nt + j]` is `y[i] + y[ns + j]`. The options are those of `CsrOperator`.
+
+    >>> (cgo.TransportOperator(2, 3) @ np.arange(6.0)).tolist()
+    [3.0, 12.0, 3.0, 5.0, 7.0]
+    """
+
+    def __init__(
+        self,
+        n_sources: int,
+        n_targets: int,
+        *,
+        dtype: Any = np.float64,
+        precision: str = "native",
+        backend: str | None = None,
+    ) -> None:
+        ns = checks.whole_number(n_sources, "n_sources")
+        nt = checks.whole_number(n_targets, "n_targets")
+        shape = (checks.dimension(ns + nt, "n_sources + n_targets"), ns * nt)
+        super().__init__(shape, checked_dtype(dtype, precision), precision, select(backend))
+        self._sides = (ns, nt)
+
+    def _prepare(
+        self, transposed: bool, conjugated: bool, dtype: np.dtype, precision: str
+    ) -> Product:
+        if transposed:
+            return self._backend.transport_spread(*self._sides, dtype)
+        return self._backend.transport_sums(*self._sides, dtype, precision)
+
+    def _matrix(self) -> sparse.csr_array:
+        ns, nt = self._sides
+        select("numpy").require(48 * ns * nt, "storing the matrix", "use the operator")
+        cells = np.arange(ns * nt).reshape(ns, nt)
+        indices = np.concatenate([cells.ravel(), cells.T.ravel()])
+        indptr = np.concatenate([np.arange(ns) * nt, ns * nt + np.arange(nt + 1) * ns])
+        values = np.ones(indices.size, self.dtype)
+        return sparse.csr_array((values, indices, indptr), shape=(ns + nt, ns * nt))

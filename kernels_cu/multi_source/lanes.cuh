@@ -1,0 +1,84 @@
+// The arguments of lanes.cu, and the tables that they point to.
+#pragma once
+#include "multi_source/bits.cuh"
+#include "common/local_queue.cuh"
+#include "multi_source/record.cuh"
+
+constexpr int LIVE_WORDS = 32;  // Wider rows fold onto these, which only ever adds live lanes.
+
+// One word of one node's row.
+struct alignas(8) Cell {
+  int node;
+  int word;
+};
+
+// Some or all of a node's out-edges, with the bits that they carry.
+struct Piece {
+  Range edges;
+  int word;
+  unsigned bits;
+};
+
+struct Tally {
+  u64 edges;   // Out of the new frontier's cells. A pull may count a long row's twice.
+  u64 pulled;  // In-edges, times columns, of the rows that a pull found still wanting bits.
+  unsigned pieces;
+  unsigned overflowed;        // Whether any block ran out of room to list cells.
+  unsigned live[LIVE_WORDS];  // The lanes in the new frontier.
+};
+
+struct Lanes {
+  Graph outgoing;
+  Graph incoming;
+  Tails tails;
+  Record record;
+  const bool* barriers;   // Null if there are none.
+  const unsigned* kill;   // Null if nothing is killed.
+  const unsigned* start;  // The first rows,
+  const int* sources;     // or a node for each lane. Both are null when resuming.
+  unsigned* seen;
+  unsigned* frontiers;  // Two tables of rows; a level's parity picks its own.
+  Tally* tallies;
+  Cell* lists;  // Two likewise for each block, so that listing a cell takes no global atomic.
+  unsigned* list_sizes;
+  Piece* pieces;
+  Report* report;
+  i64 push_edges;  // The most that a push or a mark may take on, which `pieces` has room for.
+  int n_sources;
+  int words;
+  int level;
+  int stop;
+  int list_capacity;
+  int piece_shift;
+  int push_cost;  // Of pushing a word along an edge, in pulled columns,
+  int mark_cost;  // and of marking one.
+  // These serve only where levels need not be EXACT.
+  int local_capacity;
+  int narrow_steps;
+  int sweep_run;
+
+  __device__ int columns() const { return words / VECTOR; }
+  __device__ i64 at(int node, int word) const { return i64(node) * words + word; }
+  __device__ unsigned* frontier(int level) const {
+    return frontiers + level % 2 * at(outgoing.nodes, 0);
+  }
+  __device__ unsigned& list_size(int level, int block) const {
+    return list_sizes[level % 2 * gridDim.x + block];
+  }
+  __device__ Cell* list(int level, int block) const {
+    return lists + i64(level % 2 * gridDim.x + block) * list_capacity;
+  }
+
+  __device__ Range exits(int node) const {
+    Range row = outgoing.row(node);
+    return barriers && barriers[node] ? Range{} : row;
+  }
+};
+
+__device__ inline Bits& column_at(unsigned* rows, i64 cell) {
+  return *reinterpret_cast<Bits*>(rows + cell);
+}
+
+__device__ inline Bits column_at(const unsigned* rows, i64 cell) {
+  return *reinterpret_cast<const Bits*>(rows + cell);
+}

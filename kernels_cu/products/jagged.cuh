@@ -1,0 +1,112 @@
+// The layout in which csr_product.cu reads a matrix.
+//
+// Long rows are cut into pieces, and 32 pieces make a slice. A slice's entries are interleaved, all
+// the first ones and then all the second ones, as in Saad's jagged diagonals: loads coalesce, and
+// no padding is read. An entry's column is stored as its number, as its rank by use if a few
+// columns are hot, or as one byte if the entries lie on few diagonals.
+#pragma once
+#include "common/graph.cuh"
+#include "products/scalar.cuh"
+
+constexpr int BLOCK = 256;
+constexpr int DIAGONALS = 256;
+constexpr int NO_DIAGONAL = -2147483647 - 1;
+
+struct alignas(8) Slice {
+  int first_line;  // Where its entries start, in units of WARP, so that full steps are aligned.
+  int first_row;   // Negative unless its pieces are whole rows in order.
+};
+
+struct Matrix {
+  const int* indices;
+  const Scalar* values;
+  int* jagged_indices;
+  unsigned char* jagged_slots;  // In their place, with `diagonals`.
+  int* diagonals;  // Null, or a hash table. One more entry follows it, and is set on overflow.
+  Scalar* jagged_values;
+  const int* ranks;    // Null, or each column's.
+  const int* ranking;  // The inverse.
+  Scalar* ranked_x;
+  const Offset* starts;  // Of the pieces, in `indices` and `values`.
+  const unsigned char* lengths;
+  const int* destinations;  // A piece's row, or the complement of its partial sum's position.
+  const Slice* slices;
+  const int* long_rows;
+  const int* long_starts;  // Where each long row's partial sums start, and the last one's end.
+  int n_ranked;
+  int n_pieces;
+  int n_long_rows;
+};
+
+// A thread's walk through its piece of a slice. The whole warp walks together.
+struct JaggedPiece {
+  unsigned piece = blockIdx.x * BLOCK + threadIdx.x;
+  Slice slice{};
+  int left = 0;
+  int taken = 0;  // By the whole warp.
+
+  __device__ explicit JaggedPiece(const Matrix& a) {
+    if (piece - warp_rank() < a.n_pieces) slice = a.slices[piece / WARP];
+    if (piece < a.n_pieces) left = a.lengths[piece];
+  }
+
+  __device__ i64 origin() const { return i64(slice.first_line) * WARP; }
+  __device__ int destination(const Matrix& a) const {
+    if (piece >= a.n_pieces) return 0;
+    return slice.first_row < 0 ? a.destinations[piece] : slice.first_row + warp_rank();
+  }
+  __device__ bool any_left() const { return __any_sync(WHOLE_WARP, left > 0); }
+
+  // Where the piece's next entry lies, counted from `origin`, if it has one left.
+  __device__ int next() {
+    unsigned taking = __ballot_sync(WHOLE_WARP, left-- > 0);
+    int entry = taken + voters_before(taking);
+    taken += __popc(taking);
+    return entry;
+  }
+};
+
+// A diagonal's slot. Which one it gets varies between runs, but no sum depends on that.
+__device__ int slot_of(int diagonal, int* table) {
+#pragma unroll 1
+  for (int probe = 0; probe < DIAGONALS && table[DIAGONALS] == NO_DIAGONAL; ++probe) {
+    int slot = ((diagonal * 0x9e3779b9u >> 24) + probe) % DIAGONALS;
+    int held = table[slot];
+    if (held == NO_DIAGONAL) held = atomicCAS(table + slot, NO_DIAGONAL, diagonal);
+    if (held == NO_DIAGONAL || held == diagonal) return slot;
+  }
+  table[DIAGONALS] = 1;
+  return 0;
+}
+
+// Fills the jagged arrays, or gives up once the diagonals' table overflows.
+__device__ void fill_slices(const Matrix& a) {
+  constexpr int BATCH = 16;  // A thread uses up its cache lines before other threads evict them.
+  if (a.diagonals && __any_sync(WHOLE_WARP, a.diagonals[DIAGONALS] != NO_DIAGONAL)) return;
+  JaggedPiece walk(a);
+  int row = walk.destination(a);
+  for (Offset from = walk.left ? a.starts[walk.piece] : 0; walk.any_left();) {
+    int count = walk.left;
+    int columns[BATCH];
+    Scalar values[BATCH];
+#pragma unroll
+    for (int i = 0; i < BATCH; ++i) {
+      columns[i] = i < count ? __ldg(a.indices + from + i) : 0;
+      values[i] = i < count ? a.values[from + i] : Scalar{};
+    }
+    if (count > BATCH) from += BATCH;
+#pragma unroll
+    for (int i = 0; i < BATCH; ++i) columns[i] = a.ranks ? __ldg(a.ranks + columns[i]) : columns[i];
+#pragma unroll
+    for (int i = 0; i < BATCH; ++i) {
+      i64 to = walk.origin() + walk.next();
+      if (i >= count) continue;
+      if (a.diagonals) {
+        a.jagged_slots[to] = slot_of(columns[i] - row, a.diagonals);
+      } else {
+        a.jagged_indices[to] = columns[i];
+      }
+      a.jagged_values[to] = values[i];
+    }
+  }
+}
