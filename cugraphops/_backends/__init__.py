@@ -1,1 +1,1 @@
-"""The backend contract, its implementations, and the dispatcher that picks one."""
+"""The runtimes that operations run on, and the dispatcher that picks one."""

@@ -1,7 +1,6 @@
 """Errors that more than one layer raises."""
 
 import importlib
-from collections.abc import Callable
 from typing import Any
 
 WORTH_CHECKING = 1 << 28  # Bytes. Asking for the free memory would slow small calls down.
@@ -19,11 +18,6 @@ class BackendUnavailableError(RuntimeError):
 
 def out_of_memory(what: str, needed: int, free: int, remedy: str) -> MemoryError:
     return MemoryError(f"{what} needs {needed:,} bytes and {free:,} are free; {remedy}")
-
-
-def require_bytes(needed: int, free_bytes: Callable[[], int], what: str, remedy: str) -> None:
-    if needed > WORTH_CHECKING and needed > (free := free_bytes()):
-        raise out_of_memory(what, needed, free, remedy)
 
 
 def import_extra(package: str, purpose: str) -> Any:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from .cache import Cache
+from .cache import Cache, bytes_of
 
 Array: TypeAlias = Any  # A NumPy or CuPy array; CuPy's type cannot be named without importing it.
 Product: TypeAlias = Callable[[Array, Array], None]  # product(x, out) writes A @ x into out.
@@ -47,8 +47,13 @@ class Csr:
 
         return self.rows_cache.get("longest", measure)
 
-    def as_scipy(self, values: np.ndarray) -> sparse.csr_array:
-        """Host rows with these values, sharing their memory."""
+    @property
+    def nbytes(self) -> int:
+        return bytes_of(*vars(self).values())
+
+    def as_scipy(self, values: np.ndarray | None = None) -> sparse.csr_array:
+        """Host rows with these values, or else ones, sharing their memory."""
+        values = np.ones(self.indices.size) if values is None else values
         return sparse.csr_array((values, self.indices, self.indptr), (self.n_rows, self.n_columns))
 
     def with_kinds(self, kinds: Array) -> Csr:
@@ -60,11 +65,14 @@ class Csr:
 class Edges(NamedTuple):
     """A graph to traverse. `incoming()` gives the reversed edges, building them on first use.
 
-    Either may lack the weights, which a traversal ignores. `_csr.transposed` keeps them.
+    Either may lack the weights, which a traversal ignores.
     """
 
     outgoing: Csr
     incoming: Callable[[], Csr]
+
+    def backwards(self) -> Edges:
+        return Edges(self.incoming(), lambda: self.outgoing)
 
 
 class Rules(NamedTuple):
@@ -76,10 +84,6 @@ class Rules(NamedTuple):
 
     def depth_limit(self) -> int:
         return INT32_MAX if self.max_depth is None else min(self.max_depth, INT32_MAX)
-
-
-def bytes_of(*arrays: object) -> int:
-    return sum(getattr(array, "nbytes", 0) for array in arrays)
 
 
 def offset_type(n_entries: int) -> type:

@@ -1,41 +1,95 @@
-"""Launchers for keys that fall along edges: distances, their trees, and labels."""
+"""Single-source shortest paths and their trees, many at once, by edge relaxation."""
 
-import cupy
+from typing import Annotated, Literal
+
 import numpy as np
+from scipy.sparse.csgraph import dijkstra  # By name, so that `accelerate` leaves it SciPy's.
 
-from .._backends.cuda import signatures, transfers
-from .._backends.cuda.device import Device, address
-from .._base.records import Array, Csr
-from .csr.arguments import graph_view, offsets
+from .._backends.backend import Backend, Operation
+from .._backends.cuda.backend import Cuda
+from .._backends.cuda.kernels import ITEM_OFFSETS, TALLIES_BYTES, LevelArgs, PersistentKernel, local_capacity
+from .._backends.cuda.structs import Buffer, Scratch, Unsigned
+from .._base.records import Array, Csr, Rules
+from .bfs.predecessors import predecessors
+from .bfs.search import search
+from .csr.arguments import GraphArgs, graph_args
+from .csr.sorting import edges_of
 
 _SAMPLE = 4096
 
+Keys = Annotated[Buffer[np.float64 | np.uint64], "u64"]
 
-def _relax(
-    device: Device,
-    rule: str,
+
+@Operation
+def distances(backend: Backend, graph: Csr, starts: Array, limit: float) -> Array:
+    """For each row of `starts`, a row of distances from the nearest; infinity beyond `limit`.
+
+    `graph.weights` is float64 and never negative, or None for ones. NaN is no edge.
+    """
+    matrix = graph.as_scipy(graph.weights)
+    return np.array([dijkstra(matrix, indices=row, limit=limit, min_only=True) for row in starts])
+
+
+@Operation
+def path_trees(backend: Backend, graph: Csr, starts: Array, distances: Array) -> Array:
+    """The int32 predecessors that go with `distances`: by fewest hops, then smallest, or -1."""
+    tails = np.arange(graph.n_rows).repeat(np.diff(graph.indptr))
+    weights, rules = 1.0 if graph.weights is None else graph.weights, Rules(allow=1)
+    trees = np.empty(distances.shape, np.int32)
+    for tree, sources, row in zip(trees, starts, distances, strict=True):
+        with np.errstate(over="ignore"):
+            is_tight = (row[tails] + weights == row[graph.indices]) & (row[graph.indices] < np.inf)
+        tight = edges_of(graph.with_kinds(is_tight.astype(np.uint32)), backend)
+        tree[:] = predecessors(backend, tight, search(backend, tight, sources, rules), rules)
+    return trees
+
+
+class RelaxArgs(LevelArgs):
+    graph: GraphArgs
+    weights: Buffer[np.float64] | None  # None if all are 1.
+    given: Keys | None  # A value for each cell, which the rule explains.
+    keys: Keys  # A row of `graph.nodes` cells for each search.
+    window: Annotated[Scratch, "Window"]  # Kept between launches.
+    tallies: Annotated[Scratch, "Tally"]
+    queues: Annotated[Scratch, "Entry"]  # Two, of `queue_length` each.
+    limit: float
+    first_width: float  # Of a window,
+    narrowest: float  # and its least.
+    few_edges: Annotated[int, "u64"]  # A window that expands fewer is widened,
+    many_edges: Annotated[int, "u64"]  # and one that would expand more is narrowed.
+    cells: Unsigned
+    queue_length: Unsigned
+    local_capacity: int
+    piece_shift: int
+    narrow_steps: int
+
+
+_relax = PersistentKernel("sssp/relax.cu", "relax", RelaxArgs)
+
+
+def relax(
+    gpu: Cuda,
+    rule: Literal["Distances", "Trees", "Labels"],
     graph: Csr,
-    keys: Array,
-    given: Array | None = None,
+    keys: Keys,
+    given: Keys | None = None,
     limit: float = np.inf,
     widths: tuple[float, float] = (np.inf, np.inf),
 ) -> None:
     """Lower `keys` in place. `widths` are the first window's and the narrowest one's."""
-    tuning, searches = device.tuning, keys.size // graph.n_rows
+    tuning, searches = gpu.tuning, keys.size // graph.n_rows
     # A scan queues each cell at most once, and a hub once more for each piece.
     queue_length = keys.size + searches * (graph.indices.size >> tuning.piece_shift)
-    entry_bytes = signatures.ITEM_OFFSETS * graph.indptr.itemsize
-    scratch = cupy.cuda.alloc(3 * signatures.TALLY_BYTES + 2 * entry_bytes * queue_length)
-    window = cupy.cuda.alloc(16)
+    entry_bytes = ITEM_OFFSETS * graph.indptr.itemsize
     few_edges = max(keys.size // tuning.window_share, tuning.window_edges)
-    job = signatures.Relax(
-        graph=graph_view(graph, None),
-        weights=address(graph.weights),
-        given=address(given),
-        keys=address(keys),
-        window=window.ptr,
-        tallies=scratch.ptr,
-        queues=scratch.ptr + 3 * signatures.TALLY_BYTES,
+    job = RelaxArgs(
+        graph=graph_args(graph),
+        weights=None if rule == "Labels" else graph.weights,
+        given=given,
+        keys=keys,
+        window=gpu.scratch(16),
+        tallies=gpu.scratch(TALLIES_BYTES),
+        queues=gpu.scratch(2 * entry_bytes * queue_length),
         limit=limit,
         first_width=widths[0],
         narrowest=widths[1],
@@ -43,19 +97,18 @@ def _relax(
         many_edges=tuning.window_slack * few_edges,
         cells=keys.size,
         queue_length=queue_length,
-        local_capacity=device.local_capacity(entry_bytes),
+        local_capacity=local_capacity(gpu, entry_bytes),
         piece_shift=tuning.piece_shift,
         narrow_steps=tuning.narrow_steps,
     )
-    launch = device.kernel("relax", offsets(graph) + signatures.RULES[rule])
-    device.run_levels(launch, job, tuning.search_levels)
+    _relax.run(gpu, job.define(RULE=rule), tuning.search_levels)
 
 
-def _window_widths(graph: Csr) -> tuple[float, float]:
+def _window_widths(gpu: Cuda, graph: Csr) -> tuple[float, float]:
     """From a sample of the weights: a typical one over the mean degree, and the lightest."""
     if graph.weights is None:
         return 1.0, 1.0
-    sample = transfers.download(graph.weights[:: graph.weights.size // _SAMPLE + 1])
+    sample = gpu.download(graph.weights[:: graph.weights.size // _SAMPLE + 1])
     sample = np.sort(sample[(sample > 0) & (sample < np.inf)])
     if not sample.size:
         return 1.0, 1.0
@@ -63,26 +116,24 @@ def _window_widths(graph: Csr) -> tuple[float, float]:
     return max(8 * typical * graph.n_rows / graph.indices.size, lightest), lightest
 
 
-def _start_cells(graph: Csr, starts: Array) -> Array:
-    return (starts + graph.n_rows * cupy.arange(len(starts))[:, None]).ravel()
+def _first_keys(gpu: Cuda, graph: Csr, starts: Array) -> Buffer[np.float64]:
+    keys = gpu.full(len(starts) * graph.n_rows, np.inf, np.float64)
+    keys[(starts + graph.n_rows * gpu.xp.arange(len(starts))[:, None]).ravel()] = 0
+    return keys
 
 
-def distances(device: Device, graph: Csr, starts: Array, limit: float) -> Array:
-    keys = cupy.full(len(starts) * graph.n_rows, np.inf)
-    keys[_start_cells(graph, starts)] = 0
-    widths = graph.cache.get("window", lambda: _window_widths(graph))
-    _relax(device, "Distances", graph, keys, limit=limit, widths=widths)
+@distances.on(Cuda)
+def _(gpu: Cuda, graph: Csr, starts: Array, limit: float) -> Array:
+    keys = _first_keys(gpu, graph, starts)
+    widths = graph.cache.get("window", lambda: _window_widths(gpu, graph))
+    relax(gpu, "Distances", graph, keys, limit=limit, widths=widths)
     return keys.reshape(len(starts), -1)
 
 
-def path_trees(device: Device, graph: Csr, starts: Array, distances: Array) -> Array:
-    keys = cupy.full(distances.size, np.inf)
-    keys[_start_cells(graph, starts)] = 0
-    _relax(device, "Trees", graph, keys, given=distances)
+@path_trees.on(Cuda)
+def _(gpu: Cuda, graph: Csr, starts: Array, distances: Array) -> Array:
+    keys = _first_keys(gpu, graph, starts)
+    relax(gpu, "Trees", graph, keys, given=distances)
     halves = keys.view(np.int32)
     has_parent = (halves[1::2] > 0) & (distances.ravel() < np.inf)
-    return cupy.where(has_parent, halves[::2], np.int32(-1)).reshape(distances.shape)
-
-
-def spread_labels(device: Device, graph: Csr, keys: Array, groups: Array) -> None:
-    _relax(device, "Labels", graph, keys, given=groups)
+    return gpu.xp.where(has_parent, halves[::2], np.int32(-1)).reshape(distances.shape)

@@ -6,6 +6,7 @@
 #include "common/graph.cuh"
 #include "common/phases.cuh"
 
+namespace bfs {
 struct Totals {
   unsigned nodes;
   unsigned pieces;
@@ -27,18 +28,7 @@ struct Progress {
 };
 
 struct SearchOrder {
-  Graph graph;
-  u64* claims;  // Per node; all bits set at the start.
-  RowPart* pieces;
-  Totals* block_totals;
-  Progress* progress;
-  int* order;
-  int* parents;  // -1 at the start.
-  Report* report;
-  int source;
-  int level;  // 0 starts a search, and any other level resumes one from `progress`.
-  int stop;
-  int piece_shift;
+  FIELDS(SearchOrderArgs);
 
   // The number of an edge that `expand` gave out, from its owner's piece. It lies above the
   // source's claim, 0, and above those of all earlier levels.
@@ -112,7 +102,7 @@ __device__ void for_my_winners(const SearchOrder& job, Progress at, Visit visit)
 
 // Publishes the block's winners, and returns those of its warps before this one.
 __device__ Totals count_winners(const SearchOrder& job, Progress at) {
-  __shared__ Totals by_warp[BLOCK / WARP];
+  __shared__ Totals by_warp[LARGE_BLOCK / WARP];
   Totals mine{};
   for_my_winners(job, at, [&](int head, int, Range row) {
     unsigned pieces = row.pieces(job.piece_shift);
@@ -123,7 +113,7 @@ __device__ Totals count_winners(const SearchOrder& job, Progress at) {
   if (warp_rank() == 0) by_warp[warp] = mine;
   __syncthreads();
   Totals before = (warp_rank() < warp ? by_warp[warp_rank()] : Totals{}).over_warp();
-  if (threadIdx.x == BLOCK - 1) job.block_totals[blockIdx.x] = before + mine;
+  if (threadIdx.x == LARGE_BLOCK - 1) job.block_totals[blockIdx.x] = before + mine;
   return before;
 }
 
@@ -148,7 +138,7 @@ __device__ void place_winners(const SearchOrder& job, Progress at, Totals before
   });
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK, 1)
+extern "C" __global__ void __launch_bounds__(LARGE_BLOCK, 1)
     search_order(const __grid_constant__ SearchOrder job) {
   auto grid = cooperative_groups::this_grid();
   int level = job.level;
@@ -183,3 +173,4 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 1)
     *job.report = {level, at.begin == at.end, modes};
   }
 }
+}  // namespace bfs

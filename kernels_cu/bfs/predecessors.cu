@@ -1,23 +1,21 @@
 // Each node's smallest predecessor in a finished search: a thread per piece of its in-edges.
 #include "common/graph.cuh"
 
+namespace bfs {
 struct Predecessors {
-  Graph incoming;
-  Tails tails;
-  const bool* barriers;  // Null if there are none.
-  const int* depth;
-  unsigned* smallest;  // Starts as -1, which as an unsigned number loses every minimum.
+  FIELDS(PredecessorsArgs);
 };
 
 extern "C" __global__ void predecessors(const Predecessors job) {
-  auto [piece, node] = job.tails.part(job.incoming, grid_rank());
+  auto [piece, node] = job.segments.part(job.graph, grid_rank());
   int depth = piece.size() ? job.depth[node] : 0;
   if (depth <= 0) return;
   unsigned smallest = unsigned(NO_NODE);
   for (Offset edge = piece.begin; edge < piece.end; ++edge) {
-    int from = job.incoming.follow(edge);
+    int from = job.graph.follow(edge);
     if (unsigned(from) >= smallest || job.depth[from] != depth - 1) continue;
     if (!job.barriers || !job.barriers[from]) smallest = from;
   }
   atomicMin(job.smallest + node, smallest);
 }
+}  // namespace bfs

@@ -2,6 +2,7 @@
 #pragma once
 #include "bfs/search.cuh"
 
+namespace bfs {
 class Pull {
   static constexpr int BATCH = 2;   // Neighbours that a thread tests at once.
   static constexpr int ALONE = 32;  // Neighbours that it tests before its warp helps.
@@ -14,28 +15,17 @@ class Pull {
   __device__ unsigned* unreached() const { return bitmap(2); }
   __device__ unsigned* barriers() const { return bitmap(3); }
 
-  template <int N>
-  __device__ bool any_in_frontier(const int (&nodes)[N]) const {
-    unsigned near[N];
-#pragma unroll
-    for (int i = 0; i < N; ++i) near[i] = nodes[i] == NO_NODE ? 0 : frontier()[nodes[i] >> 5];
-    unsigned hit = 0;
-#pragma unroll
-    for (int i = 0; i < N; ++i) hit |= near[i] >> (nodes[i] & 31);
-    return hit & 1;
-  }
-
   // Whether any of BATCH neighbours, `stride` apart from `position` on, is in the frontier.
   __device__ bool probe(Range row, int position, int stride) const {
     int nodes[BATCH];
     search.incoming.follow(row, position, stride, nodes);
-    return any_in_frontier(nodes);
-  }
-
-  __device__ bool is_led(int node) const {
-    if (search.n_leads == 1) return any_in_frontier({__ldcs(search.leads + node)});
-    int4 leads = __ldcs(reinterpret_cast<const int4*>(search.leads) + node);
-    return any_in_frontier({leads.x, leads.y, leads.z, leads.w});
+    unsigned near[BATCH];
+#pragma unroll
+    for (int i = 0; i < BATCH; ++i) near[i] = nodes[i] == NO_NODE ? 0 : frontier()[nodes[i] >> 5];
+    unsigned hit = 0;
+#pragma unroll
+    for (int i = 0; i < BATCH; ++i) hit |= near[i] >> (nodes[i] & 31);
+    return hit & 1;
   }
 
   // Each thread brings a word of `open` nodes, and the warp deals out their set bits. The whole
@@ -133,13 +123,9 @@ class Pull {
       int word = first + warp_rank() * grid_warps();
       unsigned open = word < words ? unreached()[word] : 0;
       found[warp_rank()] = 0;
-      if (search.n_leads) {
-        deal(open, first, level + 1, found,
-             [&](int node) { return node != NO_NODE && is_led(node); });
-      }
-      deal(open & ~found[warp_rank()], first, level + 1, found, [&](int node) {
+      deal(open, first, level + 1, found, [&](int node) {
         Range row = node == NO_NODE ? Range{} : search.incoming.row(node);
-        bool hit = touches_frontier(row.after(search.n_leads == 4 ? 4 : 0));
+        bool hit = touches_frontier(row);
         if (!hit) edges_left += row.size();
         return hit;
       });
@@ -163,8 +149,9 @@ class Pull {
     if (warp_rank() == 0) shared.by_warp[threadIdx.x / WARP] = value;
     __syncthreads();
     if (threadIdx.x < WARP) {
-      value = warp_sum(threadIdx.x < BLOCK / WARP ? shared.by_warp[threadIdx.x] : 0);
+      value = warp_sum(threadIdx.x < LARGE_BLOCK / WARP ? shared.by_warp[threadIdx.x] : 0);
       if (threadIdx.x == 0 && value) atomicAdd(total, value);
     }
   }
 };
+}  // namespace bfs

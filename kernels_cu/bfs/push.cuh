@@ -2,6 +2,7 @@
 #pragma once
 #include "bfs/search.cuh"
 
+namespace bfs {
 class Push {
   using Frontier = Worklist<Entry, Tally>;
 
@@ -149,3 +150,4 @@ class Push {
     queues.finish(next);
   }
 };
+}  // namespace bfs

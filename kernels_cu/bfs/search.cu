@@ -7,6 +7,7 @@
 #include "bfs/pull.cuh"
 #include "bfs/push.cuh"
 
+namespace bfs {
 // Four nodes to a thread, since a byte apiece would leave the memory system idle.
 __device__ void mark_reached(const Search& search) {
   int quads = search.outgoing.nodes / 4;
@@ -20,7 +21,7 @@ __device__ void mark_reached(const Search& search) {
   if (node < search.outgoing.nodes) search.reached[node] = search.depth[node] != UNREACHED;
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK, 1)
+extern "C" __global__ void __launch_bounds__(LARGE_BLOCK, 1)
     search(const __grid_constant__ Search search) {
   __shared__ Shared shared;
   Phases<Tally> phases(search.tallies);
@@ -113,3 +114,4 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 1)
   if (search.reached) mark_reached(search);
   if (grid_rank() == 0) *search.report = {level, finished, modes};
 }
+}  // namespace bfs

@@ -2,6 +2,7 @@
 #pragma once
 #include "common/worklist.cuh"
 
+namespace bfs {
 constexpr unsigned UNREACHED = 0xffffffffu;  // -1 to the caller; unsigned, it loses every minimum.
 
 struct Entry {
@@ -16,31 +17,7 @@ struct Tally {
 };
 
 struct Search {
-  Graph outgoing;
-  Graph incoming;
-  const int* leads;      // What leads.cu made of these very `incoming` rows: `n_leads` for each.
-  const bool* barriers;  // Null if there are none.
-  const int* sources;    // Null for just `source`, which then needs no upload.
-  int n_sources;
-  int source;
-  int n_leads;
-  unsigned* depth;
-  bool* reached;  // Null unless a mask is wanted too.
-  Tally* tallies;
-  Entry* queues;      // Two, of `queue_length` each.
-  unsigned* bitmaps;  // Four, of a bit per node each.
-  Report* report;
-  i64 edges;
-  unsigned queue_length;
-  int level;  // 0 starts a search, and any other level resumes one from `depth`.
-  int stop;
-  int local_capacity;
-  int piece_shift;
-  int narrow_steps;
-  int pull_edges;
-  int push_nodes;
-  float pull_ratio;
-  float mean_degree;
+  FIELDS(SearchArgs);
 
   __device__ bool is_barrier(int node) const { return barriers && barriers[node]; }
 
@@ -54,6 +31,7 @@ struct Search {
 union Shared {
   Staging<Entry> staging;
   // A pull's bitmap words and totals lie over the entries, not the counters.
-  unsigned found[BLOCK];
-  Count by_warp[BLOCK / WARP];
+  unsigned found[LARGE_BLOCK];
+  Count by_warp[LARGE_BLOCK / WARP];
 };
+}  // namespace bfs

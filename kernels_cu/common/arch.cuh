@@ -2,6 +2,8 @@
 #pragma once
 
 constexpr int WARP = 32;
+constexpr int BLOCK = 256;
+constexpr int LARGE_BLOCK = 1024;  // Of a kernel that keeps its level loop on the card.
 constexpr unsigned WHOLE_WARP = 0xffffffffu;
 
 // The most threads that a multiprocessor holds at once.

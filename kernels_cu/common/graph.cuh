@@ -31,11 +31,7 @@ struct alignas(2 * sizeof(Offset)) Range {
 };
 
 struct Graph {
-  const Offset* indptr;
-  const int* indices;
-  const unsigned* kinds;  // Null if every edge passes.
-  unsigned allow;
-  int nodes;
+  FIELDS(GraphArgs);
 
   __device__ Range row(int node) const { return {__ldg(indptr + node), __ldg(indptr + node + 1)}; }
 
@@ -91,23 +87,20 @@ struct RowPart {
   int node;
 };
 
-// Long rows cut into pieces of `length` edges, so that no thread has to walk a whole hub. Only the
-// pieces after a row's first are listed.
-struct Tails {
-  const int* nodes;
-  const Offset* begins;
-  int count;
-  int length;
+// Long rows cut into segments of `length` edges, so that no thread has to walk a whole hub. Only
+// the segments after a row's first are listed.
+struct Segments {
+  FIELDS(SegmentsArgs);
 
-  __device__ Range piece(const Graph& graph, int tail) const {
-    return Range{begins[tail], graph.row(nodes[tail]).end}.first(length);
+  __device__ Range edges(const Graph& graph, int segment) const {
+    return Range{begins[segment], graph.row(nodes[segment]).end}.first(length);
   }
 
-  // The rows' first pieces, then the listed ones, then empty ones.
+  // The rows' first segments, then the listed ones, then empty ones.
   __device__ RowPart part(const Graph& graph, i64 slot) const {
-    i64 tail = slot - graph.nodes;
-    if (tail < 0) return {graph.row(slot).first(length), int(slot)};
-    return tail < count ? RowPart{piece(graph, tail), nodes[tail]} : RowPart{};
+    i64 segment = slot - graph.nodes;
+    if (segment < 0) return {graph.row(slot).first(length), int(slot)};
+    return segment < count ? RowPart{edges(graph, segment), nodes[segment]} : RowPart{};
   }
 };
 

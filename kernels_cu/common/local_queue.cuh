@@ -43,8 +43,8 @@ struct LocalQueue {
     const Item* queued = items();
     ++step;
     if (threadIdx.x == 0) block.counts[(step + 1) % 3] = 0;
-    int team_shift = min(max(__clz(count - 1) - __clz(BLOCK - 1), 2), 5);
-    for (unsigned i = threadIdx.x >> team_shift; i < count; i += BLOCK >> team_shift) {
+    int team_shift = min(max(__clz(count - 1) - __clz(LARGE_BLOCK - 1), 2), 5);
+    for (unsigned i = threadIdx.x >> team_shift; i < count; i += LARGE_BLOCK >> team_shift) {
       Item item = queued[i];
       int team = 1 << team_shift;
       for (int at = threadIdx.x & (team - 1); at < item.edges.size(); at += team) {

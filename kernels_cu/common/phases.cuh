@@ -4,16 +4,13 @@
 
 #include "common/warp.cuh"
 
-constexpr int BLOCK = 1024;
 constexpr int LOCAL_BYTES = 16384;  // Of each of a block's two queues in shared memory.
 // A frontier is thin while the blocks' queues have room for it to grow this many times over.
 constexpr int HEADROOM = 4;
 
 // What a launch tells the host, through pinned memory.
 struct Report {
-  int level;
-  int finished;
-  unsigned modes;  // The OR of the Mode values that it used.
+  FIELDS(ReportArgs);
 };
 
 enum Mode : unsigned {
@@ -25,7 +22,7 @@ enum Mode : unsigned {
   SHRINK = 32,
   MARK = 64,
   SWEEP = 128,
-  SOLO = 256
+  BLOCK_PER_SOURCE = 256
 };
 
 // Three tallies rotate: while one is added to, the last is still read and the next is cleared.

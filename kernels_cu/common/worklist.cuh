@@ -1,5 +1,5 @@
-// The grid's queue of rows for search.cu and relax.cu. A block gathers its part in shared memory,
-// because atomics on the grid's count would queue up behind one another.
+// The grid's queue of rows for bfs/search.cu and sssp/relax.cu. A block gathers its part in shared
+// memory, because atomics on the grid's count would queue up behind one another.
 #pragma once
 #include "common/local_queue.cuh"
 
@@ -61,7 +61,8 @@ struct Worklist {
       if (block.edges) atomicAdd(&tally.edges, decltype(tally.edges)(block.edges));
     }
     __syncthreads();
-    for (unsigned i = threadIdx.x; i < count; i += BLOCK) store(block.start + i, local.items()[i]);
+    for (unsigned i = threadIdx.x; i < count; i += LARGE_BLOCK)
+      store(block.start + i, local.items()[i]);
     if (threadIdx.x == 0) block.clear();
   }
 

@@ -2,12 +2,9 @@
 // prefix sum over its words, between the two kernels, ranks them.
 #include "common/warp.cuh"
 
+namespace components {
 struct Labels {
-  const int* smallest;
-  unsigned* leaders;
-  int* counts;  // Per word of `leaders`: its set bits, and then those of all up to its end.
-  int* labels;
-  int nodes;
+  FIELDS(LabelsArgs);
 };
 
 extern "C" __global__ void mark_leaders(const Labels job) {
@@ -24,3 +21,4 @@ extern "C" __global__ void number_nodes(const Labels job) {
   job.labels[grid_rank()] =
       job.counts[leader >> 5] - __popc(job.leaders[leader >> 5] >> (leader & 31));
 }
+}  // namespace components

@@ -5,19 +5,11 @@
 // few digits, such as small whole numbers, leave room for the position, and need just one.
 #include "components/union_find.cuh"
 
+namespace components {
 constexpr u64 NO_PICK = ~0ull;
 
 struct SpanningForest {
-  Graph graph;
-  Tails tails;
-  Sets sets;
-  const double* weights;
-  u64* lightest;      // Per root: the sort key of its least weight out.
-  u64* picks;         // Per root: the first edge of that weight. With one pass, it is `lightest`.
-  Offset* taken;      // Per node: the edge by which it ceased to be a root, or NO_EDGE.
-  int* joined;        // Set if the round joined anything.
-  int* crowded;       // Set if a weight has digits in `position_mask`.
-  u64 position_mask;  // The low bits of a key that hold the edge's position. 0 if there is no room.
+  FIELDS(SpanningForestArgs);
 };
 
 // Sorts as NumPy sorts the weights: both zeros alike, and every NaN last.
@@ -43,7 +35,7 @@ extern "C" __global__ void start_round(const SpanningForest job) {
 }
 
 extern "C" __global__ void find_lightest(const SpanningForest job) {
-  for_crossing_edges(job.graph, job.tails, job.sets, [&](int ours, int theirs, Offset edge) {
+  for_crossing_edges(job.graph, job.segments, job.sets, [&](int ours, int theirs, Offset edge) {
     u64 key = (sort_key(job.weights[edge]) & ~job.position_mask) | (edge & job.position_mask);
     lower(job.lightest + ours, key);
     lower(job.lightest + theirs, key);
@@ -51,7 +43,7 @@ extern "C" __global__ void find_lightest(const SpanningForest job) {
 }
 
 extern "C" __global__ void pick_edges(const SpanningForest job) {
-  for_crossing_edges(job.graph, job.tails, job.sets, [&](int ours, int theirs, Offset edge) {
+  for_crossing_edges(job.graph, job.segments, job.sets, [&](int ours, int theirs, Offset edge) {
     u64 key = sort_key(job.weights[edge]);
     if (key == __ldg(job.lightest + ours)) lower(job.picks + ours, u64(edge));
     if (key == __ldg(job.lightest + theirs)) lower(job.picks + theirs, u64(edge));
@@ -69,3 +61,4 @@ extern "C" __global__ void join_picks(const SpanningForest job) {
   job.taken[former_root] = pick;
   if (!*job.joined) *job.joined = 1;
 }
+}  // namespace components

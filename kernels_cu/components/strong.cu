@@ -1,4 +1,4 @@
-// Strongly connected components: the steps that cuda/strong.py runs between its searches. Nodes
+// Strongly connected components: the steps that strong.py runs between its searches. Nodes
 // are kept in groups that no component straddles, and a group whose two halves are equal is a
 // finished component, led by that node.
 //
@@ -7,23 +7,16 @@
 // least key in its group that reaches it and the least that it reaches. That pair is its new group.
 #include "common/graph.cuh"
 
-constexpr u64 UNREACHED = 0x7ff0000000000000ull;  // As in relax.cuh.
+namespace components {
+constexpr u64 UNREACHED = 0x7ff0000000000000ull;  // As in sssp/relax.cuh.
 constexpr unsigned FIRST_GROUPS = 1u << 31;       // Above every node's number.
 
+struct Spans {
+  FIELDS(SpansArgs);
+};
+
 struct StrongComponents {
-  Graph graph;
-  Tails tails;
-  int* rising;   // Per node: the change there in the number of edges that span a gap upwards,
-  int* falling;  // and downwards.
-  const int* parts;
-  const bool* after_pivot;
-  const bool* before_pivot;
-  u64* groups;
-  u64* forward;   // Keys, for relax.cu to pass along the edges
-  u64* backward;  // and against them.
-  int* smallest;  // Per leader: its component's smallest member.
-  int* unfinished;
-  int pivot;
+  FIELDS(StrongComponentsArgs);
 };
 
 // A random order splits a chain of components in a logarithmic number of turns. The hash is the
@@ -41,8 +34,8 @@ __device__ void enter_group(const StrongComponents& job, int node, unsigned high
 }
 
 // No cycle crosses the gap between two consecutive numbers unless edges span it both ways.
-extern "C" __global__ void mark_spans(const StrongComponents job) {
-  RowPart part = job.tails.part(job.graph, grid_rank());
+extern "C" __global__ void mark_spans(const Spans job) {
+  RowPart part = job.segments.part(job.graph, grid_rank());
   int lowest = part.node;
   int highest = part.node;
   for (Offset edge = part.edges.begin; edge < part.edges.end; ++edge) {
@@ -83,3 +76,4 @@ extern "C" __global__ void find_smallest(const StrongComponents job) {
   int node = grid_rank();
   lower(job.smallest + unsigned(job.groups[node]), node);
 }
+}  // namespace components

@@ -3,13 +3,14 @@
 #pragma once
 #include "common/graph.cuh"
 
+namespace components {
 struct Link {
   int node;
   int parent;
 };
 
 struct Sets {
-  int* parents;
+  FIELDS(SetsArgs);
 
   __device__ Link link(int node) const { return {node, parents[node]}; }
 
@@ -56,19 +57,18 @@ struct Sets {
 
 // One set as a bitmap, which stays in the cache where the parents would not.
 struct Giant {
-  unsigned* members;  // Null for none.
-  int* is_partial;    // Set if it lacks a node.
+  FIELDS(GiantArgs);
 
   __device__ bool has(int node) const { return __ldg(members + (node >> 5)) >> (node & 31) & 1; }
 };
 
 // Calls `visit(tail_parent, head_parent, edge)` for each edge whose ends have different parents,
-// and are not both in `giant`. The grid has a thread for each of the graph's nodes and tails.
+// and are not both in `giant`. The grid has a thread for each of the graph's nodes and segments.
 template <class Visit>
-__device__ void for_crossing_edges(const Graph& graph, const Tails& tails, Sets sets, Visit visit,
-                                   Giant giant = {}) {
+__device__ void for_crossing_edges(const Graph& graph, const Segments& segments, Sets sets,
+                                   Visit visit, Giant giant = {}) {
   constexpr int BATCH = 4;
-  RowPart part = tails.part(graph, grid_rank());
+  RowPart part = segments.part(graph, grid_rank());
   int parent = sets.parents[part.node];
   unsigned within = giant.members ? __ballot_sync(WHOLE_WARP, giant.has(part.node)) : 0;
   expand<BATCH>(graph, part.edges, [&](auto& heads, auto& owners, auto& edges) {
@@ -87,3 +87,4 @@ __device__ void for_crossing_edges(const Graph& graph, const Tails& tails, Sets 
     }
   });
 }
+}  // namespace components

@@ -2,15 +2,13 @@
 // of each node's edges is joined first. Most of the other edges then cost one load and no atomic.
 #include "components/union_find.cuh"
 
+namespace components {
 constexpr int SAMPLED_EDGES = 2;
 // One thread must not walk a long chain alone. Its edge can wait until all have flattened that.
 constexpr int SAMPLE_STEPS = 4;
 
 struct WeakComponents {
-  Graph graph;
-  Tails tails;
-  Sets sets;
-  Giant giant;
+  FIELDS(WeakComponentsArgs);
 };
 
 // Each node goes under its first neighbour if that is smaller, which needs no atomic.
@@ -44,9 +42,10 @@ extern "C" __global__ void mark_giant(const WeakComponents job) {
 extern "C" __global__ void join_edges(const WeakComponents job) {
   if (job.giant.members && !*job.giant.is_partial) return;
   auto join = [&](int ours, int theirs, Offset) { job.sets.join(ours, theirs); };
-  for_crossing_edges(job.graph, job.tails, job.sets, join, job.giant);
+  for_crossing_edges(job.graph, job.segments, job.sets, join, job.giant);
 }
 
 extern "C" __global__ void flatten_sets(const WeakComponents job) {
   if (grid_rank() < job.graph.nodes) job.sets.flatten(grid_rank());
 }
+}  // namespace components

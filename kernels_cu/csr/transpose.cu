@@ -3,12 +3,9 @@
 // it.
 #include "common/graph.cuh"
 
+namespace csr {
 struct Transpose {
-  Graph graph;
-  i64 edges;
-  Count* cursors;  // Per node: its in-degree when counting, its next free slot when placing.
-  int* indices;
-  unsigned* kinds;  // Null if the graph has none.
+  FIELDS(TransposeArgs);
 };
 
 extern "C" __global__ void count_in_edges(const Transpose job) {
@@ -24,3 +21,4 @@ extern "C" __global__ void place_in_edges(const Transpose job) {
   job.indices[slot] = tail;
   if (job.kinds) job.kinds[slot] = job.graph.kinds[edge];
 }
+}  // namespace csr

@@ -3,6 +3,7 @@
 #pragma once
 #include "multi_source/lanes.cuh"
 
+namespace multi_source {
 struct Shared {
   unsigned counts[MAX_COUNTED_LANES];
   unsigned live[LIVE_WORDS];
@@ -129,9 +130,10 @@ class Arrivals {
  private:
   template <class Send>
   __device__ static void drain(unsigned* values, int count, Send send) {
-    for (int i = threadIdx.x; i < count; i += BLOCK) {
+    for (int i = threadIdx.x; i < count; i += LARGE_BLOCK) {
       if (values[i]) send(i, values[i]);
       values[i] = 0;
     }
   }
 };
+}  // namespace multi_source

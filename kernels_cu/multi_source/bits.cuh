@@ -2,6 +2,7 @@
 #pragma once
 #include "common/graph.cuh"
 
+namespace multi_source {
 struct alignas(4 * VECTOR) Bits {
   unsigned words[VECTOR];
 
@@ -50,3 +51,4 @@ __device__ Bits gather(const Graph& incoming, Range range, Load load, Enough eno
   }
   return bits;
 }
+}  // namespace multi_source

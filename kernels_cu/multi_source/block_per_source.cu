@@ -2,24 +2,9 @@
 // thin to share the words of lanes.cu, and here a level needs only a barrier within the block.
 #include "common/graph.cuh"
 
-constexpr int BLOCK = 1024;
-
-struct Solo {
-  Graph graph;
-  const bool* barriers;  // Null if there are none.
-  const int* sources;
-  const int* slots;  // Each node's column in `depths`, or -1. Null if it is the node's own.
-  int* depths;       // A row of `targets` for each source, at first -1. Null if none are wanted.
-  u64* counts;       // By level of this launch and lane. Null if none are wanted.
-  unsigned* seen;    // For each source: a bitmap, at first clear,
-  int* queues;       // two queues of `capacity` nodes,
-  int* sizes;        // and its frontier's size, which is above `capacity` if it had to give up.
-  int targets;
-  int lanes;
-  int capacity;
-  int growth;  // A frontier in the plane grows by fewer nodes than this with each level.
-  int level;   // 0 starts the searches, and any other level resumes them.
-  int stop;
+namespace multi_source {
+struct BlockSearch {
+  FIELDS(BlockSearchArgs);
 
   __device__ int* queue(int level) const {
     return queues + (2 * i64(blockIdx.x) + level % 2) * capacity;
@@ -44,7 +29,7 @@ struct Solo {
   }
 };
 
-__device__ void leave(const Solo& job, int node, int level, int* next_size) {
+__device__ void leave(const BlockSearch& job, int node, int level, int* next_size) {
   constexpr int BATCH = 4;
   Range row = job.graph.row(node);
   if (job.barriers && job.barriers[node]) return;
@@ -63,8 +48,8 @@ __device__ void leave(const Solo& job, int node, int level, int* next_size) {
   }
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT_THREADS / BLOCK)
-    search_solo(const __grid_constant__ Solo job) {
+extern "C" __global__ void __launch_bounds__(LARGE_BLOCK, RESIDENT_THREADS / LARGE_BLOCK)
+    search_by_block(const __grid_constant__ BlockSearch job) {
   __shared__ int sizes[3];  // They rotate as the tallies of Phases do, for the same reason.
   int size = job.level ? job.sizes[blockIdx.x] : 1;
   if (threadIdx.x < 3) sizes[threadIdx.x] = 0;
@@ -76,7 +61,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT_THREADS / BLOCK)
   __syncthreads();
   for (int level = job.level; level < job.stop && 0 < size && size <= job.capacity; ++level) {
     if (threadIdx.x == 0) sizes[(level + 1) % 3] = 0;
-    for (int i = threadIdx.x; i < size; i += BLOCK) {
+    for (int i = threadIdx.x; i < size; i += LARGE_BLOCK) {
       leave(job, job.queue(level)[i], level, sizes + level % 3);
     }
     __syncthreads();
@@ -86,3 +71,4 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT_THREADS / BLOCK)
   }
   if (threadIdx.x == 0) job.sizes[blockIdx.x] = size;
 }
+}  // namespace multi_source

@@ -2,12 +2,9 @@
 // that a warp writes neighbouring entries.
 #include "multi_source/record.cuh"
 
+namespace multi_source {
 struct Depths {
-  Planes depths;
-  int* out;
-  int targets;
-  int lanes;
-  int words;
+  FIELDS(DepthsArgs);
 };
 
 extern "C" __global__ void unpack_depths(const __grid_constant__ Depths job) {
@@ -28,3 +25,4 @@ extern "C" __global__ void unpack_depths(const __grid_constant__ Depths job) {
     if (lane < job.lanes) __stcs(job.out + lane * job.targets + target, int(stored[bit] - 1));
   }
 }
+}  // namespace multi_source

@@ -1,13 +1,9 @@
 // One hop of a bit tensor: each node pulls the OR of its in-neighbours' rows, less their kills.
 #include "multi_source/bits.cuh"
 
+namespace multi_source {
 struct FlowStep {
-  Graph incoming;
-  Tails tails;
-  const Bits* rows;
-  const Bits* kill;  // Null if nothing is killed.
-  Bits* out;
-  int columns;
+  FIELDS(FlowStepArgs);
 
   template <int BATCH>
   __device__ Bits pull(Range range, int column) const {
@@ -21,22 +17,23 @@ struct FlowStep {
 };
 
 // Most rows are short, so many resident threads serve better than many loads in each.
-extern "C" __global__ void __launch_bounds__(256, RESIDENT_THREADS / 256)
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT_THREADS / BLOCK)
     flow_rows(const FlowStep job) {
   for_my_column(job.columns, [&](int column, unsigned node, unsigned stride) {
     for (; node < job.incoming.nodes; node += stride) {
-      Range head = job.incoming.row(node).first(job.tails.length);
+      Range head = job.incoming.row(node).first(job.segments.length);
       job.out[i64(node) * job.columns + column] = job.pull<2>(head, column);
     }
   });
 }
 
 // Runs after flow_rows, and adds what the rest of each long row brings.
-extern "C" __global__ void flow_tails(const FlowStep job) {
-  for_my_column(job.columns, [&](int column, unsigned tail, unsigned stride) {
-    for (; tail < job.tails.count; tail += stride) {
-      Bits bits = job.pull<8>(job.tails.piece(job.incoming, tail), column);
-      bits.add_to(job.out[i64(job.tails.nodes[tail]) * job.columns + column].words);
+extern "C" __global__ void flow_segments(const FlowStep job) {
+  for_my_column(job.columns, [&](int column, unsigned segment, unsigned stride) {
+    for (; segment < job.segments.count; segment += stride) {
+      Bits bits = job.pull<8>(job.segments.edges(job.incoming, segment), column);
+      bits.add_to(job.out[i64(job.segments.nodes[segment]) * job.columns + column].words);
     }
   });
 }
+}  // namespace multi_source

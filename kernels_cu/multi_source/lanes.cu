@@ -11,6 +11,7 @@
 #include "multi_source/pull.cuh"
 #include "multi_source/push.cuh"
 
+namespace multi_source {
 // Each of these three makes the next frontier, and returns the modes that it used.
 __device__ unsigned push_level(const Lanes& lanes, int level, u64 edges, Phases<Tally>& phases,
                                Arrivals& arrivals) {
@@ -45,11 +46,11 @@ __device__ unsigned pull_level(const Lanes& lanes, int level, const unsigned* li
   } else {
     pull_rows<PULL>(lanes, level, live, 0, arrivals);
   }
-  if (lanes.tails.count) {
-    Phases<Tally>::wait();  // The tails add to words that the rows have just stored.
-    pull_tails(lanes, level, live);
+  if (lanes.segments.count) {
+    Phases<Tally>::wait();  // The segments add to words that the rows have just stored.
+    pull_segments(lanes, level, live);
     Phases<Tally>::wait();
-    settle_tails(lanes, level, arrivals);
+    settle_segments(lanes, level, arrivals);
   }
   return direction ? PULL | SWEEP : PULL;
 }
@@ -69,11 +70,12 @@ __device__ unsigned mark_level(const Lanes& lanes, int level, const unsigned* li
   return pieces ? MARK | HUBS : MARK;
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK, 1) spread(const __grid_constant__ Lanes lanes) {
+extern "C" __global__ void __launch_bounds__(LARGE_BLOCK, 1)
+    spread(const __grid_constant__ Lanes lanes) {
   __shared__ Shared block;
   __shared__ Bits live_columns[LIVE_WORDS / VECTOR];
   unsigned* live = live_columns[0].words;  // Lanes outside it have died out.
-  for (int i = threadIdx.x; i < sizeof(block) / 4; i += BLOCK) {
+  for (int i = threadIdx.x; i < sizeof(block) / 4; i += LARGE_BLOCK) {
     reinterpret_cast<unsigned*>(&block)[i] = 0;
   }
   if (threadIdx.x < LIVE_WORDS) live[threadIdx.x] = ~0u;
@@ -130,3 +132,4 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 1) spread(const __grid_const
   } while (edges > 0 && level < lanes.stop);
   if (grid_rank() == 0) *lanes.report = {level, edges == 0, modes};
 }
+}  // namespace multi_source

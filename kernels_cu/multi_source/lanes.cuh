@@ -1,9 +1,10 @@
 // The arguments of lanes.cu, and the tables that they point to.
 #pragma once
-#include "multi_source/bits.cuh"
 #include "common/local_queue.cuh"
+#include "multi_source/bits.cuh"
 #include "multi_source/record.cuh"
 
+namespace multi_source {
 constexpr int LIVE_WORDS = 32;  // Wider rows fold onto these, which only ever adds live lanes.
 
 // One word of one node's row.
@@ -28,34 +29,7 @@ struct Tally {
 };
 
 struct Lanes {
-  Graph outgoing;
-  Graph incoming;
-  Tails tails;
-  Record record;
-  const bool* barriers;   // Null if there are none.
-  const unsigned* kill;   // Null if nothing is killed.
-  const unsigned* start;  // The first rows,
-  const int* sources;     // or a node for each lane. Both are null when resuming.
-  unsigned* seen;
-  unsigned* frontiers;  // Two tables of rows; a level's parity picks its own.
-  Tally* tallies;
-  Cell* lists;  // Two likewise for each block, so that listing a cell takes no global atomic.
-  unsigned* list_sizes;
-  Piece* pieces;
-  Report* report;
-  i64 push_edges;  // The most that a push or a mark may take on, which `pieces` has room for.
-  int n_sources;
-  int words;
-  int level;
-  int stop;
-  int list_capacity;
-  int piece_shift;
-  int push_cost;  // Of pushing a word along an edge, in pulled columns,
-  int mark_cost;  // and of marking one.
-  // These serve only where levels need not be EXACT.
-  int local_capacity;
-  int narrow_steps;
-  int sweep_run;
+  FIELDS(LanesArgs);
 
   __device__ int columns() const { return words / VECTOR; }
   __device__ i64 at(int node, int word) const { return i64(node) * words + word; }
@@ -82,3 +56,4 @@ __device__ inline Bits& column_at(unsigned* rows, i64 cell) {
 __device__ inline Bits column_at(const unsigned* rows, i64 cell) {
   return *reinterpret_cast<const Bits*>(rows + cell);
 }
+}  // namespace multi_source

@@ -2,6 +2,7 @@
 #pragma once
 #include "multi_source/arrivals.cuh"
 
+namespace multi_source {
 // Bits that a node gained earlier in this very level.
 struct Early {
   int node = NO_NODE;
@@ -32,7 +33,7 @@ __device__ int sweep_direction(const Lanes& lanes) {
   int lead = 0;
   for (int head : heads) lead += head != NO_NODE && abs(head - node) == 1 ? head - node : 0;
   int majority = __syncthreads_count(lead > 0) - __syncthreads_count(lead < 0);
-  return abs(majority) < BLOCK / 4 ? 0 : majority > 0 ? 1 : -1;
+  return abs(majority) < LARGE_BLOCK / 4 ? 0 : majority > 0 ? 1 : -1;
 }
 
 // In a SWEEP, a thread takes a run of consecutive nodes, and hands each one's gains on to the next.
@@ -60,7 +61,7 @@ __device__ void pull_rows(const Lanes& lanes, int level, const unsigned* live, i
       Bits wanted = column_at(live, word % LIVE_WORDS).without(seen);
       Bits fresh = MODE == MARK
                        ? column_at(lanes.frontier(level + 1), cell).without(seen)
-                       : pull(lanes, level, row.first(lanes.tails.length), word, wanted, early);
+                       : pull(lanes, level, row.first(lanes.segments.length), word, wanted, early);
       if (wanted.without(fresh).any()) arrivals.pulled += row.size();
       if (fresh.any()) column_at(lanes.seen, cell) = seen | fresh;
       Bits onward = arrivals.settle(node, word, fresh, exits);
@@ -72,29 +73,31 @@ __device__ void pull_rows(const Lanes& lanes, int level, const unsigned* live, i
   });
 }
 
-// Leaves what the rest of each long row brings in the next frontier, for settle_tails to take in.
-__device__ void pull_tails(const Lanes& lanes, int level, const unsigned* live) {
+// Leaves what the rest of each long row brings in the next frontier, for settle_segments to take
+// in.
+__device__ void pull_segments(const Lanes& lanes, int level, const unsigned* live) {
   unsigned* next = lanes.frontier(level + 1);
-  for_my_column(lanes.columns(), [&](int column, unsigned tail, unsigned stride) {
+  for_my_column(lanes.columns(), [&](int column, unsigned segment, unsigned stride) {
     int word = column * VECTOR;
-    for (; tail < lanes.tails.count; tail += stride) {
-      i64 cell = lanes.at(lanes.tails.nodes[tail], word);
+    for (; segment < lanes.segments.count; segment += stride) {
+      i64 cell = lanes.at(lanes.segments.nodes[segment], word);
       // Other pieces may be adding to `next`. Missing their bits only costs an early stop.
       Bits known = column_at(lanes.seen, cell) | column_at(next, cell);
       Bits wanted = column_at(live, word % LIVE_WORDS).without(known);
-      pull(lanes, level, lanes.tails.piece(lanes.incoming, tail), word, wanted).add_to(next + cell);
+      pull(lanes, level, lanes.segments.edges(lanes.incoming, segment), word, wanted)
+          .add_to(next + cell);
     }
   });
 }
 
-// The first tail of each long row acts for the row.
-__device__ void settle_tails(const Lanes& lanes, int level, Arrivals& arrivals) {
-  for_my_column(lanes.columns(), [&](int column, unsigned tail, unsigned stride) {
+// The first segment of each long row acts for the row.
+__device__ void settle_segments(const Lanes& lanes, int level, Arrivals& arrivals) {
+  for_my_column(lanes.columns(), [&](int column, unsigned segment, unsigned stride) {
     int word = column * VECTOR;
     Bits still_live{};
-    for (; tail < lanes.tails.count; tail += stride) {
-      int node = lanes.tails.nodes[tail];
-      if (tail == 0 || lanes.tails.nodes[tail - 1] != node) {
+    for (; segment < lanes.segments.count; segment += stride) {
+      int node = lanes.segments.nodes[segment];
+      if (segment == 0 || lanes.segments.nodes[segment - 1] != node) {
         Bits& seen = column_at(lanes.seen, lanes.at(node, word));
         Bits& next = column_at(lanes.frontier(level + 1), lanes.at(node, word));
         Bits brought = next;
@@ -108,3 +111,4 @@ __device__ void settle_tails(const Lanes& lanes, int level, Arrivals& arrivals) 
     arrivals.add_live(word, still_live);
   });
 }
+}  // namespace multi_source

@@ -2,6 +2,7 @@
 #pragma once
 #include "multi_source/arrivals.cuh"
 
+namespace multi_source {
 // Lists the frontier's cells and clears the other table, as a push expects. On a first launch it
 // also makes the frontier, from `start`.
 __device__ void collect(const Lanes& lanes, int level, const unsigned* start, Arrivals& arrivals) {
@@ -77,7 +78,7 @@ __device__ void push_cells(const Lanes& lanes, int level, Tally& tally, Arrive a
   unsigned warp = threadIdx.x / WARP;
   int from = (blockIdx.x + 5 * warp) % gridDim.x;
   const Cell* cells = lanes.list(level, from);
-  carry(lanes, lanes.list_size(level, from), warp, BLOCK / WARP, arrive,
+  carry(lanes, lanes.list_size(level, from), warp, LARGE_BLOCK / WARP, arrive,
         [&](unsigned i) { return take(lanes, level, cells[i], tally); });
 }
 
@@ -109,3 +110,4 @@ __device__ void push_narrow(const Lanes& lanes, int level, Tally& tally, Arrival
     });
   }
 }
+}  // namespace multi_source

@@ -5,16 +5,15 @@
 // pieces of each long row in order.
 #include "products/jagged.cuh"
 
+namespace products {
 struct CsrProduct {
-  Matrix a;
-  Operands io;
-  int team;  // The threads that add up one long row's partial sums for one column.
+  FIELDS(CsrProductArgs);
 
   __device__ void store(int destination, i64 column, Sum sum) const {
     if (destination >= 0) {
-      io.y[destination * io.columns + column] = Scalar(sum);
+      y[destination * columns + column] = Scalar(sum);
     } else {
-      io.partials[~destination * io.columns + column] = sum;
+      partials[~destination * columns + column] = sum;
     }
   }
 };
@@ -54,11 +53,11 @@ __device__ Sum multiply_piece(const Matrix& a, JaggedPiece walk, const Index* in
 // Gathers the most used entries of x in few cache lines.
 extern "C" __global__ void __launch_bounds__(BLOCK) rank_operand(const CsrProduct job) {
   i64 rank = grid_rank();
-  if (rank < job.a.n_ranked) job.a.ranked_x[rank] = job.io.x[job.a.ranking[rank]];
+  if (rank < job.a.n_ranked) job.a.ranked_x[rank] = job.x[job.a.ranking[rank]];
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) multiply_vector(const CsrProduct job) {
-  const Scalar* x = job.a.ranks ? job.a.ranked_x : job.io.x;
+  const Scalar* x = job.a.ranks ? job.a.ranked_x : job.x;
   JaggedPiece walk(job.a);
   Sum sum =
       multiply_piece(job.a, walk, job.a.jagged_indices, [&](int column) { return x[column]; });
@@ -69,7 +68,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) multiply_diagonals(const Csr
   JaggedPiece walk(job.a);
   int row = walk.destination(job.a);
   Sum sum = multiply_piece(job.a, walk, job.a.jagged_slots,
-                           [&](int slot) { return job.io.x[row + __ldg(job.a.diagonals + slot)]; });
+                           [&](int slot) { return job.x[row + __ldg(job.a.diagonals + slot)]; });
   if (walk.piece < job.a.n_pieces) job.store(row, 0, sum);
 }
 
@@ -78,9 +77,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) multiply_diagonals(const Csr
 extern "C" __global__ void __launch_bounds__(BLOCK,
                                              sizeof(Scalar) > 8 ? 1 : RESIDENT_THREADS / BLOCK)
     multiply_block(const CsrProduct job) {
-  int half = (job.io.columns + 1) / 2;
+  int half = (job.columns + 1) / 2;
   for_my_column(half, [&](int left, unsigned piece, unsigned stride) {
-    i64 right = min(i64(left) + half, job.io.columns - 1);
+    i64 right = min(i64(left) + half, job.columns - 1);
     for (; piece < job.a.n_pieces; piece += stride) {
       Offset entry = job.a.starts[piece];
       Offset end = entry + job.a.lengths[piece];
@@ -89,7 +88,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK,
       Sum right_sum{};
 #pragma unroll 1
       for (; entry < end; ++entry) {
-        const Scalar* row = job.io.x + job.a.indices[entry] * job.io.columns;
+        const Scalar* row = job.x + job.a.indices[entry] * job.columns;
         Scalar value = job.a.values[entry];
         left_sum = settled(left_sum + multiply<Sum>(value, row[left]));
         right_sum = settled(right_sum + multiply<Sum>(value, row[right]));
@@ -102,12 +101,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK,
 
 extern "C" __global__ void __launch_bounds__(BLOCK) finish_long_rows(const CsrProduct job) {
   i64 output = grid_rank() / job.team;
-  i64 row = output / job.io.columns;
-  i64 column = output % job.io.columns;
+  i64 row = output / job.columns;
+  i64 column = output % job.columns;
   bool exists = row < job.a.n_long_rows;
   int first = exists ? job.a.long_starts[row] : 0;
   int count = exists ? job.a.long_starts[row + 1] - first : 0;
-  Sum sum =
-      run_total(job.io.partials + first * job.io.columns + column, count, job.io.columns, job.team);
+  Sum sum = run_total(job.partials + first * job.columns + column, count, job.columns, job.team);
   if (exists && threadIdx.x % job.team == 0) job.store(job.a.long_rows[row], column, sum);
 }
+}  // namespace products

@@ -1,4 +1,4 @@
-// The layout in which csr_product.cu reads a matrix.
+// The layout in which csr.cu reads a matrix.
 //
 // Long rows are cut into pieces, and 32 pieces make a slice. A slice's entries are interleaved, all
 // the first ones and then all the second ones, as in Saad's jagged diagonals: loads coalesce, and
@@ -8,7 +8,7 @@
 #include "common/graph.cuh"
 #include "products/scalar.cuh"
 
-constexpr int BLOCK = 256;
+namespace products {
 constexpr int DIAGONALS = 256;
 constexpr int NO_DIAGONAL = -2147483647 - 1;
 
@@ -18,24 +18,7 @@ struct alignas(8) Slice {
 };
 
 struct Matrix {
-  const int* indices;
-  const Scalar* values;
-  int* jagged_indices;
-  unsigned char* jagged_slots;  // In their place, with `diagonals`.
-  int* diagonals;  // Null, or a hash table. One more entry follows it, and is set on overflow.
-  Scalar* jagged_values;
-  const int* ranks;    // Null, or each column's.
-  const int* ranking;  // The inverse.
-  Scalar* ranked_x;
-  const Offset* starts;  // Of the pieces, in `indices` and `values`.
-  const unsigned char* lengths;
-  const int* destinations;  // A piece's row, or the complement of its partial sum's position.
-  const Slice* slices;
-  const int* long_rows;
-  const int* long_starts;  // Where each long row's partial sums start, and the last one's end.
-  int n_ranked;
-  int n_pieces;
-  int n_long_rows;
+  FIELDS(MatrixArgs);
 };
 
 // A thread's walk through its piece of a slice. The whole warp walks together.
@@ -110,3 +93,4 @@ __device__ void fill_slices(const Matrix& a) {
     }
   }
 }
+}  // namespace products

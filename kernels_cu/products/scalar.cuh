@@ -4,6 +4,7 @@
 #include "common/float32.cuh"
 #include "common/warp.cuh"
 
+namespace products {
 template <class Real>
 struct alignas(2 * sizeof(Real)) Complex {
   Real re;
@@ -117,11 +118,4 @@ __device__ inline Sum run_total(const Sum* partials, int count, i64 stride, int 
     sum = settled(sum + partials[i * stride]);
   return group_total(sum, width);
 }
-
-// The contiguous vectors, or row-major blocks of columns, of one product.
-struct Operands {
-  const Scalar* x;
-  Scalar* y;
-  Sum* partials;
-  i64 columns;
-};
+}  // namespace products

@@ -4,24 +4,19 @@
 // gives each tile's row sums and column sums, which a second kernel adds in a fixed order.
 #include "products/scalar.cuh"
 
-constexpr int BLOCK = 256;
+namespace products {
 constexpr int WARPS = BLOCK / WARP;
 constexpr int TILE_COLUMNS = BLOCK;
 constexpr int PER_THREAD = TILE_COLUMNS / WARP;
 
 struct Transport {
-  Operands io;
-  int sources;
-  int targets;
-  int tile_rows;  // At most 128, so that no Df64 needs settling within a tile.
-  int tiles_down;
-  int tiles_across;
+  FIELDS(TransportArgs);
 
   // Where the partial sums of one output start. The sources' come first.
-  __device__ Sum* partials(i64 output, i64 column) const {
+  __device__ Sum* partials_of(i64 output, i64 column) const {
     i64 before =
         min(output, i64(sources)) * tiles_across + max(output - sources, i64(0)) * tiles_down;
-    return io.partials + before * io.columns + column;
+    return partials + before * columns + column;
   }
 };
 
@@ -34,8 +29,8 @@ struct Tile {
   i64 first_target;  // This thread's.
 
   __device__ explicit Tile(const Transport& job) {
-    unsigned tile = blockIdx.x / unsigned(job.io.columns);
-    column = blockIdx.x % unsigned(job.io.columns);
+    unsigned tile = blockIdx.x / unsigned(job.columns);
+    column = blockIdx.x % unsigned(job.columns);
     down = tile / job.tiles_across;
     across = tile % job.tiles_across;
     first_source = i64(down) * job.tile_rows + threadIdx.x / WARP;
@@ -51,14 +46,14 @@ struct Row {
 
   __device__ Row(const Transport& job, const Tile& tile, i64 source) {
     const Scalar* first =
-        job.io.x + (source * job.targets + tile.first_target) * job.io.columns + tile.column;
+        job.x + (source * job.targets + tile.first_target) * job.columns + tile.column;
     int inside = source < tile.end_source ? job.targets - tile.first_target : 0;
 #pragma unroll
     for (int i = 0; i < PER_THREAD; ++i) {
       // Only with several columns do other blocks want the same cache lines.
       values[i] = i * WARP >= inside ? Scalar{}
                   : IS_VECTOR        ? stream(first + i * WARP)
-                                     : first[i * WARP * job.io.columns];
+                                     : first[i * WARP * job.columns];
     }
   }
 };
@@ -77,7 +72,7 @@ __device__ void store_row_sums(const Transport& job, const Tile& tile, const Sum
   __syncwarp();
   sum = group_total(sum, TEAM);
   if (row < rows && warp_rank() % TEAM == 0) {
-    job.partials(first_source + row * WARPS, tile.column)[tile.across * job.io.columns] = sum;
+    job.partials_of(first_source + row * WARPS, tile.column)[tile.across * job.columns] = sum;
   }
 }
 
@@ -111,7 +106,7 @@ __device__ void sum_tile(const Transport& job) {
   if (target >= job.targets) return;
   Sum sum{};
   for (int warp = 0; warp < WARPS; ++warp) sum = sum + by_warp[warp][threadIdx.x];
-  job.partials(job.sources + target, tile.column)[tile.down * job.io.columns] = sum;
+  job.partials_of(job.sources + target, tile.column)[tile.down * job.columns] = sum;
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK, sizeof(Scalar) == 4 ? 3 : 1)
@@ -125,32 +120,32 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_block_tiles(const Transp
 
 // A warp per output and column.
 extern "C" __global__ void __launch_bounds__(BLOCK) finish_sums(const Transport job) {
-  i64 output = grid_rank() / WARP / job.io.columns;
-  i64 column = grid_rank() / WARP % job.io.columns;
+  i64 output = grid_rank() / WARP / job.columns;
+  i64 column = grid_rank() / WARP % job.columns;
   if (output >= job.sources + job.targets) return;
   int count = output < job.sources ? job.tiles_across : job.tiles_down;
-  Sum sum = run_total(job.partials(output, column), count, job.io.columns, WARP);
-  if (warp_rank() == 0) job.io.y[output * job.io.columns + column] = Scalar(sum);
+  Sum sum = run_total(job.partials_of(output, column), count, job.columns, WARP);
+  if (warp_rank() == 0) job.y[output * job.columns + column] = Scalar(sum);
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) spread_prices(const Transport job) {
   Tile tile(job);
-  const Scalar* prices = job.io.x + tile.column;
+  const Scalar* prices = job.x + tile.column;
   Scalar target_prices[PER_THREAD];
 #pragma unroll
   for (int i = 0; i < PER_THREAD; ++i) {
     i64 target = tile.first_target + i * WARP;
     target_prices[i] =
-        target < job.targets ? prices[(job.sources + target) * job.io.columns] : Scalar{};
+        target < job.targets ? prices[(job.sources + target) * job.columns] : Scalar{};
   }
   for (i64 source = tile.first_source; source < tile.end_source; source += WARPS) {
-    Scalar price = prices[source * job.io.columns];
-    Scalar* row =
-        job.io.y + (source * job.targets + tile.first_target) * job.io.columns + tile.column;
+    Scalar price = prices[source * job.columns];
+    Scalar* row = job.y + (source * job.targets + tile.first_target) * job.columns + tile.column;
 #pragma unroll
     for (int i = 0; i < PER_THREAD; ++i) {
       if (tile.first_target + i * WARP < job.targets)
-        row[i * WARP * job.io.columns] = price + target_prices[i];
+        row[i * WARP * job.columns] = price + target_prices[i];
     }
   }
 }
+}  // namespace products

@@ -1,5 +1,6 @@
-// Lowers each cell's key to the least that its in-edges offer, until none falls: shortest paths,
-// their trees, or labels, as RULE says. Many searches run as one, on a row of cells each.
+// Label-correcting edge relaxation: it lowers each cell's key to the least that its in-edges offer.
+// RULE makes that shortest paths, their trees, or labels. Many searches run as one, on a row of
+// cells each.
 //
 // It is the near-far method of Davidson, Baxter, Garland and Owens. Only keys within a window are
 // queued, and the window's width follows the work that it brings. The keys are the whole state: a
@@ -7,6 +8,7 @@
 // result does not depend on the order of the work, so a block may run ahead on a thin frontier.
 #include "sssp/relax.cuh"
 
+namespace sssp {
 struct Shared {
   Staging<Entry> staging;
   unsigned nearest;
@@ -156,7 +158,8 @@ class Relaxation {
   }
 };
 
-extern "C" __global__ void __launch_bounds__(BLOCK, 1) relax(const __grid_constant__ Relax job) {
+extern "C" __global__ void __launch_bounds__(LARGE_BLOCK, 1)
+    relax(const __grid_constant__ Relax job) {
   __shared__ Shared shared;
   Phases<Tally> phases(job.tallies);
   Relaxation relaxation(job, shared);
@@ -205,3 +208,4 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 1) relax(const __grid_consta
     *job.report = {level, window.floor >= UNREACHED, modes};
   }
 }
+}  // namespace sssp

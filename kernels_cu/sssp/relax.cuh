@@ -6,6 +6,7 @@
 #pragma once
 #include "common/worklist.cuh"
 
+namespace sssp {
 // The bits of infinity. Those of the doubles from 0 up to it sort as the doubles do.
 constexpr u64 UNREACHED = 0x7ff0000000000000ull;
 
@@ -39,26 +40,7 @@ struct Window {
 };
 
 struct Relax {
-  Graph graph;
-  const double* weights;  // Null if all are 1.
-  const u64* given;       // A value per cell, which the rule explains.
-  u64* keys;              // A row of `graph.nodes` cells for each search.
-  Window* window;         // Kept between launches.
-  Tally* tallies;
-  Entry* queues;  // Two, of `queue_length` each.
-  Report* report;
-  double limit;
-  double first_width;  // Of a window,
-  double narrowest;    // and its least.
-  u64 few_edges;       // A window that expands fewer is widened,
-  u64 many_edges;      // and one that would expand more is narrowed.
-  unsigned cells;
-  unsigned queue_length;
-  int level;
-  int stop;
-  int local_capacity;
-  int piece_shift;
-  int narrow_steps;
+  FIELDS(RelaxArgs);
 
   __device__ double weight(Offset edge) const { return weights ? __ldg(weights + edge) : 1.0; }
 };
@@ -102,3 +84,4 @@ struct Labels {
     return __ldg(job.given + head) == message.given ? message.key : UNREACHED;
   }
 };
+}  // namespace sssp

@@ -1,1 +1,1 @@
-"""Matching calls with returns: summary edges, the graph of realisable paths, and their spelling."""
+"""Matching calls with returns: summary edges, realisable paths, and their unpacking."""

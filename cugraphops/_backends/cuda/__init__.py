@@ -1,1 +1,1 @@
-"""The CUDA backend. `discovery`, `signatures`, `sources` and `tuning` import without CuPy."""
+"""The CUDA runtime. Launchers see `backend`, `kernels` and `structs`, which need no CuPy."""

@@ -104,7 +104,7 @@ def _obstacle() -> str | None:
         )
     if np.lib.NumpyVersion(cupy.__version__) < f"{_OLDEST_CUPY}.0":
         return f"CuPy {cupy.__version__} is older than {_OLDEST_CUPY}; {_remedy()}"
-    cupy.RawModule(code=source_text("probe.cuh")).compile()
+    cupy.RawModule(code=source_text("common/probe.cuh")).compile()
     return None
 
 

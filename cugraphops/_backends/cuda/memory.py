@@ -4,11 +4,11 @@ from typing import Any
 
 import cupy
 
-from ..._base.errors import WORTH_CHECKING, out_of_memory, require_bytes
+from ..._base.errors import WORTH_CHECKING, out_of_memory
 from .. import host_memory
 from . import discovery
 
-_FREE_SOME = "free some, split the work, or use backend='numpy'"
+FREE_SOME = "free some, split the work, or use backend='numpy'"
 _OUT_OF_MEMORY = 2  # As the runtime and the driver both number it.
 
 
@@ -25,19 +25,17 @@ def free_bytes() -> int:
     return min(free, pool.get_limit() - pool.used_bytes()) if pool.get_limit() else free
 
 
-def require(needed: int, what: str, remedy: str = _FREE_SOME) -> None:
-    """Refuse work before it allocates the first of several arrays."""
+def may_lack(needed: int) -> bool:
+    """Another allocator than a pool, such as RMM's, has a reserve that only it knows."""
     pool = _current_pool() if needed > WORTH_CHECKING else None
-    # Another allocator, such as RMM's, has a reserve that only it knows.
-    if pool is not None and needed > pool.free_bytes():
-        require_bytes(needed, free_bytes, what, remedy)
+    return pool is not None and needed > pool.free_bytes()
 
 
 def explain(error: BaseException) -> None:
     """Raise our MemoryError for any of the ways in which CuPy or NumPy reports one."""
     if isinstance(error, cupy.cuda.memory.OutOfMemoryError):
         needed = int(error.__reduce__()[1][0])  # CuPy offers the size in no other way.
-        raise out_of_memory("an array on the GPU", needed, free_bytes(), _FREE_SOME) from error
+        raise out_of_memory("an array on the GPU", needed, free_bytes(), FREE_SOME) from error
     if isinstance(error, MemoryError) and "bad_alloc" in str(error):
         what = "a sort on the GPU"
     elif getattr(error, "status", None) == _OUT_OF_MEMORY:
@@ -45,4 +43,4 @@ def explain(error: BaseException) -> None:
     else:
         return host_memory.explain(error)
     free = free_bytes()
-    raise MemoryError(f"{what} ran out with {free:,} bytes free; {_FREE_SOME}") from error
+    raise MemoryError(f"{what} ran out with {free:,} bytes free; {FREE_SOME}") from error

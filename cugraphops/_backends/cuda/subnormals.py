@@ -13,7 +13,7 @@ def _kernel(name: str, given: str, result: str, expression: str) -> cupy.Element
         f"{result} y",
         f"y = {expression}",
         f"cugraphops_{name}",
-        preamble=source_text("float32.cuh"),
+        preamble=source_text("common/float32.cuh"),
     )
 
 

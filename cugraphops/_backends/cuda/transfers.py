@@ -16,13 +16,16 @@ from cupy.cuda import runtime
 
 from ..._base import stats
 from ..._base.records import Array
-from .device import synchronize
 
 _CHUNK = 4 << 20
 _STAGED_FROM = 2 * _CHUNK
 _THREADS = min(8, os.cpu_count() or 1)
 # Starting threads and streams takes longer than copying some megabytes, so they are kept.
 _workers = ThreadPoolExecutor(_THREADS, "cugraphops-transfers")
+
+
+def synchronize() -> None:
+    cupy.cuda.get_current_stream().synchronize()
 
 
 @cache

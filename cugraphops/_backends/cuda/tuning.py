@@ -1,33 +1,18 @@
 """The thresholds that choose among the kernels' modes. Tests change them to force each mode."""
 
 from dataclasses import dataclass
-from enum import IntFlag
-
-
-class Mode(IntFlag):
-    """What a persistent kernel reports that it did, as in phases.cuh."""
-
-    PUSH = 1
-    PULL = 2
-    NARROW = 4
-    SPILL = 8
-    HUBS = 16
-    SHRINK = 32
-    MARK = 64
-    SWEEP = 128
-    SOLO = 256
 
 
 @dataclass(frozen=True)
 class Tuning:
     long_row: int = 8  # The mean degree from which passes over edges outweigh those over nodes.
-    hub_degree: int = 16  # A graph has hubs if a row is this many times as long as the mean.
+    hub_degree: int = 16  # A column is hot if it is used this many times as often as the mean.
     portable: bool = False  # Take the oldest cards' paths.
     max_blocks: int = 1 << 30  # A persistent kernel has a block per multiprocessor, up to this.
     local_queue: int = 2048  # The most that a block queues in shared memory, if that many fit.
     narrow_steps: int = 32  # The most levels between two grid barriers.
     piece_shift: int = 7  # A push cuts a hub into pieces of 2**this edges.
-    tail_length: int = 32  # A pull of rows cuts a hub into pieces of this many edges.
+    segment_length: int = 32  # A pull of rows cuts a hub into segments of this many edges.
     row_piece: int = 64  # A product cuts long rows into pieces of about this length, up to 127.
 
     # One set of sources.
@@ -36,7 +21,6 @@ class Tuning:
     pull_share: int = 32  # and more edges than 1/this of the nodes.
     pull_per_degree: int = 4  # Caps `pull_ratio`, since a short row gains little by stopping early.
     push_share: int = 64  # Push again once a shrinking frontier is under 1/this of the nodes.
-    lead_edges: int = 1 << 23  # From this many on, with long rows, a pull tries leads first.
 
     # Many lanes.
     lane_levels: int = 512  # The most in a launch.
@@ -46,12 +30,12 @@ class Tuning:
     sweep_run: int = 8  # Sweep only if each thread gets this many nodes in a row.
 
     # A block to each source.
-    solo_sources: int = 4  # Fewer leave too much of the card idle.
-    solo_degree: int = 32  # The longest row that a graph may have.
-    solo_nodes: int = 1 << 17  # In a smaller graph, even a mesh's frontiers overlap.
-    solo_share: int = 64  # Give up on a frontier above 1/this of the nodes,
-    solo_growth: int = 64  # or above this many for each level so far.
-    solo_levels: int = 32  # Of the first launch. They grow slowly, since giving up wastes one.
+    block_sources: int = 4  # Fewer leave too much of the card idle.
+    block_degree: int = 32  # The longest row that a graph may have.
+    block_nodes: int = 1 << 17  # In a smaller graph, even a mesh's frontiers overlap.
+    block_share: int = 64  # Give up on a frontier above 1/this of the nodes,
+    block_growth: int = 64  # or above this many for each level so far.
+    block_levels: int = 32  # Of the first launch. They grow slowly, since giving up wastes one.
 
     # Products.
     diagonal_entries: int = 1 << 20  # Look for few diagonals from this many on,

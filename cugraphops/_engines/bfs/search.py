@@ -1,51 +1,26 @@
-"""Breadth-first search from one set of sources."""
+"""The depths of a search, or whether it reaches each node."""
 
-from itertools import pairwise
+from typing import Annotated
 
 import numpy as np
-from scipy import sparse
 
-from ..._backends.host_memory import free_bytes
-from ..._base.errors import require_bytes
-from ..._base.records import Csr, Rules, offset_type
+from ..._backends.backend import Backend, Operation
+from ..._backends.cuda.backend import Cuda
+from ..._backends.cuda.kernels import RANGE_OFFSETS, TALLIES_BYTES, LevelArgs, PersistentKernel, local_capacity
+from ..._backends.cuda.structs import Buffer, Float32, Int64, Scratch, Unsigned
+from ..._base.records import Array, Csr, Edges, Rules
+from ..csr.arguments import GraphArgs, graph_args
+from ..csr.frontiers import expand, pieces, representatives
 
-_EDGES_AT_ONCE = 1 << 16  # Keeps the temporary arrays of a wide level small, and in the cache.
 _SORTED_FROM = 4096
-_BYTES_PER_NODE = 20  # A depth, a mark, and a place in a wide frontier.
+_BYTES_PER_NODE = 20  # On the host: a depth, a mark, and a place in a wide frontier.
 
 
-def expand(graph: Csr, nodes: np.ndarray, rules: Rules) -> tuple[np.ndarray, np.ndarray]:
-    """The passing edges out of `nodes`: each tail's position in `nodes`, and each head."""
-    ends = graph.indptr[1:].take(nodes)
-    lengths = ends - graph.indptr.take(nodes)
-    if rules.barriers is not None:
-        lengths[rules.barriers.take(nodes)] = 0
-    tails = np.arange(nodes.size).repeat(lengths)
-    edges = (ends - lengths.cumsum()).take(tails)
-    edges += np.arange(edges.size)
-    if rules.allow is not None and graph.kinds is not None:
-        passing = np.flatnonzero(graph.kinds.take(edges) & np.uint32(rules.allow))
-        tails, edges = tails.take(passing), edges.take(passing)
-    return tails, graph.indices.take(edges).astype(np.intp)
-
-
-def pieces(graph: Csr, nodes: np.ndarray, edges: int = _EDGES_AT_ONCE) -> list[slice]:
-    """Cut `nodes` into runs of about so many edges. There is at least one."""
-    if nodes.size * graph.longest_row <= edges:  # Spares a thin level the sums.
-        return [slice(None)]
-    through = (graph.indptr[1:].take(nodes) - graph.indptr.take(nodes)).cumsum()
-    cuts = through.searchsorted(np.arange(edges, through[-1], edges), "right")
-    return [slice(*ends) for ends in pairwise(sorted({0, *cuts.tolist(), nodes.size}))]
-
-
-def representatives(items: np.ndarray, scratch: np.ndarray) -> np.ndarray:
-    """For each item, the position of one chosen equal item. It overwrites `scratch[items]`."""
-    scratch[items] = np.arange(items.size)
-    return scratch.take(items)
-
-
-def search(graph: Csr, sources: np.ndarray, rules: Rules) -> np.ndarray:
-    require_bytes(_BYTES_PER_NODE * graph.n_rows, free_bytes, "a search of this graph", "free some")
+@Operation
+def search(backend: Backend, edges: Edges, sources: Array, rules: Rules) -> Array:
+    """The int32 hops from the nearest of `sources` (int32, maybe on the host), or -1."""
+    graph = edges.outgoing
+    backend.require(_BYTES_PER_NODE * graph.n_rows, "a search of this graph", "free some")
     depth = np.full(graph.n_rows, -1, np.int32)
     unreached = np.ones(graph.n_rows, np.bool_)  # A quarter of `depth`'s size, for random reads.
 
@@ -66,32 +41,86 @@ def search(graph: Csr, sources: np.ndarray, rules: Rules) -> np.ndarray:
     return depth
 
 
-def predecessors(graph: Csr, depth: np.ndarray, rules: Rules) -> np.ndarray:
-    reached = np.flatnonzero(depth >= 0).astype(np.uint32)
-    smallest = np.full(graph.n_rows, -1, np.int32)
-    unsigned = smallest.view(np.uint32)  # In which -1 is the largest.
-    for piece in pieces(graph, reached):
-        positions, heads = expand(graph, reached[piece], rules)
-        tails = reached[piece].take(positions)
-        onward = depth.take(heads) == depth.take(tails) + 1
-        np.minimum.at(unsigned, heads[onward], tails[onward])
-    return smallest
+@Operation
+def closure(backend: Backend, edges: Edges, sources: Array, rules: Rules) -> Array:
+    """Whether `search` reaches each node."""
+    return search(backend, edges, sources, rules) >= 0
 
 
-def transpose(graph: Csr) -> Csr:
-    values = np.zeros(graph.indices.size, np.bool_) if graph.kinds is None else graph.kinds
-    flipped = graph.as_scipy(values).tocsc()
-    return Csr(
-        flipped.indptr.astype(graph.indptr.dtype, copy=False),
-        flipped.indices.astype(np.int32, copy=False),
-        graph.n_rows,
-        kinds=None if graph.kinds is None else flipped.data,
+class SearchArgs(LevelArgs):
+    outgoing: GraphArgs
+    incoming: GraphArgs
+    barriers: Buffer[np.bool_] | None = None
+    sources: Buffer[np.int32] | None = None  # None for just `source`, which then needs no upload.
+    n_sources: int = 0
+    source: int = 0
+    depth: Annotated[Buffer[np.int32], "unsigned"] | None = None
+    reached: Buffer[np.bool_] | None = None  # If a mask is wanted too.
+    tallies: Annotated[Scratch, "Tally"] | None = None
+    queues: Annotated[Scratch, "Entry"] | None = None  # Two, of `queue_length` each.
+    bitmaps: Annotated[Scratch, "unsigned"] | None = None  # Four, of a bit per node each.
+    edges: Int64
+    queue_length: Unsigned
+    local_capacity: int
+    piece_shift: int
+    narrow_steps: int
+    pull_edges: int
+    push_nodes: int
+    pull_ratio: Float32
+    mean_degree: Float32
+
+
+_search = PersistentKernel("bfs/search.cu", "search", SearchArgs)
+
+
+def _plan(gpu: Cuda, graph: Csr) -> SearchArgs:
+    """What all searches of a graph share. Packing it takes as long as a small one."""
+    tuning, n, m = gpu.tuning, graph.n_rows, graph.indices.size
+    mean_degree = m / max(n, 1)
+    return SearchArgs(
+        outgoing=graph_args(graph),
+        incoming=graph_args(graph),  # Not the reverse, which must stay free to be dropped.
+        edges=m,
+        # A level queues each node at most once, and a hub once more for each piece.
+        queue_length=n + (m >> tuning.piece_shift),
+        local_capacity=local_capacity(gpu, RANGE_OFFSETS * graph.indptr.itemsize),
+        piece_shift=tuning.piece_shift,
+        narrow_steps=tuning.narrow_steps,
+        pull_edges=n // tuning.pull_share,
+        push_nodes=n // tuning.push_share,
+        pull_ratio=min(tuning.pull_ratio, tuning.pull_per_degree * mean_degree),
+        mean_degree=mean_degree,
     )
 
 
-def group(rows: np.ndarray, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
-    """SciPy's counting sort, of a matrix in which each entry has a column to itself."""
-    columns: np.ndarray = np.arange(rows.size + 1, dtype=offset_type(rows.size))
-    marks = sparse.csc_array((np.ones(rows.size, np.bool_), rows, columns), (n_rows, rows.size))
-    grouped = marks.tocsr()
-    return grouped.indptr, grouped.indices
+def _launch(gpu: Cuda, edges: Edges, sources: Array, rules: Rules, as_mask: bool) -> SearchArgs:
+    graph, n = edges.outgoing, edges.outgoing.n_rows
+    job = graph.cache.get("search", lambda: _plan(gpu, graph)).copy()
+    bitmaps_at = TALLIES_BYTES + 2 * RANGE_OFFSETS * graph.indptr.itemsize * job.queue_length
+    scratch_bytes = bitmaps_at + 4 * 4 * -(-n // 32)
+    gpu.require(scratch_bytes + (4 + as_mask) * n, "a search of this graph")
+    job.incoming = graph_args(edges.incoming(), rules.allow)
+    if rules.allow is not None:
+        job.outgoing = graph_args(graph, rules.allow)
+    job.barriers, job.n_sources = rules.barriers, sources.size
+    if isinstance(sources, np.ndarray) and sources.size == 1:
+        job.source = sources.item()
+    else:
+        job.sources = gpu.upload(sources)
+    job.tallies = scratch = gpu.scratch(scratch_bytes)
+    job.queues, job.bitmaps = scratch + TALLIES_BYTES, scratch + bitmaps_at
+    job.depth = gpu.empty(n, np.int32)
+    if as_mask:
+        job.reached = gpu.empty(n, np.bool_)
+    _search.run(gpu, job, gpu.tuning.search_levels, rules.depth_limit())
+    return job
+
+
+@search.on(Cuda)
+def _(gpu: Cuda, edges: Edges, sources: Array, rules: Rules) -> Array:
+    return _launch(gpu, edges, sources, rules, as_mask=False).depth
+
+
+@closure.on(Cuda)
+def _(gpu: Cuda, edges: Edges, sources: Array, rules: Rules) -> Array:
+    return _launch(gpu, edges, sources, rules, as_mask=True).reached

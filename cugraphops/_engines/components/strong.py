@@ -1,61 +1,95 @@
-"""The launcher for strong components."""
+"""Strong components."""
 
+from contextlib import suppress
 from math import isqrt
-from typing import Any
 
-import cupy
 import numpy as np
 
 from ..._backends import budget
-from ..._backends.cuda import search, signatures
-from ..._backends.cuda.device import Device, address
+from ..._backends.backend import Backend, Operation
+from ..._backends.cuda.backend import Cuda
+from ..._backends.cuda.kernels import Kernel
+from ..._backends.cuda.structs import Buffer
 from ..._base.records import Array, Csr, Edges, Rules
-from .. import sssp
-from ..csr.arguments import graph_view, launch_each, tails_view
+from ..bfs.search import closure
+from ..csr.arguments import SegmentedArgs, graph_args, segments_args
+from ..sssp import relax
 from .tree_cuts import tree_parts
+from .weak import smallest_members
 
 
-def _runs(device: Device, graph: Csr, job: Any) -> Array:
+@Operation
+def strong_components(backend: Backend, edges: Edges) -> Array:
+    """The smallest member of each node's strong component, as int32."""
+    return smallest_members(edges.outgoing, "strong")
+
+
+class SpansArgs(SegmentedArgs):
+    rising: Buffer[np.int32]  # The change at each node in the edges that span a gap upwards,
+    falling: Buffer[np.int32]  # and downwards.
+
+
+class StrongComponentsArgs(SegmentedArgs):
+    parts: Buffer[np.int32]
+    after_pivot: Buffer[np.bool_]
+    before_pivot: Buffer[np.bool_]
+    groups: Buffer[np.uint64]
+    forward: Buffer[np.uint64]  # Keys, for `relax` to pass along the edges
+    backward: Buffer[np.uint64]  # and against them.
+    smallest: Buffer[np.int32]  # For each leader: its component's smallest member.
+    unfinished: Buffer[np.int32]
+    pivot: int
+
+
+_mark_spans = Kernel("components/strong.cu", "mark_spans", SpansArgs)
+_start_groups, _split_groups, _find_smallest = (
+    Kernel("components/strong.cu", name, StrongComponentsArgs)
+    for name in ("start_groups", "split_groups", "find_smallest")
+)
+
+
+def _runs(gpu: Cuda, graph: Csr) -> Array:
     """Number the runs of consecutive nodes that no cycle leaves."""
-    rising, falling = (cupy.zeros(job.graph.nodes, np.int32) for _ in range(2))
-    job.rising, job.falling = address(rising), address(falling)
-    launch_each(device, graph, job, "mark_spans")
-    spans = cupy.minimum(cupy.cumsum(rising, dtype=np.int32), cupy.cumsum(falling, dtype=np.int32))
-    is_last = spans == 0
-    return cupy.cumsum(is_last, dtype=np.int32) - is_last
+    xp, (rising, falling) = gpu.xp, gpu.zeros((2, graph.n_rows), np.int32)
+    segments = segments_args(gpu, graph)
+    job = SpansArgs(graph=graph_args(graph), segments=segments, rising=rising, falling=falling)
+    job.run(gpu, _mark_spans)
+    is_last = xp.minimum(xp.cumsum(rising, dtype=np.int32), xp.cumsum(falling, dtype=np.int32)) == 0
+    return xp.cumsum(is_last, dtype=np.int32) - is_last
 
 
-def _components_within(device: Device, edges: Edges, job: Any, parts: Array) -> Array:
-    graph, reverse, n = edges.outgoing, edges.incoming(), edges.outgoing.n_rows
-    job.pivot = int(cupy.minimum(cupy.diff(graph.indptr), cupy.diff(reverse.indptr)).argmax())
-    pivot, rules = np.array([job.pivot], np.int32), Rules(barriers=parts != parts[job.pivot])
-    after, before = (
-        search.search(device, direction, pivot, rules, as_mask=True)
-        for direction in (edges, Edges(reverse, lambda: graph))
+def _components_within(gpu: Cuda, edges: Edges, parts: Array) -> Array:
+    xp, graph, reverse, n = gpu.xp, edges.outgoing, edges.incoming(), edges.outgoing.n_rows
+    pivot = int(xp.minimum(xp.diff(graph.indptr), xp.diff(reverse.indptr)).argmax())
+    start, rules = np.array([pivot], np.int32), Rules(barriers=parts != parts[pivot])
+    job = StrongComponentsArgs(
+        graph=graph_args(graph),
+        segments=segments_args(gpu, graph),
+        parts=parts,
+        after_pivot=closure(gpu, edges, start, rules),
+        before_pivot=closure(gpu, edges.backwards(), start, rules),
+        groups=gpu.empty(n, np.uint64),
+        forward=gpu.empty(n, np.uint64),
+        backward=gpu.empty(n, np.uint64),
+        smallest=xp.arange(n, dtype=np.int32),
+        unfinished=gpu.zeros((), np.int32),
+        pivot=pivot,
     )
-    groups, forward, backward = (cupy.empty(n, np.uint64) for _ in range(3))
-    smallest, unfinished = cupy.arange(n, dtype=np.int32), cupy.zeros((), np.int32)
-    job.parts, job.after_pivot, job.before_pivot = map(address, (parts, after, before))
-    job.groups, job.forward, job.backward = map(address, (groups, forward, backward))
-    job.smallest, job.unfinished = address(smallest), address(unfinished)
-    launch_each(device, graph, job, "start_groups")
-    while int(unfinished):
-        unfinished.fill(0)
-        relax.spread_labels(device, graph, forward, groups)
-        relax.spread_labels(device, reverse, backward, groups)
-        launch_each(device, graph, job, "split_groups")
-    launch_each(device, graph, job, "find_smallest")
-    return smallest[groups.view(np.int32)[::2]]
+    job.run(gpu, _start_groups)
+    while int(job.unfinished):
+        job.unfinished.fill(0)
+        relax(gpu, "Labels", graph, job.forward, job.groups)
+        relax(gpu, "Labels", reverse, job.backward, job.groups)
+        job.run(gpu, _split_groups)
+    job.run(gpu, _find_smallest)
+    return job.smallest[job.groups.view(np.int32)[::2]]
 
 
-def strong_components(device: Device, edges: Edges) -> Array:
+@strong_components.on(Cuda)
+def _(gpu: Cuda, edges: Edges) -> Array:
     graph = edges.outgoing
     if not graph.n_rows:
-        return cupy.empty(0, np.int32)
-    job = signatures.StrongComponents(graph_view(graph, None), tails_view(device, graph))
-    try:
-        with budget.at_most(device.tuning.chain_depth * isqrt(graph.n_rows)):
-            return _components_within(device, edges, job, _runs(device, graph, job))
-    except budget.TooDeep:
-        pass
-    return _components_within(device, edges, job, tree_parts(device, graph))
+        return gpu.empty(0, np.int32)
+    with suppress(budget.TooDeep), budget.at_most(gpu.tuning.chain_depth * isqrt(graph.n_rows)):
+        return _components_within(gpu, edges, _runs(gpu, graph))
+    return _components_within(gpu, edges, tree_parts(gpu, graph))

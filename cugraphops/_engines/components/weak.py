@@ -1,62 +1,87 @@
-"""Launchers for weak components and spanning forests."""
+"""Weak components, and the numbering of any components."""
 
-import cupy
 import numpy as np
+from scipy.sparse.csgraph import connected_components  # By name, so that it stays SciPy's.
 
-from ..._backends.cuda import signatures
-from ..._backends.cuda.device import Device, address, blocks_for
+from ..._backends.backend import Backend, Operation
+from ..._backends.cuda.backend import Cuda
+from ..._backends.cuda.kernels import Kernel
+from ..._backends.cuda.structs import Buffer, Struct
 from ..._base.records import Array, Csr
-from ..csr.arguments import graph_view, launch_each, tails_view
+from ..csr.arguments import SegmentedArgs, graph_args, segments_args
 
 
-def weak_components(device: Device, graph: Csr) -> Array:
-    parents = cupy.empty(graph.n_rows, np.int32)
-    job = signatures.WeakComponents(
-        graph_view(graph, None), tails_view(device, graph), signatures.Sets(address(parents))
-    )
-    launch_each(device, graph, job, "start_sets", "join_samples", "flatten_sets")
-    if graph.indices.size > device.tuning.long_row * graph.n_rows:
-        words = cupy.zeros(1 + -(-graph.n_rows // 32), np.uint32)
-        job.giant = signatures.Giant(members=words.data.ptr + 4, is_partial=words.data.ptr)
-        launch_each(device, graph, job, "mark_giant")
-    launch_each(device, graph, job, "join_edges", "flatten_sets")
-    return parents
+def smallest_members(graph: Csr, connection: str) -> np.ndarray:
+    matrix = graph.as_scipy().copy()
+    matrix.sum_duplicates()  # SciPy 1.17's strong components hang on repeated entries.
+    _, labels = connected_components(matrix, connection=connection)
+    return np.unique(labels, return_index=True)[1].astype(np.int32)[labels]
 
 
-def number_components(device: Device, smallest: Array) -> tuple[int, Array]:
-    n, labels = smallest.size, cupy.empty_like(smallest)
-    leaders, counts = (cupy.empty(-(-n // 32), np.int32) for _ in range(2))
-    job = signatures.Labels(*map(address, (smallest, leaders, counts, labels)), n)
-    device.kernel("mark_leaders")(blocks_for(n), job)
-    counts = counts.cumsum(dtype=np.int32)
-    job.counts = address(counts)
-    device.kernel("number_nodes")(blocks_for(n), job)
-    return int(counts[-1]) if n else 0, labels
+@Operation
+def weak_components(backend: Backend, graph: Csr) -> Array:
+    """The smallest member of each node's weak component, as int32."""
+    return smallest_members(graph, "weak")
 
 
-def spanning_forest(device: Device, graph: Csr, weights: Array) -> Array:
-    parents = cupy.arange(graph.n_rows, dtype=np.int32)
-    lightest = cupy.empty(graph.n_rows, np.uint64)
-    taken, joined = cupy.full(graph.n_rows, -1, graph.indptr.dtype), cupy.ones((), np.int32)
-    crowded = cupy.zeros((), np.int32)
-    job = signatures.SpanningForest(
-        graph=graph_view(graph, None),
-        tails=tails_view(device, graph),
-        sets=signatures.Sets(address(parents)),
-        weights=address(weights),
-        lightest=address(lightest),
-        picks=address(lightest),
-        taken=address(taken),
-        joined=address(joined),
-        crowded=address(crowded),
-        position_mask=(1 << weights.size.bit_length()) - 1,
-    )
-    launch_each(device, graph, job, "check_room")
-    passes = ["find_lightest"]
-    if int(crowded):
-        picks = cupy.empty_like(lightest)
-        job.picks, job.position_mask, passes = address(picks), 0, [*passes, "pick_edges"]
-    while int(joined):
-        joined.fill(0)
-        launch_each(device, graph, job, "start_round", *passes, "join_picks")
-    return cupy.sort(taken[taken >= 0])
+class SetsArgs(Struct):
+    parents: Buffer[np.int32]
+
+
+class GiantArgs(Struct):
+    members: Buffer[np.uint32]
+    is_partial: Buffer[np.uint32]  # Set if it lacks a node.
+
+
+class WeakComponentsArgs(SegmentedArgs):
+    sets: SetsArgs
+    giant: GiantArgs | None = None
+
+
+_start_sets, _join_samples, _mark_giant, _join_edges, _flatten_sets = (
+    Kernel("components/weak.cu", name, WeakComponentsArgs)
+    for name in ("start_sets", "join_samples", "mark_giant", "join_edges", "flatten_sets")
+)
+
+
+@weak_components.on(Cuda)
+def _(gpu: Cuda, graph: Csr) -> Array:
+    sets = SetsArgs(parents=gpu.empty(graph.n_rows, np.int32))
+    job = WeakComponentsArgs(graph=graph_args(graph), segments=segments_args(gpu, graph), sets=sets)
+    job.run(gpu, _start_sets, _join_samples, _flatten_sets)
+    if graph.indices.size > gpu.tuning.long_row * graph.n_rows:
+        words = gpu.zeros(1 + -(-graph.n_rows // 32), np.uint32)
+        job.giant = GiantArgs(members=words[1:], is_partial=words)
+        job.run(gpu, _mark_giant)
+    job.run(gpu, _join_edges, _flatten_sets)
+    return sets.parents
+
+
+@Operation
+def number_components(backend: Backend, smallest: Array) -> tuple[int, Array]:
+    """How many components there are, and int32 labels from 0 in the order of `smallest`."""
+    is_leader = smallest == backend.xp.arange(smallest.size)
+    return int(is_leader.sum()), is_leader.cumsum(dtype=np.int32)[smallest] - 1
+
+
+class LabelsArgs(Struct):
+    smallest: Buffer[np.int32]
+    leaders: Buffer[np.uint32]
+    counts: Buffer[np.int32]  # For each word of `leaders`: its set bits, then all up to its end.
+    labels: Buffer[np.int32]
+    nodes: int
+
+
+_mark_leaders = Kernel("components/labels.cu", "mark_leaders", LabelsArgs)
+_number_nodes = Kernel("components/labels.cu", "number_nodes", LabelsArgs)
+
+
+@number_components.on(Cuda)
+def _(gpu: Cuda, smallest: Array) -> tuple[int, Array]:
+    n, labels = smallest.size, gpu.empty(smallest.size, np.int32)
+    leaders, counts = gpu.empty(-(-n // 32), np.uint32), gpu.empty(-(-n // 32), np.int32)
+    job = LabelsArgs(smallest=smallest, leaders=leaders, counts=counts, labels=labels, nodes=n)
+    _mark_leaders(gpu, n, job)
+    job.counts = counts.cumsum(dtype=np.int32)
+    _number_nodes(gpu, n, job)
+    return int(job.counts[-1]) if n else 0, labels

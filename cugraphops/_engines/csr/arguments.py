@@ -1,52 +1,79 @@
-"""A graph's rows as the kernels take them: whole, or with the long ones in pieces."""
+"""A graph's rows as the kernels take them: whole, or with the long ones in segments."""
 
-from typing import Any
+from typing import Self
 
-import cupy
 import numpy as np
 
-from ..._backends.cuda import signatures
-from ..._backends.cuda.device import Device, address, blocks_for, synchronize
+from ..._backends.cuda.backend import Cuda
+from ..._backends.cuda.kernels import Kernel
+from ..._backends.cuda.structs import Buffer, Offsets, Struct, Unsigned
 from ..._base.records import Array, Csr
 
-_MAX_ENTRIES = 1 << 35  # Their pieces are still counted in 32 bits.
+_MAX_ENTRIES = 1 << 35  # Their segments are still counted in 32 bits.
 
 
-def offsets(csr: Csr) -> tuple[str, ...]:
-    """The variant of a kernel that reads these rows."""
+class GraphArgs(Struct):
+    indptr: Offsets
+    indices: Buffer[np.int32]
+    kinds: Buffer[np.uint32] | None  # None if every edge passes.
+    allow: Unsigned
+    nodes: int
+
+
+class SegmentsArgs(Struct):
+    """The segments after each row's first."""
+
+    nodes: Buffer[np.int32]
+    begins: Offsets
+    count: int
+    length: int
+
+
+class SegmentedArgs(Struct):
+    """For a kernel with a thread for each segment of each row."""
+
+    graph: GraphArgs
+    segments: SegmentsArgs
+
+    def run(self, gpu: Cuda, *kernels: Kernel[Self]) -> None:
+        for kernel in kernels:
+            kernel(gpu, self.graph.nodes + self.segments.count, self)
+
+
+def offset_bytes(csr: Csr) -> int:
     if csr.indices.size > _MAX_ENTRIES:
         raise ValueError(
             f"the graph or matrix has {csr.indices.size:,} entries, beyond the {_MAX_ENTRIES:,} "
             "that backend 'cuda' takes; use backend='numpy'"
         )
-    return signatures.OFFSETS[csr.indptr.itemsize]
+    return csr.indptr.itemsize
 
 
-def graph_view(csr: Csr, allow: int | None) -> Any:
-    kinds = None if allow is None else address(csr.kinds)
-    return signatures.Graph(
-        csr.indptr.data.ptr, csr.indices.data.ptr, kinds, allow or 0, csr.n_rows
-    )
+def graph_args(csr: Csr, allow: int | None = None) -> GraphArgs:
+    """`allow` is the mask of the kinds that pass."""
+
+    def pack() -> GraphArgs:
+        kinds = None if allow is None else csr.kinds
+        return GraphArgs(
+            indptr=csr.indptr, indices=csr.indices, kinds=kinds, allow=allow or 0, nodes=csr.n_rows
+        ).define(OFFSET_BYTES=offset_bytes(csr))
+
+    return csr.cache.get("packed", pack) if allow is None else pack()
 
 
-def cut_rows(indptr: Array, length: int) -> tuple[Array, Array]:
-    """Cut rows into pieces of `length`; return the row and start of all but each row's first."""
-    extra = cupy.maximum(cupy.diff(indptr) - 1, 0) // length
-    through = cupy.cumsum(extra, dtype=np.int32)
-    tails = cupy.arange(int(through[-1]) if through.size else 0, dtype=np.int32)
-    rows = cupy.searchsorted(through, tails, side="right").astype(np.int32)
-    return rows, indptr[rows] + (tails - through[rows] + extra[rows] + 1) * length
+def cut_rows(gpu: Cuda, indptr: Array, length: int) -> tuple[Array, Array]:
+    """Cut rows into segments of `length`; return the row and start of all but each row's first."""
+    xp = gpu.xp
+    extra = xp.maximum(xp.diff(indptr) - 1, 0) // length
+    through = xp.cumsum(extra, dtype=np.int32)
+    numbers = xp.arange(int(through[-1]) if through.size else 0, dtype=np.int32)
+    rows = xp.searchsorted(through, numbers, side="right").astype(np.int32)
+    return rows, indptr[rows] + (numbers - through[rows] + extra[rows] + 1) * length
 
 
-def tails_view(device: Device, graph: Csr) -> Any:
-    length = device.tuning.tail_length
-    nodes, begins = graph.rows_cache.get(
-        "tails", lambda: cut_rows(graph.indptr, length), synchronize
-    )
-    return signatures.Tails(address(nodes), address(begins), nodes.size, length)
+def segments_args(gpu: Cuda, graph: Csr) -> SegmentsArgs:
+    def cut() -> SegmentsArgs:
+        nodes, begins = cut_rows(gpu, graph.indptr, length := gpu.tuning.segment_length)
+        return SegmentsArgs(nodes=nodes, begins=begins, count=nodes.size, length=length)
 
-
-def launch_each(device: Device, graph: Csr, job: Any, *kernels: str) -> None:
-    """Run kernels in turn, with a thread for each of the job's nodes and tails."""
-    for name in kernels:
-        device.kernel(name, offsets(graph))(blocks_for(job.graph.nodes + job.tails.count), job)
+    return graph.rows_cache.get("segments", cut, gpu.synchronize)

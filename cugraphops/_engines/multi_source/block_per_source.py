@@ -1,64 +1,92 @@
-"""The launcher for searches that take a block each."""
+"""The launcher for searches that take a block each, which suits roads and meshes."""
 
-from typing import Any
+from typing import Annotated
 
-import cupy
 import numpy as np
 
-from ..._backends.cuda import pacing, signatures
-from ..._backends.cuda.device import Device, address
-from ..._backends.cuda.tuning import Mode
+from ..._backends.cuda import pacing
+from ..._backends.cuda.backend import Cuda
+from ..._backends.cuda.kernels import LARGE_BLOCK, Kernel, Mode
+from ..._backends.cuda.structs import Buffer, Scratch, Struct
 from ..._base.records import Array, Csr, Rules
-from ..csr.arguments import graph_view, offsets
+from ..csr.arguments import GraphArgs, graph_args
+from .recorders import Counts
 
 _EDGES_PER_LAUNCH = 1 << 33  # Some tenths of a second on an H100.
 
 
-def suits(device: Device, graph: Csr, n_sources: int) -> bool:
+class BlockSearchArgs(Struct):
+    graph: GraphArgs
+    barriers: Buffer[np.bool_] | None
+    sources: Buffer[np.int32]
+    slots: Buffer[np.int32] | None  # Each node's column in `depths`, or -1. None for its own.
+    depths: Buffer[np.int32] | None  # A row of `targets` for each source, at first -1.
+    counts: Annotated[Buffer[np.int64], "u64"] | None = None  # By level of this launch and lane.
+    seen: Buffer[np.uint32]  # For each source: a bitmap,
+    queues: Annotated[Scratch, "int"]  # two queues of `capacity` nodes,
+    sizes: Buffer[np.int32]  # and its frontier's size, which is above `capacity` if it gave up.
+    targets: int
+    lanes: int
+    capacity: int
+    growth: int  # A frontier in the plane grows by fewer nodes than this with each level.
+    level: int = 0  # 0 starts the searches, and any other level resumes them.
+    stop: int = 0
+
+
+_search = Kernel("multi_source/block_per_source.cu", "search_by_block", BlockSearchArgs, LARGE_BLOCK)
+
+
+def suits(gpu: Cuda, graph: Csr, n_sources: int) -> bool:
     """A graph with hubs has wide frontiers, and so does one on which these searches gave up."""
     return (
-        n_sources >= device.tuning.solo_sources
-        and graph.n_rows >= device.tuning.solo_nodes
+        n_sources >= gpu.tuning.block_sources
+        and graph.n_rows >= gpu.tuning.block_nodes
         and "wide" not in graph.cache
-        and graph.longest_row <= device.tuning.solo_degree
+        and graph.longest_row <= gpu.tuning.block_degree
     )
 
 
 def search(
-    device: Device, graph: Csr, sources: Array, rules: Rules, counts: Any = None, **depths: Any
+    gpu: Cuda,
+    graph: Csr,
+    sources: Array,
+    rules: Rules,
+    *,
+    counts: Counts | None = None,
+    depths: Buffer[np.int32] | None = None,
+    slots: Buffer[np.int32] | None = None,
 ) -> bool:
-    """Record the levels in `counts`, or in the fields `depths`. False if a frontier grew wide."""
-    tuning, n = device.tuning, graph.n_rows
-    capacity = n // tuning.solo_share + 1
-    seen = cupy.zeros((sources.size, -(-n // 32)), np.uint32)
-    queues = cupy.cuda.alloc(sources.size * 2 * capacity * 4)
-    sizes = cupy.empty(sources.size, np.int32)
-    job = signatures.Solo(
-        graph=graph_view(graph, rules.allow),
-        barriers=address(rules.barriers),
-        sources=address(sources),
-        seen=address(seen),
-        queues=queues.ptr,
-        sizes=address(sizes),
+    """Record the levels in `counts` or in `depths`. Return False if a frontier grew wide."""
+    tuning, n = gpu.tuning, graph.n_rows
+    capacity, widest = n // tuning.block_share + 1, 0
+    job = BlockSearchArgs(
+        graph=graph_args(graph, rules.allow),
+        barriers=rules.barriers,
+        sources=sources,
+        slots=slots,
+        depths=depths,
+        seen=gpu.zeros((sources.size, -(-n // 32)), np.uint32),
+        queues=gpu.scratch(sources.size * 2 * capacity * 4),
+        sizes=gpu.empty(sources.size, np.int32),
+        targets=0 if depths is None else depths.shape[1],
         lanes=counts.lanes if counts else 0,
         capacity=capacity,
-        growth=tuning.solo_growth,
-        **depths,
+        growth=tuning.block_growth,
     )
     most_edges = sources.size * capacity * (graph.longest_row + 1)
     levels = min(tuning.lane_levels, _EDGES_PER_LAUNCH // most_edges + 1)
-    launch, widest = device.kernel("search_solo", offsets(graph)), 0
-    device.modes_used |= Mode.SOLO.value
+    gpu.modes_used |= Mode.BLOCK_PER_SOURCE.value
 
     def step(level: int, stop: int) -> tuple[int, bool]:
         nonlocal widest
-        stop = min(stop, max(tuning.solo_levels, 4 * level))
-        job.level, job.stop = level, counts.prepare(job, level, stop) if counts else stop
-        launch(sources.size, job)
-        widest = int(sizes.get().max())
+        job.level, job.stop = level, min(stop, max(tuning.block_levels, 4 * level))
+        if counts:
+            job.counts = counts.prepare(level, job.stop)[0].counts
+        _search(gpu, sources.size * LARGE_BLOCK, job)
+        widest = int(gpu.download(job.sizes).max())
         return job.stop, not 0 < widest <= capacity
 
-    pacing.run(step, levels, device.speed, rules.depth_limit())
+    pacing.run(step, levels, gpu.speed, rules.depth_limit())
     if widest > capacity:
         graph.cache.get("wide", lambda: True)
     return widest <= capacity

@@ -1,86 +1,105 @@
-"""A search from each of many sources: by a block each where that suits the graph, else in lanes."""
+"""A search from each of many sources, which records their depths or counts."""
 
-from typing import Any
+from collections.abc import Iterator
 
-import cupy
 import numpy as np
 
-from ..._backends.cuda import signatures
-from ..._backends.cuda.device import Device, address, blocks_for
-from ..._base.records import Array, Edges, Rules, row_words
+from ..._backends.backend import Backend, Operation
+from ..._backends.cuda.backend import Cuda
+from ..._base.records import Array, Csr, Edges, Rules
 from . import block_per_source, lanes
+from .on_host import Level, spread, whole_rows
+from .recorders import Counts, DepthPlanes
+
+_WORDS_UNPACKED = 1 << 12  # Keeps the arrays with an item for each bit in the cache.
 
 
-class _DepthPlanes:
-    """Depths as the bit planes of record.cuh, added as the search grows deeper."""
-
-    _FIRST_PLANES_BYTES = 1 << 26  # Up to this, spare planes cost less than relaunches.
-
-    def __init__(self, n_targets: int, words: int, slots: Array | None) -> None:
-        self.plane_bytes, self.slots = 4 * n_targets * words, slots
-        self.memory: list[Array] = []
-        self.addresses: list[int] = []
-
-    def prepare(self, record: Any, level: int, stop: int) -> int:
-        affordable = self._FIRST_PLANES_BYTES // self.plane_bytes
-        needed = max((level + 2).bit_length(), min(affordable, (stop + 1).bit_length()), 4)
-        if (more := (needed - len(self.addresses)) * self.plane_bytes) > 0:
-            self.memory.append(cupy.zeros(more, np.uint8))
-            first = self.memory[-1].data.ptr
-            self.addresses += range(first, first + more, self.plane_bytes)
-        record.depths, record.slots = self.view(needed), address(self.slots)
-        return min(stop, (1 << needed) - 2)
-
-    def view(self, count: int) -> Any:
-        return signatures.Planes(tuple(self.addresses[:count]), count)
+def _no_bits(n_rows: int, sources: np.ndarray) -> np.ndarray:
+    return np.zeros((n_rows, -(-sources.size // 64)), np.uint64)
 
 
-class _Counts:
-    """The nodes found by level and lane. A launch's first level is the previous launch's last."""
-
-    def __init__(self, n_sources: int) -> None:
-        self.lanes = 32 * row_words(n_sources)
-        self.parts: list[Array] = []
-
-    def prepare(self, record: Any, level: int, stop: int) -> int:
-        counts = cupy.zeros((stop - level + 1, self.lanes), np.int64)
-        self.parts = [*self.parts, counts[1:]] if level else [counts]
-        record.counts = address(counts)
-        return stop
+def _searches(graph: Csr, sources: np.ndarray, rules: Rules) -> Iterator[Level]:
+    diagonal = np.eye(sources.size, -(-sources.size // 64) * 64, dtype=np.bool_)
+    bits = np.packbits(diagonal, axis=1, bitorder="little").view(np.uint64)
+    return spread(graph, sources, bits, _no_bits(graph.n_rows, sources), None, rules)
 
 
-def _slots(n_nodes: int, targets: Array) -> Array:
-    slots = cupy.full(n_nodes, -1, np.int32)
-    slots[targets] = cupy.arange(targets.size, dtype=np.int32)
-    return slots
+def _arrivals(
+    recorded: np.ndarray, slots: np.ndarray, rows: np.ndarray
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Runs of `slots`, with a boolean for each bit of `rows` that `recorded` lacked until now."""
+    step = max(1, _WORDS_UNPACKED // rows.shape[1])
+    for first in range(0, slots.size, step):
+        run, bits = slots[first : first + step], rows[first : first + step]
+        fresh = bits ^ recorded.take(run, 0)
+        whole_rows(recorded).put(run, whole_rows(bits))
+        yield run, np.unpackbits(fresh.view(np.uint8), axis=1, bitorder="little").view(np.bool_)
 
 
+def _among(targets: np.ndarray, levels: Iterator[Level], n_nodes: int) -> Iterator[Level]:
+    """Each level's targets alone, by their positions in `targets`."""
+    slot_of = np.full(n_nodes, -1, np.int32)
+    slot_of[targets] = np.arange(targets.size)
+    for nodes, rows in levels:
+        slots = slot_of.take(nodes)
+        wanted = np.flatnonzero(slots >= 0)
+        yield slots.take(wanted), rows.take(wanted, 0)
+
+
+@Operation
 def search_many(
-    device: Device, edges: Edges, sources: Array, targets: Array | None, rules: Rules, out: Array
+    backend: Backend, edges: Edges, sources: Array, targets: Array | None, rules: Rules, out: Array
 ) -> None:
-    graph, width, words = edges.outgoing, out.shape[1], row_words(sources.size)
-    slots = None if targets is None else _slots(graph.n_rows, targets)
-    if solo.suits(device, graph, sources.size):
+    """Fill int32 `out[i, j]` with the hops from `sources[i]` to `targets[j]`, or -1.
+
+    `targets` is ascending and without repeats; None stands for every node.
+    """
+    graph = edges.outgoing
+    out.fill(-1)
+    recorded, levels = _no_bits(out.shape[1], sources), _searches(graph, sources, rules)
+    if targets is not None:
+        levels = _among(targets, levels, graph.n_rows)
+    for depth, (slots, rows) in enumerate(levels):
+        for run, arrived in _arrivals(recorded, slots, rows):
+            which, lane = np.divmod(np.flatnonzero(arrived), arrived.shape[1])
+            out[lane, run.take(which)] = depth
+
+
+@Operation
+def count_many(backend: Backend, edges: Edges, sources: Array, rules: Rules) -> Array:
+    """The int64 number of nodes by source and depth, up to the deepest level found."""
+    graph = edges.outgoing
+    recorded = _no_bits(graph.n_rows, sources)
+    counts = bytearray()  # An array for each level would be many times the size of its counts.
+    for nodes, rows in _searches(graph, sources, rules):
+        level = np.zeros(sources.size, np.int64)
+        for run, arrived in _arrivals(recorded, nodes, rows):
+            # A byte can count 255 nodes, so one addition of words serves eight lanes.
+            sums = np.add.reduceat(arrived.view(np.uint64), np.arange(0, run.size, 255))
+            level += sums.view(np.uint8).sum(axis=0, dtype=np.int32)[: sources.size]
+        counts += level.data
+    return np.frombuffer(counts, np.int64).reshape(-1, sources.size).T
+
+
+@search_many.on(Cuda)
+def _(gpu: Cuda, edges: Edges, sources: Array, targets: Array | None, rules: Rules, out: Array) -> None:
+    graph, slots = edges.outgoing, None
+    if targets is not None:
+        slots = gpu.full(graph.n_rows, -1, np.int32)
+        slots[targets] = gpu.xp.arange(targets.size, dtype=np.int32)
+    if block_per_source.suits(gpu, graph, sources.size):
         out.fill(-1)
-        depths = {"depths": address(out), "slots": address(slots), "targets": width}
-        if solo.search(device, graph, sources, rules, **depths):
+        if block_per_source.search(gpu, graph, sources, rules, depths=out, slots=slots):
             return
-    planes = _DepthPlanes(width, words, slots)
-    deepest = lanes.search(device, edges, sources, rules, planes)
-    job = signatures.Depths(
-        depths=planes.view((deepest + 1).bit_length()),
-        out=address(out),
-        targets=width,
-        lanes=sources.size,
-        words=words,
-    )
-    device.kernel("unpack_depths")(blocks_for(width) * words, job)
+    planes = DepthPlanes(gpu, out, slots)
+    planes.unpack(lanes.spread(gpu, edges, rules, sources=sources, recorder=planes)[1])
 
 
-def count_many(device: Device, edges: Edges, sources: Array, rules: Rules) -> Array:
-    graph, recorder = edges.outgoing, _Counts(sources.size)
-    alone = solo.suits(device, graph, sources.size)
-    if not (alone and solo.search(device, graph, sources, rules, recorder)):
-        lanes.search(device, edges, sources, rules, recorder)
-    counts = cupy.concatenate(recorder.parts)[:, : sources.size]
+@count_many.on(Cuda)
+def _(gpu: Cuda, edges: Edges, sources: Array, rules: Rules) -> Array:
+    graph, recorder = edges.outgoing, Counts(gpu, sources.size)
+    by_block = block_per_source.suits(gpu, graph, sources.size)
+    if not (by_block and block_per_source.search(gpu, graph, sources, rules, counts=recorder)):
+        lanes.spread(gpu, edges, rules, sources=sources, recorder=recorder)
+    counts = gpu.xp.concatenate(recorder.parts)[:, : sources.size]
     return counts[: int(counts.any(axis=1).sum())].T

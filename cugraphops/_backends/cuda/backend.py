@@ -1,0 +1,46 @@
+"""What a launcher sees of the GPU. It needs no CuPy, so launchers are checked on any machine."""
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Any
+
+from ..backend import Backend
+from .structs import Buffer, Scratch, Struct, T
+from .tuning import Tuning
+
+if TYPE_CHECKING:
+    from .kernels import Kernel
+
+Shape = int | tuple[int, ...]
+
+
+class Cuda(Backend, ABC):
+    """Launchers register on this class, and `runtime.py` supplies the card."""
+
+    on_gpu = True
+    batch_sources = 1024  # MAX_COUNTED_LANES, in multi_source/record.cuh.
+    modes_used = 0  # The OR of each `Mode` so far, which shows the tests what they have covered.
+
+    def __init__(self, tuning: Tuning, multiprocessors: int, speed: float) -> None:
+        self.tuning, self.multiprocessors, self.speed = tuning, multiprocessors, speed
+        # __launch_bounds__ guarantees that one such block fits on each multiprocessor.
+        self.persistent_blocks = min(multiprocessors, tuning.max_blocks)
+
+    def empty(self, shape: Shape, dtype: type[T]) -> Buffer[T]:
+        return self.xp.empty(shape, dtype)
+
+    def zeros(self, shape: Shape, dtype: type[T]) -> Buffer[T]:
+        return self.xp.zeros(shape, dtype)
+
+    def full(self, shape: Shape, value: float, dtype: type[T]) -> Buffer[T]:
+        return self.xp.full(shape, value, dtype)
+
+    @abstractmethod
+    def scratch(self, n_bytes: int) -> Scratch: ...
+
+    @abstractmethod
+    def pinned(self) -> Any:
+        """This thread's few bytes of host memory, which a kernel can write without a copy."""
+
+    @abstractmethod
+    def launch(self, kernel: "Kernel[Any]", blocks: int, job: Struct) -> None:
+        """Enqueue on the current stream."""

@@ -1,1 +1,0 @@
-"""The NumPy implementations: short, vectorised, and linear in the frontier at each level."""

@@ -1,0 +1,1 @@
+"""What every layer uses: errors, locks, caches, counters and plain records."""

@@ -1,0 +1,1 @@
+"""Breadth-first search from one set of sources."""

@@ -1,0 +1,54 @@
+"""The order in which a search with one queue meets the nodes."""
+
+from typing import Annotated
+
+import numpy as np
+from scipy.sparse.csgraph import breadth_first_order  # By name, so that it stays SciPy's.
+
+from ..._backends.backend import Backend, Operation
+from ..._backends.cuda.backend import Cuda
+from ..._backends.cuda.kernels import ITEM_OFFSETS, LevelArgs, PersistentKernel
+from ..._backends.cuda.structs import Buffer, Scratch
+from ..._base.records import Array, Csr
+from ..csr.arguments import GraphArgs, graph_args
+
+
+@Operation
+def search_order(backend: Backend, graph: Csr, source: int) -> tuple[Array, Array]:
+    """The int32 nodes in the order that one queue meets them, and each one's parent or -1."""
+    order, parents = breadth_first_order(graph.as_scipy(), source)
+    return order, np.maximum(parents, -1)
+
+
+class SearchOrderArgs(LevelArgs):
+    graph: GraphArgs
+    claims: Annotated[Buffer[np.int64], "u64"]  # For each node.
+    pieces: Annotated[Scratch, "RowPart"]
+    block_totals: Annotated[Scratch, "Totals"]
+    progress: Annotated[Buffer[np.uint32], "Progress"]
+    order: Buffer[np.int32]
+    parents: Buffer[np.int32]
+    source: int
+    piece_shift: int
+
+
+_search_order = PersistentKernel("bfs/order.cu", "search_order", SearchOrderArgs)
+
+
+@search_order.on(Cuda)
+def _(gpu: Cuda, graph: Csr, source: int) -> tuple[Array, Array]:
+    n, shift = graph.n_rows, gpu.tuning.piece_shift
+    n_pieces = n + (graph.indices.size >> shift)
+    job = SearchOrderArgs(
+        graph=graph_args(graph),
+        claims=gpu.full(n, -1, np.int64),
+        pieces=gpu.scratch(ITEM_OFFSETS * graph.indptr.itemsize * n_pieces),
+        block_totals=gpu.scratch(12 * gpu.persistent_blocks),
+        progress=gpu.empty(3, np.uint32),
+        order=gpu.empty(n, np.int32),
+        parents=gpu.full(n, -1, np.int32),
+        source=source,
+        piece_shift=shift,
+    )
+    _search_order.run(gpu, job, gpu.tuning.search_levels)
+    return job.order[: int(job.progress[0])], job.parents

@@ -1,0 +1,1 @@
+"""Weak and strong components, and spanning forests."""

@@ -1,0 +1,1 @@
+"""Compressed rows: building, sorting and reversing them, and passing them to kernels."""

@@ -1,0 +1,1 @@
+"""What callers build and keep: `Graph` with its views and names, `BitTensor`, the operators."""
