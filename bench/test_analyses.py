@@ -20,9 +20,8 @@ def value_flow(folder):
         return_kind="ret_i",
         backend="numpy",
     )
-    stored = graph._stored  # A graph does not show its call sites.
-    tails = np.arange(graph.n_nodes).repeat(np.diff(stored.indptr))
-    return graph.n_nodes, np.c_[tails, stored.indices, stored.call_sites]
+    edges = graph.edges()
+    return graph.n_nodes, np.c_[edges["source"], edges["target"], edges["call_site"]]
 
 
 def generated(work):

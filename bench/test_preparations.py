@@ -33,10 +33,6 @@ def searches(work, call, sources):
     return build
 
 
-def one_source(work):
-    return searches(work, cgo.bfs, work.sources(1)[0])
-
-
 def many_sources(work):
     return searches(work, cgo.depth_counts, np.array(work.sources(128)))
 
@@ -48,10 +44,9 @@ def product(work):
 
 #: The call, the threshold that turns the method off, and the workloads.
 METHODS = {
-    "Leads, `bfs`": (one_source, "lead_edges", ["kron20", "kron23", "urand20"]),
     "A block each, 128 `depth_counts`": (
         many_sources,
-        "solo_sources",
+        "block_sources",
         ["road1000", "7 points on 100³", "random, degree 3"],
     ),
     "Diagonals, `apply`": (product, "diagonal_entries", ["7 points on 100³", "random, degree 3"]),
@@ -63,7 +58,7 @@ METHODS = {
     ("method", "name"), [(method, name) for method, case in METHODS.items() for name in case[2]]
 )
 def test_with_and_without(method, name, new_row):
-    from cugraphops._backends.cuda.backend import CudaBackend
+    from cugraphops._backends.cuda.runtime import CudaBackend
 
     prepare, threshold, _ = METHODS[method]
     without = f"without {threshold}"

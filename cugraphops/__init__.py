@@ -1,46 +1,26 @@
 """Graph traversal, bitset dataflow and sparse operators on the GPU, with a NumPy fallback."""
 
-from . import csgraph, distributed
-from ._accelerate import accelerate
-from ._analyses.findings import Findings
-from ._analyses.flow import flow_closure, flow_step
-from ._analyses.many_sources import bfs_batch, depth_counts, reachability
-from ._analyses.traversal import bfs, closure
-from ._analyses.witnesses import witness_paths
-from ._backends.backend import Backend
-from ._backends.dispatch import available_backends, device_info, register_backend, use_backend
-from ._base.errors import BackendUnavailableError
-from ._base.stats import stats
-from ._files import read_graph
-from ._model.bittensor import BitTensor
-from ._model.graph import Graph
-from ._model.operators import CsrOperator, TransportOperator
+import re as _re
+from importlib import import_module as _import_module
+from pathlib import Path as _Path
 
 __version__ = "0.2.0"
 
-__all__ = [
-    "Backend",
-    "BackendUnavailableError",
-    "BitTensor",
-    "CsrOperator",
-    "Findings",
-    "Graph",
-    "TransportOperator",
-    "accelerate",
-    "available_backends",
-    "bfs",
-    "bfs_batch",
-    "closure",
-    "csgraph",
-    "depth_counts",
-    "device_info",
-    "distributed",
-    "flow_closure",
-    "flow_step",
-    "reachability",
-    "read_graph",
-    "register_backend",
-    "stats",
-    "use_backend",
-    "witness_paths",
-]
+# The stub lists the exports. Each loads on first use, so that importing the package is free.
+_STUB = _Path(__file__).with_suffix(".pyi").read_text("utf-8")
+_HOMES = {name: home for home, name in _re.findall(r"(?m)^from (\.\S*) import (\w+) as", _STUB)}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if _HOMES[name] == ".":
+        return _import_module(f".{name}", __name__)
+    export = globals()[name] = getattr(_import_module(_HOMES[name], __name__), name)
+    export.__module__ = __name__  # Pickles name it by this path, which is the lasting one.
+    return export
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

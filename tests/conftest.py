@@ -6,7 +6,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import cugraphops as cgo
-from cugraphops import _csr, _records
+from cugraphops._base import records
+from cugraphops._engines.csr import building
 
 settings.register_profile(
     "cugraphops",
@@ -102,8 +103,8 @@ def as_if_huge():
     def switch(on=True):
         monkeypatch.undo()
         if on:
-            monkeypatch.setattr(_records, "_MOST_32_BIT_ENTRIES", -1)
-            monkeypatch.setattr(_csr, "_SORTED_AT_ONCE", 1000)
+            monkeypatch.setattr(records, "_MOST_32_BIT_ENTRIES", -1)
+            monkeypatch.setattr(building, "_SORTED_AT_ONCE", 1000)
 
     yield switch
     monkeypatch.undo()

@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from .._base import stats
-from .._base.records import Array, Rules
-from .._model.graph import Graph
+from .._arrays.batching import batch_size
+from .._base.records import Array
 from .subgraphs import Searches, Subgraph, in_groups
 
 _PER_NODE = 1  # The bytes of one source's bits, in the rows and the worklists.
@@ -31,15 +30,14 @@ class Batch(NamedTuple):
     targets: Array  # and these too. None stands for every node.
 
 
-def _batch_size(graph: Subgraph, output_bytes: int) -> int:
+def _sources_at_once(graph: Subgraph, output_bytes: int) -> int:
     backend = graph.backend
     each = _PER_NODE * graph.n_nodes + output_bytes + 1
     smallest = 32 * _PER_NODE * graph.n_nodes + output_bytes  # Rows are whole words.
     backend.require(smallest, "the smallest batch", "free some, or use fewer targets")
     if backend.on_gpu:
         graph.edges.incoming()  # A batch gets only what the reversed edges leave.
-    size = max(1, min(backend.batch_sources, backend.free_bytes() // 2 // each))
-    return size if size <= 32 else 1 << size.bit_length() - 1
+    return batch_size(backend.free_bytes() // 2, each, backend.batch_sources, lanes=True)
 
 
 @contextmanager
@@ -53,22 +51,20 @@ def _progress_bar(n_sources: int, shown: bool) -> Iterator[Callable[[int], objec
         yield bar.update
 
 
-def batches(
-    graph: Graph, rules: Rules, sources: Array, output: Output, progress: bool
-) -> Iterator[Batch]:
+def batches(whole: Subgraph, sources: Array, output: Output, progress: bool) -> Iterator[Batch]:
     """The sources in their order."""
-    backend, targets = graph._backend, output.targets
-    stats.count_call(backend.name)
+    backend, targets = whole.backend, output.targets
     wanted = None if targets is None else lambda group, reached: targets(reached)
     searches = Searches(sources.size, lambda group: sources[group], wanted)
     together = _GROUP_ON_GPU if backend.on_gpu else _GROUP_ON_HOST
-    whole = Subgraph(backend, graph._edges(), rules)
     groups = in_groups(whole, searches, sources.size if output.has_every_node else together)
     with _progress_bar(sources.size, progress) as advance:
         for group, part in groups:
             starts = part.local(sources[group])
             ends = None if targets is None else part.local(targets(part.nodes))
-            size = _batch_size(part, output.bytes_each(part.n_nodes if ends is None else ends.size))
+            size = _sources_at_once(
+                part, output.bytes_each(part.n_nodes if ends is None else ends.size)
+            )
             for first in range(0, starts.size, size):
                 batch, row = starts[first : first + size], group.start + first
                 yield Batch(slice(row, row + batch.size), part, batch, ends)

@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from .._base import stats
 from .._base.records import Array
+from .._engines.multi_source import flow as engine
 from .._model.bittensor import BitTensor
-from .._model.graph import Graph, as_graph
 from .._model.labels import require_node_order
-from .query import read_rules
+from .query import Query, query
 
 
 def _check(tensor: Any, name: str, shape: tuple[int, ...] | None = None) -> None:
@@ -17,8 +16,9 @@ def _check(tensor: Any, name: str, shape: tuple[int, ...] | None = None) -> None
         raise ValueError(f"{name} has shape {tensor.shape}; give it the shape of tensor, {shape}")
 
 
-def _operands(graph: Graph, tensor: BitTensor, kill: BitTensor | None) -> tuple[Array, Array]:
+def _operands(q: Query, tensor: BitTensor, kill: BitTensor | None) -> tuple[Array, Array]:
     """The rows of `tensor` and of `kill`, if any, on the graph's backend."""
+    graph = q.graph
     _check(tensor, "tensor")
     if tensor.shape[0] != graph.n_nodes:
         raise ValueError(
@@ -26,10 +26,10 @@ def _operands(graph: Graph, tensor: BitTensor, kill: BitTensor | None) -> tuple[
         )
     require_node_order(tensor._labels, graph, "tensor")
     if kill is None:
-        return tensor._rows_on(graph._backend), None
+        return tensor._rows_on(q.backend), None
     _check(kill, "kill", tensor.shape)
     require_node_order(kill._labels, graph, "kill")
-    return tensor._rows_on(graph._backend), kill._rows_on(graph._backend)
+    return tensor._rows_on(q.backend), kill._rows_on(q.backend)
 
 
 def flow_step(
@@ -48,11 +48,9 @@ def flow_step(
     >>> hex(cgo.flow_step(g, cgo.BitTensor.from_words([0x11], (4, 2, 2))).to_words()[0])
     '0x1110'
     """
-    graph = as_graph(graph)
-    backend = graph._backend
-    with backend.activate():
-        rules = read_rules(graph, allow, None, None)
-        rows, killed = _operands(graph, tensor, kill)
+    with query(graph) as q:
+        backend, rules = q.backend, q.rules(allow)
+        rows, killed = _operands(q, tensor, kill)
         if out is not None:
             _check(out, "out", tensor.shape)
             if out is tensor or out is kill:
@@ -64,8 +62,7 @@ def flow_step(
             result = BitTensor._wrap(
                 backend.xp.empty(rows.shape, rows.dtype), tensor.shape, backend
             )
-        stats.count_call(backend.name)
-        backend.flow_step(graph._edges(), rows, killed, rules, result._rows)
+        engine.flow_step(backend, q.views.edges(), rows, killed, rules, result._rows)
         if out is not None:
             out._labels = None  # Its rows are now in node order.
         if out is None or out is result:
@@ -94,18 +91,15 @@ def flow_closure(
     >>> cgo.flow_closure(g, cgo.flow_step(g, gen), kill=kill).to_dense().tolist()
     [False, True, True, False]
     """
-    graph = as_graph(graph)
-    backend = graph._backend
-    with backend.activate():
-        rules = read_rules(graph, allow, None, max_depth)
-        rows, killed = _operands(graph, tensor, kill)
-        stats.count_call(backend.name)
-        closed = backend.flow_closure(graph._edges(), rows, killed, rules)
+    with query(graph) as q:
+        backend, rules = q.backend, q.rules(allow, None, max_depth)
+        rows, killed = _operands(q, tensor, kill)
+        closed = engine.flow_closure(backend, q.views.edges(), rows, killed, rules)
         result = BitTensor._wrap(closed, tensor.shape, backend)
         if not return_converged:
             return result
         if max_depth is None:
             return result, True
         beyond = backend.xp.empty_like(closed)
-        backend.flow_step(graph._edges(), closed, killed, rules, beyond)
+        engine.flow_step(backend, q.views.edges(), closed, killed, rules, beyond)
         return result, not (beyond & ~closed).any()

@@ -7,15 +7,14 @@ from typing import Any
 import numpy as np
 
 from .._arrays.checks import as_dtype, optional_count
-from .._arrays.interop import deliver, namespace, require_host_memory, result_home, to_backend
+from .._arrays.interop import namespace, require_host_memory, to_backend
 from .._backends.backend import Backend
 from .._base.records import Array, Rules
-from .._model.graph import Graph, as_graph
-from .._model.nodes import node_list
+from .._engines.multi_source.searches import count_many, search_many
 from .batches import Output, batches
 from .calls.realisable import Realisable, realisable
 from .findings import Findings
-from .query import read_rules, results_on_gpu
+from .query import query
 from .subgraphs import Subgraph
 
 # What one source of a batch may cost, in bytes.
@@ -28,7 +27,7 @@ def _depths(graph: Subgraph, sources: Array, targets: Array | None) -> Array:
     width = graph.n_nodes if targets is None else targets.size
     depths = graph.backend.xp.empty((sources.size, width), np.int32)
     if width:
-        graph.backend.search_many(graph.edges, sources, targets, graph.rules, depths)
+        search_many(graph.backend, graph.edges, sources, targets, graph.rules, depths)
     return depths
 
 
@@ -61,27 +60,25 @@ def bfs_batch(
     """
     if (dtype := as_dtype(dtype)).kind != "i":
         raise TypeError(f"dtype is {dtype}; pass a signed integer type, which can hold -1")
-    graph = as_graph(graph)
-    backend, n = graph._backend, graph.n_nodes
-    device = results_on_gpu(graph, device, sources, targets, barriers)
-    with backend.activate():
-        rules = read_rules(graph, allow, barriers, max_depth)
-        starts = to_backend(node_list(sources, graph, "sources"), backend)
-        distinct, columns, width = None, None, n
+    with query(graph, sources, targets, barriers, device=device) as q:
+        backend, home = q.backend, q.home
+        whole = Subgraph(backend, q.views.edges(), q.rules(allow, barriers, max_depth))
+        starts = to_backend(q.nodes(sources, "sources"), backend)
+        distinct, columns, width = None, None, q.graph.n_nodes
         if targets is not None:
-            wanted = node_list(targets, graph, "targets")
+            wanted = q.nodes(targets, "targets")
             unique = namespace(wanted).unique(wanted, return_inverse=True)
             distinct, columns = (to_backend(array, backend) for array in unique)
             width = wanted.size
-        home, shape = result_home(backend, device), (starts.size, width)
+        shape = starts.size, width
         remedy = "pass targets, fewer sources or a narrower dtype, or use depth_counts"
         home.require(starts.size * width * dtype.itemsize, f"a result of {shape}", remedy)
         result = None
         each = (_PER_DEPTH + 2 * dtype.itemsize) * width
         output = Output(lambda _: distinct, lambda _: each, has_every_node=targets is None)
-        for batch in batches(graph, rules, starts, output, progress):
+        for batch in batches(whole, starts, output, progress):
             depths = _narrowed(_depths(batch.graph, batch.sources, batch.targets), dtype)
-            rows = deliver(depths if columns is None else depths.take(columns, 1), backend, device)
+            rows = q.deliver(depths if columns is None else depths.take(columns, 1))
             if result is None:
                 # A single batch is the result, and spares a copy of what may be gigabytes.
                 result = rows if rows.shape == shape else home.xp.empty(shape, dtype)
@@ -108,17 +105,15 @@ def depth_counts(
     >>> cgo.depth_counts(cgo.Graph.from_edges([0, 0, 1], [1, 2, 3]), [0, 1]).tolist()
     [[1, 2, 1], [1, 1, 0]]
     """
-    graph = as_graph(graph)
-    backend = graph._backend
-    device = results_on_gpu(graph, None, sources, barriers)
-    with backend.activate():
-        rules = read_rules(graph, allow, barriers, max_depth)
-        starts = to_backend(node_list(sources, graph, "sources"), backend)
+    with query(graph, sources, barriers) as q:
+        backend = q.backend
+        whole = Subgraph(backend, q.views.edges(), q.rules(allow, barriers, max_depth))
+        starts = to_backend(q.nodes(sources, "sources"), backend)
         parts = (
-            deliver(backend.count_many(part.edges, batch, part.rules), backend, device)
-            for _, part, batch, _ in batches(graph, rules, starts, Output(), progress)
+            q.deliver(count_many(backend, part.edges, batch, part.rules))
+            for _, part, batch, _ in batches(whole, starts, Output(), progress)
         )
-        return stack_counts(parts, starts.size, result_home(backend, device))
+        return stack_counts(parts, starts.size, q.home)
 
 
 def stack_counts(counted: Iterable[Array], n_sources: int, home: Backend) -> Array:
@@ -148,10 +143,10 @@ def _joined(parts: list[list[Array]], home: Backend) -> list[Array]:
 
 
 def _sinks_among(
-    graph: Graph, sinks: Array, matched: Realisable | None
+    graph: Subgraph, sinks: Array, matched: Realisable | None
 ) -> Callable[[Array | None], Array]:
     """Picks the sinks from some nodes. With calls matched, one copy of a sink brings the other."""
-    xp, searched = graph._backend.xp, matched.both_copies(sinks) if matched else sinks
+    xp, searched = graph.backend.xp, matched.both_copies(sinks) if matched else sinks
 
     @cache
     def is_sink() -> Array:
@@ -197,20 +192,17 @@ def reachability(
     [(0, 3, 1)]
     """
     limit = optional_count(max_findings, "max_findings")
-    graph = as_graph(graph)
-    backend, xp = graph._backend, graph._backend.xp
-    device = results_on_gpu(graph, None, sources, sinks, barriers)
-    with backend.activate():
-        rules = read_rules(graph, allow, barriers, max_depth)
-        starts = to_backend(node_list(sources, graph, "sources"), backend)
-        wanted = node_list(sinks, graph, "sinks")
+    with query(graph, sources, sinks, barriers) as q:
+        backend, xp, home = q.backend, q.backend.xp, q.home
+        whole = Subgraph(backend, q.views.edges(), q.rules(allow, barriers, max_depth))
+        starts = to_backend(q.nodes(sources, "sources"), backend)
+        wanted = q.nodes(sinks, "sinks")
         targets = to_backend(namespace(wanted).unique(wanted), backend)
-        if matched := realisable(graph, rules, match_calls):
-            graph, rules = matched.graph, Rules(max_depth=rules.max_depth)
-        output = Output(_sinks_among(graph, targets, matched), lambda count: _PER_FINDING * count)
-        home = result_home(backend, device)
+        if matched := realisable(q.views, whole.rules, match_calls):
+            whole = Subgraph(backend, matched.edges, Rules(max_depth=whole.rules.max_depth))
+        output = Output(_sinks_among(whole, targets, matched), lambda count: _PER_FINDING * count)
         parts, total = [], 0
-        for batch in batches(graph, rules, starts, output, progress):
+        for batch in batches(whole, starts, output, progress):
             depths = _depths(batch.graph, batch.sources, batch.targets)
             depths = matched.nearer_copy(depths) if matched else depths
             cells = xp.flatnonzero(depths > 0)
@@ -220,7 +212,7 @@ def reachability(
             row += batch.rows.start
             sink = batch.graph.original(batch.targets.take(column))
             found = (starts.take(row), sink, depths.take(cells), row)
-            parts.append([deliver(array, backend, device) for array in found])
+            parts.append([q.deliver(array) for array in found])
             if limit is not None and total > limit:
                 break
             require_room_for_findings(home, total)

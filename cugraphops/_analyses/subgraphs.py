@@ -6,7 +6,6 @@ out, and the group is split again within the copy.
 """
 
 from collections.abc import Callable, Iterator
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,9 @@ import numpy as np
 from .._arrays.interop import namespace
 from .._backends.backend import Backend
 from .._base.records import Array, Edges, Rules
+from .._engines.bfs.search import closure, search
 from .._engines.csr.building import from_grouped
+from .._engines.csr.sorting import edges_of
 
 _FAN_OUT = 16
 _MOST_ITEMS = 1 << 24  # The nodes and edges to copy or reverse, so that Ctrl-C is answered.
@@ -78,17 +79,13 @@ def _induced(graph: Subgraph, kept: Array, depth: Array) -> Subgraph | None:
     numbers[nodes] = xp.arange(nodes.size, dtype=np.int32)
     tails, heads = tails.take(passing).astype(np.int32), numbers.take(heads.take(passing))
     copy = from_grouped(tails, heads, (nodes.size, nodes.size), backend)
-    edges = Edges(copy, cache(lambda: backend.transpose(copy)))
+    edges = edges_of(copy, backend)
     return Subgraph(backend, edges, Rules(max_depth=rules.max_depth), graph.original(nodes))
-
-
-def backwards(edges: Edges) -> Edges:
-    return Edges(edges.incoming(), lambda: edges.outgoing)
 
 
 def leads_to(targets: Array, edges: Edges, rules: Rules, backend: Backend) -> Array:
     """Whether each node has a path to one of `targets`, barriers aside."""
-    return backend.closure(backwards(edges), targets, rules._replace(barriers=None))
+    return closure(backend, edges.backwards(), targets, rules._replace(barriers=None))
 
 
 def _needed(
@@ -100,7 +97,7 @@ def _needed(
     if dead_ends is not None:
         barriers = dead_ends if rules.barriers is None else dead_ends | rules.barriers
         rules = rules._replace(barriers=barriers)
-    depth = backend.search(graph.edges, sources, rules)
+    depth = search(backend, graph.edges, sources, rules)
     kept = depth >= 0
     if dead_ends is not None:
         kept &= ~dead_ends

@@ -2,19 +2,12 @@
 
 from typing import Any
 
-from .._arrays.interop import deliver, to_host
-from .._base import stats
-from .._base.records import Array, Rules
-from .._model.graph import Graph, as_graph
-from .._model.nodes import node_list
+from .._base.records import Rules
+from .._engines.bfs.predecessors import predecessors
+from .._engines.bfs.search import closure as reached
+from .._engines.bfs.search import search
 from .calls.realisable import realisable
-from .query import read_rules, results_on_gpu
-
-
-def _start(graph: Graph, nodes: Any, name: str) -> Array:
-    start = node_list(nodes, graph, name)
-    stats.count_call(graph.backend)
-    return start if graph._backend.on_gpu else to_host(start)
+from .query import query
 
 
 def bfs(
@@ -41,16 +34,13 @@ def bfs(
     >>> pred.tolist()
     [-1, 0, 0, 2, -1]
     """
-    graph = as_graph(graph)
-    backend = graph._backend
-    device = results_on_gpu(graph, device, sources, barriers)
-    with backend.activate():
-        rules = read_rules(graph, allow, barriers, max_depth)
-        depth = backend.search(graph._edges(), _start(graph, sources, "sources"), rules)
+    with query(graph, sources, barriers, device=device) as q:
+        rules, edges = q.rules(allow, barriers, max_depth), q.views.edges()
+        depth = search(q.backend, edges, q.nodes(sources, "sources"), rules)
         if not return_predecessors:
-            return deliver(depth, backend, device)
-        predecessors = backend.predecessors(graph._edges(), depth, rules)
-        return deliver(depth, backend, device), deliver(predecessors, backend, device)
+            return q.deliver(depth)
+        parents = predecessors(q.backend, edges, depth, rules)
+        return q.deliver(depth), q.deliver(parents)
 
 
 def closure(
@@ -75,23 +65,18 @@ def closure(
     >>> cgo.closure(g, 0, max_depth=1, return_converged=True)[1]
     False
     """
-    graph = as_graph(graph)
-    backend = graph._backend
-    device = results_on_gpu(graph, device, seeds, barriers)
-    with backend.activate():
-        rules = read_rules(graph, allow, barriers, max_depth)
-        start = _start(graph, seeds, "seeds")
-        if matched := realisable(graph, rules, match_calls):
+    with query(graph, seeds, barriers, device=device) as q:
+        rules, start = q.rules(allow, barriers, max_depth), q.nodes(seeds, "seeds")
+        if matched := realisable(q.views, rules, match_calls):
             # A depth may add no node although a later one does, so converging takes a whole search.
             limit = Rules(max_depth=None if return_converged else rules.max_depth)
-            depth = matched.nearer_copy(backend.search(matched.graph._edges(), start, limit))
-            cut_off = depth > rules.depth_limit()
-            mask = deliver((depth >= 0) & ~cut_off, backend, device)
-            return (mask, not cut_off.any()) if return_converged else mask
-        if not return_converged or rules.depth_limit() >= graph.n_nodes:
-            mask = deliver(backend.closure(graph._edges(), start, rules), backend, device)
+            depth = matched.nearer_copy(search(q.backend, matched.edges, start, limit))
+        elif return_converged and rules.depth_limit() < q.graph.n_nodes:
+            limit = rules._replace(max_depth=rules.depth_limit() + 1)
+            depth = search(q.backend, q.views.edges(), start, limit)
+        else:
+            mask = q.deliver(reached(q.backend, q.views.edges(), start, rules))
             return (mask, True) if return_converged else mask
-        beyond = rules.depth_limit() + 1
-        depth = backend.search(graph._edges(), start, rules._replace(max_depth=beyond))
-        cut_off = depth == beyond
-        return deliver((depth >= 0) & ~cut_off, backend, device), not cut_off.any()
+        cut_off = depth > rules.depth_limit()
+        mask = q.deliver((depth >= 0) & ~cut_off)
+        return (mask, not cut_off.any()) if return_converged else mask

@@ -8,12 +8,11 @@ import numpy as np
 
 from .._arrays.interop import to_backend, to_host
 from .._backends.dispatch import select
-from .._base import stats
 from .._base.records import Array, Rules
-from .._model.graph import as_graph
-from .._model.nodes import node_list
+from .._engines.bfs.predecessors import predecessors
+from .._engines.bfs.search import search
 from .calls.realisable import realisable
-from .query import read_rules
+from .query import query
 from .subgraphs import Searches, Subgraph, in_groups
 
 _GROUP = 64  # The sources that share a subgraph.
@@ -35,10 +34,10 @@ def _walk_back(parents: np.ndarray, sinks: np.ndarray, depths: np.ndarray) -> li
 def _paths_from(graph: Subgraph, source: np.ndarray, sinks: np.ndarray) -> list[np.ndarray]:
     """A path to the nearest node of each column of `sinks`."""
     backend, edges, rules, _ = graph
-    depth = backend.search(edges, source, rules)
+    depth = search(backend, edges, source, rules)
     depths = backend.download(depth[to_backend(sinks, backend)])
     nearest = depths.view(np.uint32).argmin(axis=0), np.arange(sinks.shape[1])  # -1 is the largest.
-    parents = backend.download(backend.predecessors(edges, depth, rules))
+    parents = backend.download(predecessors(backend, edges, depth, rules))
     return _walk_back(parents, sinks[nearest], depths[nearest])
 
 
@@ -80,26 +79,25 @@ def witness_paths(
     >>> [path.tolist() for path in cgo.witness_paths(g, found.source, found.sink)]
     [[0, 1, 2], [0, 3, 4]]
     """
-    graph = as_graph(graph)
-    with graph._backend.activate():
-        rules = read_rules(graph, allow, barriers, None)
-        starts = to_host(node_list(sources, graph, "sources"))
-        ends = to_host(node_list(sinks, graph, "sinks"))
+    with query(graph) as q:
+        rules = q.rules(allow, barriers)
+        starts = to_host(q.nodes(sources, "sources"))
+        ends = to_host(q.nodes(sinks, "sinks"))
         if starts.size != ends.size:
             raise ValueError(
                 f"sources has {starts.size} nodes and sinks {ends.size}; pass one of each for "
                 "every path, such as the source and sink arrays of reachability's findings"
             )
-        matched = realisable(graph, rules, match_calls)
-        stats.count_call(graph.backend)
+        matched = realisable(q.views, rules, match_calls)
         if not starts.size:
             return []
         if matched:
-            graph, rules, ends = matched.graph, Rules(), matched.both_copies(ends)
+            whole, ends = Subgraph(q.backend, matched.edges, Rules()), matched.both_copies(ends)
+        else:
+            whole = Subgraph(q.backend, q.views.edges(), rules)
         ends, order = ends.reshape(-1, starts.size), np.argsort(starts)
         paths: list[Any] = [None] * starts.size
-        whole = Subgraph(graph._backend, graph._edges(), rules)
         found = _paths(whole, starts[order], ends[:, order])
         for pair, path in zip(order.tolist(), found, strict=True):
             paths[pair] = path
-        return matched.speller.spell(paths) if matched else paths
+        return matched.unpacker.unpack(paths) if matched else paths

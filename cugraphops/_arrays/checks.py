@@ -81,6 +81,10 @@ def integers(array: Array, name: str, lowest: int, highest: int, remedy: str = "
     """Return `array`, as numbers, if it holds only whole ones in lowest..highest."""
     if not array.size:
         return array if array.dtype.kind in "iuf" else np.zeros(array.shape, np.int32)
+    # As unsigned, a negative index is too large, so one pass shows that all is well.
+    are_indices = array.dtype == np.int32 and lowest == 0 and highest <= INT32_MAX
+    if are_indices and array.flags.c_contiguous and int(array.view(np.uint32).max()) <= highest:
+        return array
     if array.dtype == object and all(map(is_integer, array.flat)):
         extremes = array.min(), array.max()
     elif array.dtype.kind in "iuf":

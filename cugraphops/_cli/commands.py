@@ -14,6 +14,7 @@ import cugraphops as cgo
 
 from .._backends.cuda import discovery
 from .._files import parts_of, read_described
+from .._model.graph import views_of
 from . import ids, names
 from .arguments import Options
 from .formats import Report
@@ -49,7 +50,7 @@ def _rules(options: Options, graph: cgo.Graph, known: np.ndarray) -> dict[str, A
 
 def _reach(options: Options) -> Report:
     graph, _ = _read(options)
-    if options.match_calls and graph._stored.call_sites is None:
+    if options.match_calls and views_of(graph).stored.call_sites is None:
         raise ValueError(
             "--match-calls needs call sites; read or convert the edge table with "
             "--call-site-column, --call-kind and --return-kind"
@@ -59,7 +60,7 @@ def _reach(options: Options) -> Report:
     sinks = names.nodes(options.sinks, "--sinks", known)
     rules = _rules(options, graph, known) | {"match_calls": options.match_calls}
     # A bar advances once a batch, so a single batch gets the clock.
-    bar = is_watched() and len(sources) > graph._backend.batch_sources
+    bar = is_watched() and len(sources) > views_of(graph).backend.batch_sources
     with nullcontext() if bar else stage("Searching"):
         found = cgo.reachability(
             graph, sources, sinks, max_depth=options.max_depth, progress=bar, **rules

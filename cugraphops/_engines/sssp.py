@@ -7,7 +7,13 @@ from scipy.sparse.csgraph import dijkstra  # By name, so that `accelerate` leave
 
 from .._backends.backend import Backend, Operation
 from .._backends.cuda.backend import Cuda
-from .._backends.cuda.kernels import ITEM_OFFSETS, TALLIES_BYTES, LevelArgs, PersistentKernel, local_capacity
+from .._backends.cuda.kernels import (
+    ITEM_OFFSETS,
+    TALLIES_BYTES,
+    LevelArgs,
+    PersistentKernel,
+    local_capacity,
+)
 from .._backends.cuda.structs import Buffer, Scratch, Unsigned
 from .._base.records import Array, Csr, Rules
 from .bfs.predecessors import predecessors

@@ -7,6 +7,7 @@ import numpy as np
 
 from .._engines.csr.symmetry import as_keys
 from .._model.graph import Graph
+from .._model.kinds import CodedKinds
 from .options import Options
 
 
@@ -30,7 +31,7 @@ class EdgeList:
     tails: np.ndarray  # Positions among the ids.
     heads: np.ndarray
     values: dict[str, np.ndarray] = field(default_factory=dict)  # As `Graph.from_edges` names them.
-    kind_names: tuple[str, ...] = ()
+    kind_names: list[str] = field(default_factory=list)  # `values` has positions among these.
 
     def take(self, rows: np.ndarray) -> "EdgeList":
         values = {name: column[rows] for name, column in self.values.items()}
@@ -90,6 +91,8 @@ def build(edges: EdgeList, said: Direction, options: Options) -> Reading:
     values: dict[str, Any] = dict(edges.values)
     if "weight" in options.left_out:
         values.pop("weights", None)
+    if "kinds" in values:
+        values["kinds"] = CodedKinds(edges.kind_names, values["kinds"])
     graph = Graph.from_edges(
         edges.tails,
         edges.heads,
@@ -99,7 +102,6 @@ def build(edges: EdgeList, said: Direction, options: Options) -> Reading:
         directed=directed,
         backend=options.backend,
     )
-    graph._kind_names = edges.kind_names  # Passing a name for each edge would take far longer.
     return Reading(graph, {"direction": direction, "ids": _ids_in_words(edges.ids)})
 
 

@@ -23,13 +23,15 @@ def edge_values(
     for name, value in given.items():
         if value is None:
             continue
-        array = checks.vector(value, name, n_edges)
-        if name == "weights":
-            values[name] = checks.numbers(array, name)
-        elif name == "kinds":
-            values[name], kind_names = edge_kinds(array)
+        if name == "kinds":
+            values[name], kind_names = edge_kinds(value, n_edges)
+        elif name == "weights":
+            values[name] = checks.numbers(checks.vector(value, name, n_edges), name)
         else:
-            lowest = -INT32_MAX if name == "call_sites" else 0
+            array, lowest = (
+                checks.vector(value, name, n_edges),
+                -INT32_MAX if name == "call_sites" else 0,
+            )
             values[name] = checks.integers(array, name, lowest, INT32_MAX).astype(np.int32)
     return {name: snapshot(array, backend) for name, array in values.items()}, kind_names
 

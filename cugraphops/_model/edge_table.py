@@ -4,8 +4,10 @@ import numpy as np
 
 from .._backends.backend import Backend
 from .._backends.dispatch import select
-from .._base.records import Array, Csr, bytes_of
+from .._base.cache import bytes_of
+from .._base.records import Array, Csr
 from .._engines.csr.building import EDGE_VALUES, entry_rows, values_of
+from .._engines.csr.sorting import group
 from .kinds import named_kinds
 
 _COLUMNS = dict(zip(EDGE_VALUES, ("weight", "kind", "kind_index", "call_site"), strict=True))
@@ -13,7 +15,7 @@ _COLUMNS = dict(zip(EDGE_VALUES, ("weight", "kind", "kind_index", "call_site"), 
 
 def _order_by_head(heads: np.ndarray, n_nodes: int) -> np.ndarray:
     """The stored edges in the order that the reversed graph lists them."""
-    return select("numpy").group(heads, n_nodes)[1]
+    return group(select("numpy"), heads, n_nodes)[1]
 
 
 def columns(

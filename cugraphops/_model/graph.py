@@ -14,8 +14,8 @@ from .._arrays import checks
 from .._arrays.interop import on_gpu, to_backend
 from .._backends.backend import Backend
 from .._backends.dispatch import select
-from .._base.cache import Cache
-from .._base.records import Csr, Edges, bytes_of
+from .._base.cache import bytes_of
+from .._base.records import Csr
 from .._engines.csr.building import (
     EDGE_VALUES,
     both_ways,
@@ -31,6 +31,7 @@ from .edge_list import edge_values, number_ends
 from .labels import names_of_rows, require_aligned, require_unshuffled
 from .names import NameIndex, look_up
 from .nodes import node_mask
+from .views import Views
 
 _PICKLE_VERSION = 1
 
@@ -50,10 +51,14 @@ class Graph:
 
     __module__ = "cugraphops"  # Pickles name the class, and this path is the lasting one.
 
+    _views: Views
+    _kind_names: tuple[str, ...]
+    _index: NameIndex | None
+
     def __init__(
         self, matrix: Any, *, names: Any = None, directed: bool = True, backend: str | None = None
     ) -> None:
-        self._read(matrix, names, directed, select(backend), weighted=True)
+        vars(self).update(vars(_from_matrix(matrix, names, directed, select(backend), True)))
 
     @classmethod
     def from_csr(
@@ -78,16 +83,15 @@ class Graph:
         """
         chosen = select(backend)
         given = dict(zip(EDGE_VALUES, (weights, kinds, kind_indices, call_sites), strict=True))
-        resident = any(map(on_gpu, (indptr, indices, *given.values())))
+        on_device = any(map(on_gpu, (indptr, indices, *given.values())))
         require_aligned(indices=indices, **given)
         require_unshuffled(names, "names", "node")
         with chosen.activate():
             csr = matrices.from_rows(indptr, indices, None, chosen, bytes_of(*given.values()))
             values, kind_names = edge_values(given, csr.indices.size, chosen)
             index = None if names is None else NameIndex.checked(names, csr.n_rows)
-            graph = cls.__new__(cls)
-            graph._keep(replace(csr, **values), directed, chosen, resident, kind_names, index)
-        return graph
+            views = _views(replace(csr, **values), chosen, directed, on_device)
+        return assemble(views, kind_names, index, cls)
 
     @classmethod
     def from_edges(
@@ -117,7 +121,7 @@ class Graph:
         """
         chosen = select(backend)
         given = dict(zip(EDGE_VALUES, (weights, kinds, kind_indices, call_sites), strict=True))
-        resident = any(map(on_gpu, (src, dst, *given.values())))
+        on_device = any(map(on_gpu, (src, dst, *given.values())))
         require_aligned(src=src, dst=dst, **given)
         with chosen.activate():
             tails, heads, n, index = number_ends(src, dst, n_nodes, names)
@@ -129,9 +133,7 @@ class Graph:
             )
             values, kind_names = edge_values(given, tails.size, chosen)
             csr = from_entries(tails, heads, (n, n), chosen, **values)
-            graph = cls.__new__(cls)
-            graph._keep(csr, directed, chosen, resident, kind_names, index)
-        return graph
+            return assemble(_views(csr, chosen, directed, on_device), kind_names, index, cls)
 
     @classmethod
     def from_networkx(
@@ -152,56 +154,15 @@ class Graph:
         graph._index = index
         return graph
 
-    def _read(
-        self, matrix: Any, names: Any, directed: bool, backend: Backend, weighted: bool
-    ) -> None:
-        with backend.activate():
-            csr = matrices.from_matrix(matrix, backend, square=True, weighted=weighted)
-            index = names_of_rows(matrix, names, csr.n_rows)
-            self._keep(csr, directed, backend, matrices.matrix_on_gpu(matrix), (), index)
-
-    def _keep(
-        self,
-        csr: Csr,
-        directed: bool,
-        backend: Backend,
-        resident: bool,
-        kind_names: tuple[str, ...],
-        index: NameIndex | None,
-    ) -> None:
-        self._stored = csr if checks.flag(directed, "directed") else both_ways(csr, backend)
-        self._symmetric = not directed
-        self._reversed = False  # `g.T` shares `_stored` and `_cache`, and reads them backwards.
-        self._cache = Cache()
-        self._structure = Cache()  # What no weight bears on, so that `with_weights` shares it.
-        self._backend = backend
-        self._resident = resident  # Built from GPU data, so results stay on the GPU.
-        self._kind_names = kind_names
-        self._index = index
-        backend.synchronize()
-
-    def _transposed(self) -> Csr:
-        backend, stored = self._backend, self._stored
-        if self._symmetric:
-            return stored
-        return self._structure.get(
-            "reverse", lambda: backend.transpose(stored), backend.synchronize
-        )
-
-    def _edges(self) -> Edges:
-        if self._reversed:
-            return Edges(self._transposed(), lambda: self._stored)
-        return Edges(self._stored, self._transposed)
-
     @property
     def n_nodes(self) -> int:
         """The number of nodes, isolated ones included."""
-        return self._stored.n_rows
+        return self._views.stored.n_rows
 
     @property
     def n_edges(self) -> int:
         """The number of directed edges."""
-        return self._stored.indices.size
+        return self._views.stored.indices.size
 
     @property
     def directed(self) -> bool:
@@ -210,15 +171,16 @@ class Graph:
         >>> cgo.Graph([[0, 2], [2, 0]]).directed, cgo.Graph([[0, 2], [3, 0]]).directed
         (False, True)
         """
-        with self._backend.activate():
-            return not self._symmetric and self._cache.get(
-                "directed", lambda: is_directed(self._stored, self._backend)
+        views = self._views
+        with views.activate() as backend:
+            return not views.symmetric and views.kept.get(
+                "directed", lambda: is_directed(views.stored, backend)
             )
 
     @property
     def backend(self) -> str:
         """The name of the backend that holds the graph."""
-        return self._backend.name
+        return self._views.backend.name
 
     @property
     def kind_names(self) -> tuple[str, ...]:
@@ -230,7 +192,7 @@ class Graph:
         """What each node is called, by default its number. The array is read-only."""
         if self._index is not None:
             return self._index.names
-        numbers = self._cache.get("names", lambda: np.arange(self.n_nodes))
+        numbers = self._views.kept.get("names", lambda: np.arange(self.n_nodes))
         numbers.flags.writeable = False
         return numbers
 
@@ -249,21 +211,10 @@ class Graph:
         >>> cgo.bfs(cgo.Graph.from_edges([0, 1], [1, 2]).T, 2).tolist()
         [2, 1, 0]
         """
-        return self._changed(_reversed=not self._reversed)
+        return self._with(self._views.T)
 
-    def _changed(self, **fields: Any) -> Graph:
-        other = type(self).__new__(type(self))
-        vars(other).update(vars(self), **fields)
-        return other
-
-    def _with_edges(self, stored: Csr, **fields: Any) -> Graph:
-        return self._changed(_stored=stored, _cache=Cache(), _structure=Cache(), **fields)
-
-    def _undirected(self) -> Graph:
-        with self._backend.activate():
-            both = both_ways(self._stored, self._backend)
-            self._backend.synchronize()
-        return self._with_edges(both, _symmetric=True)
+    def _with(self, views: Views) -> Graph:
+        return assemble(views, self._kind_names, self._index, type(self))
 
     def edges(self) -> dict[str, np.ndarray]:
         """Return every directed edge as NumPy columns, by source, in one order on all backends.
@@ -275,8 +226,9 @@ class Graph:
         >>> {key: column.tolist() for key, column in edges.items()}
         {'source': [0, 1], 'target': [1, 2], 'kind': ['call', 'data']}
         """
-        with self._backend.activate():
-            return edge_table.columns(self._stored, self._backend, self._kind_names, self._reversed)
+        views = self._views
+        with views.activate() as backend:
+            return edge_table.columns(views.stored, backend, self._kind_names, views.reversed)
 
     def with_weights(self, weights: Any) -> Graph:
         """Return the same edges with new weights, given in the order of `edges()`, or with None.
@@ -287,21 +239,13 @@ class Graph:
         >>> g.with_weights(1 / g.edges()["weight"]).to_scipy().toarray().tolist()
         [[0.0, 0.5], [0.25, 0.0]]
         """
-        backend, stored = self._backend, self._stored
+        views = self._views
         require_unshuffled(weights, "weights", "edge")
-        with backend.activate():
+        with views.activate() as backend:
             new = edge_values({"weights": weights}, self.n_edges, backend)[0].get("weights")
-            if new is not None and self._reversed:
-                new = edge_table.unreversed(new, stored, backend)
-            backend.synchronize()
-        if self._symmetric:  # The new weights need not be, but the edges still are their reverse.
-            self._structure.get("reverse", lambda: replace(stored, weights=None))
-        return self._changed(
-            _stored=replace(stored, weights=new),
-            _symmetric=False,
-            _cache=Cache(),
-            _resident=self._resident or on_gpu(weights),
-        )
+            if new is not None and views.reversed:
+                new = edge_table.unreversed(new, views.stored, backend)
+            return self._with(views.with_weights(new, views.on_device or on_gpu(weights)))
 
     def subgraph(self, nodes: Any) -> Graph:
         """Return the graph of a node set and the edges within it, with their names and values.
@@ -313,13 +257,16 @@ class Graph:
         >>> part.names.tolist(), part.n_edges
         (['a', 'c', 'd'], 1)
         """
-        backend = self._backend
-        with backend.activate():
+        views = self._views
+        with views.activate() as backend:
             inside = node_mask(nodes, self, "nodes", backend)
-            part = induced(self._stored, inside, backend)
+            rows, on_device = (
+                induced(views.stored, inside, backend),
+                views.on_device or on_gpu(nodes),
+            )
+            part = Views.of(rows, backend, views.symmetric, on_device)
             index = NameIndex(self.names[backend.download(inside)])
-            backend.synchronize()
-        return self._with_edges(part, _index=index, _resident=self._resident or on_gpu(nodes))
+        return assemble(part.T if views.reversed else part, self._kind_names, index, type(self))
 
     def to_networkx(self) -> Any:
         """Return a NetworkX graph of the names, with the columns of `edges()` as attributes.
@@ -353,15 +300,17 @@ class Graph:
         """
         arrays, host = self._download(), select("numpy")
         csr = Csr(arrays["indptr"], arrays["indices"], self.n_nodes, arrays["weights"])
-        csr = merged(transposed(csr, host) if self._reversed else csr, host, summed=False)
+        csr = merged(transposed(csr, host) if self._views.reversed else csr, host, summed=False)
         weights = np.ones(csr.indices.size) if csr.weights is None else csr.weights
         return csr.as_scipy(weights).copy()
 
     def _download(self) -> dict[str, Any]:
         fields = ("indptr", "indices", *EDGE_VALUES)
-        arrays = {field: getattr(self._stored, field) for field in fields}
-        with self._backend.activate():
-            return {k: None if a is None else self._backend.download(a) for k, a in arrays.items()}
+        arrays = {field: getattr(self._views.stored, field) for field in fields}
+        with self._views.backend.activate():
+            return {
+                k: None if a is None else self._views.backend.download(a) for k, a in arrays.items()
+            }
 
     def __getstate__(self) -> dict[str, Any]:
         return {
@@ -369,8 +318,8 @@ class Graph:
             **self._download(),
             "names": None if self._index is None else self._index.names,
             "kind_names": self._kind_names,
-            "symmetric": self._symmetric,
-            "reversed": self._reversed,
+            "symmetric": self._views.symmetric,
+            "reversed": self._views.reversed,
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -395,23 +344,53 @@ class Graph:
         return f"<Graph of {self.n_nodes} nodes and {self.n_edges} edges on {self.backend!r}>"
 
 
-def restored(state: dict[str, Any], backend: str | None) -> Graph:
-    """The graph of a pickle's or a saved file's state."""
-    values: dict[str, Any] = {field: state.get(field) for field in EDGE_VALUES}
-    graph = Graph.from_csr(state["indptr"], state["indices"], **values, backend=backend)
-    if (names := state["names"]) is not None:
-        graph._index = NameIndex(checks.vector(names, "names", graph.n_nodes, "node"))
-    return graph._changed(
-        _kind_names=tuple(state["kind_names"]),
-        _symmetric=state["symmetric"],
-        _reversed=state["reversed"],
+def views_of(graph: Graph) -> Views:
+    """How algorithms get at a graph's edges and backend."""
+    return graph._views
+
+
+def assemble(
+    views: Views,
+    kind_names: tuple[str, ...] = (),
+    index: NameIndex | None = None,
+    cls: type[Graph] = Graph,
+) -> Graph:
+    graph = cls.__new__(cls)
+    graph._views, graph._kind_names, graph._index = views, kind_names, index
+    return graph
+
+
+def _views(rows: Csr, backend: Backend, directed: bool, on_device: bool) -> Views:
+    rows = rows if checks.flag(directed, "directed") else both_ways(rows, backend)
+    return Views.of(rows, backend, not directed, on_device)
+
+
+def _from_matrix(
+    matrix: Any, names: Any, directed: bool, backend: Backend, weighted: bool
+) -> Graph:
+    with backend.activate():
+        rows = matrices.from_matrix(matrix, backend, square=True, weighted=weighted)
+        index = names_of_rows(matrix, names, rows.n_rows)
+        return assemble(_views(rows, backend, directed, matrices.matrix_on_gpu(matrix)), (), index)
+
+
+def as_graph(graph: Any, weighted: bool = False) -> Graph:
+    """A `Graph` as it is, or a matrix as one."""
+    return (
+        graph
+        if isinstance(graph, Graph)
+        else _from_matrix(graph, None, True, select(None), weighted)
     )
 
 
-def as_graph(graph: Any) -> Graph:
-    """A `Graph` as it is, or a matrix as one without the weights, which traversal ignores."""
-    if isinstance(graph, Graph):
-        return graph
-    built = Graph.__new__(Graph)
-    built._read(graph, None, True, select(None), weighted=False)
-    return built
+def restored(state: dict[str, Any], backend: str | None, directed: bool = True) -> Graph:
+    """The graph of a pickle's or a saved file's state."""
+    values: dict[str, Any] = {field: state.get(field) for field in EDGE_VALUES}
+    values |= {"directed": directed or state["symmetric"], "backend": backend}
+    views = Graph.from_csr(state["indptr"], state["indices"], **values)._views
+    views = replace(
+        views, symmetric=views.symmetric or state["symmetric"], reversed=state["reversed"]
+    )
+    if (names := state["names"]) is not None:
+        names = NameIndex(checks.vector(names, "names", views.stored.n_rows, "node"))
+    return assemble(views, tuple(state["kind_names"]), names)

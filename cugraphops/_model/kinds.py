@@ -2,6 +2,7 @@
 
 import reprlib
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,15 +15,24 @@ MAX_KINDS = 32
 _ALL_KINDS = 2**MAX_KINDS - 1
 
 
-def edge_kinds(array: Array) -> tuple[Array, tuple[str, ...]]:
+@dataclass
+class CodedKinds:
+    """Distinct names in any order, and each edge's position among them."""
+
+    names: list[str]
+    codes: np.ndarray
+
+
+def edge_kinds(kinds: Any, n_edges: int) -> tuple[Array, tuple[str, ...]]:
     """One uint32 mask per edge, and the names of the bits if they have any."""
-    text = as_text(array, "kinds")
-    if text is None:
-        return checks.integers(array, "kinds", 0, _ALL_KINDS).astype(np.uint32, copy=False), ()
-    names, bits = number_in_order(text)
-    if len(names) > MAX_KINDS:
+    if not isinstance(kinds, CodedKinds):
+        if (text := as_text(array := checks.vector(kinds, "kinds", n_edges), "kinds")) is None:
+            return checks.integers(array, "kinds", 0, _ALL_KINDS).astype(np.uint32, copy=False), ()
+        kinds = CodedKinds(*number_in_order(text))
+    if len(names := sorted(kinds.names)) > MAX_KINDS:
         raise ValueError(f"kinds has {len(names)} names; merge them into at most {MAX_KINDS}")
-    return np.uint32(1) << bits.astype(np.uint32), tuple(names)
+    masks = np.array([1 << names.index(name) for name in kinds.names], np.uint32)
+    return masks[kinds.codes], tuple(names)
 
 
 def named_kinds(masks: np.ndarray, kind_names: tuple[str, ...]) -> np.ndarray:

@@ -19,7 +19,7 @@ from .._arrays.interop import (
     to_backend,
 )
 from .._backends.backend import Backend
-from .._base.records import Array, Csr, bytes_of, offset_type
+from .._base.records import Array, Csr, offset_type
 from .._engines.csr.building import from_entries, transposed
 from .labels import aligned_matrix
 from .networkx_graphs import is_networkx
@@ -36,12 +36,22 @@ def matrix_on_gpu(matrix: Any) -> bool:
     return is_cupy_sparse(matrix) or on_gpu(matrix)
 
 
-def _checked_copy(array: Array, name: str, highest: int, dtype: type, backend: Backend) -> Array:
-    """Upload before checking, because a GPU checks faster than the host can read."""
-    if array.dtype.kind not in "iu":
-        array = checks.integers(array, name, 0, highest)
-    moved = snapshot(array, backend) if array.dtype == dtype else to_backend(array, backend)
-    return checks.integers(moved, name, 0, highest).astype(dtype, copy=False)
+def _check_rows(indptr: Array, indices: Array, n_columns: int) -> tuple[Array, Array]:
+    """The arrays as numbers, with no copy, if they are sound compressed rows."""
+    indptr = checks.integers(indptr, "indptr", 0, indices.size)
+    first, last = int(indptr[0]), int(indptr[-1])
+    if (first, last) != (0, indices.size):
+        raise ValueError(
+            f"indptr runs from {first} to {last}; make it run from 0 to len(indices), "
+            f"{indices.size}"
+        )
+    if (falls := indptr[1:] < indptr[:-1]).any():
+        row = int(falls.argmax())
+        raise ValueError(
+            f"indptr falls from {int(indptr[row])} to {int(indptr[row + 1])} at row {row}; "
+            "offsets must never decrease"
+        )
+    return indptr, checks.integers(indices, "indices", 0, n_columns - 1)
 
 
 def from_rows(
@@ -59,22 +69,38 @@ def from_rows(
     needed = 2 * indptr.nbytes + 4 * indices.size + value_bytes
     what = f"a copy of {n_rows:,} rows with {indices.size:,} entries"
     backend.require(needed, what, "free some, or use a backend with more memory")
-    indptr = _checked_copy(indptr, "indptr", indices.size, offset_type(indices.size), backend)
-    first, last = int(indptr[0]), int(indptr[-1])
-    if (first, last) != (0, indices.size):
-        raise ValueError(
-            f"indptr runs from {first} to {last}; make it run from 0 to len(indices), "
-            f"{indices.size}"
-        )
-    lengths = indptr[1:] - indptr[:-1]
-    if n_rows and int(lengths.min()) < 0:
-        row = int(lengths.argmin())
-        raise ValueError(
-            f"indptr falls from {int(indptr[row])} to {int(indptr[row + 1])} at row {row}; "
-            "offsets must never decrease"
-        )
-    indices = _checked_copy(indices, "indices", n_columns - 1, np.int32, backend)
-    return Csr(indptr, indices, n_columns)
+
+    def moved(array: Array, dtype: type) -> Array:
+        """Before they are checked, because a GPU checks faster than the host can read."""
+        if array.dtype == dtype:
+            return snapshot(array, backend)
+        return to_backend(array, backend) if array.dtype.kind in "iu" else array
+
+    offsets = offset_type(indices.size)
+    indptr, indices = _check_rows(moved(indptr, offsets), moved(indices, np.int32), n_columns)
+    indptr = to_backend(indptr.astype(offsets, copy=False), backend)
+    return Csr(indptr, to_backend(indices.astype(np.int32, copy=False), backend), n_columns)
+
+
+def _compressed(matrix: Any) -> tuple[Array, Array, Array, int]:
+    """A CSR or CSC matrix's arrays, without any spare room at their ends, and its row's length."""
+    n_rows, n_columns = matrix.shape if matrix.format == "csr" else matrix.shape[::-1]
+    indptr = checks.vector(matrix.indptr, "matrix.indptr", n_rows + 1, "row and one more")
+    indices = matrix.indices[: int(indptr[-1])]
+    values = checks.vector(matrix.data[: int(indptr[-1])], "matrix.data", indices.size, "index")
+    return indptr, indices, values, n_columns
+
+
+def check_indices(matrix: Any) -> None:
+    """Refuse a sparse matrix in which the libraries, who trust it, would read out of bounds."""
+    if matrix.format == "coo":
+        checks.integers(matrix.row, "matrix.row", 0, matrix.shape[0] - 1)
+        checks.integers(matrix.col, "matrix.col", 0, matrix.shape[1] - 1)
+    elif matrix.format == "bsr":
+        matrix.copy().check_format(full_check=True)
+    elif matrix.format in ("csr", "csc"):
+        indptr, indices, _, n_columns = _compressed(matrix)
+        _check_rows(indptr, indices, n_columns)
 
 
 def _require_room_to_list(dense: Array, home: Backend) -> None:
@@ -139,24 +165,14 @@ def summed(entries: Any) -> Any:
 
 
 def _from_sparse(matrix: Any, backend: Backend, weighted: bool) -> Csr:
-    # The libraries' conversions trust a matrix's indices, so those are checked first.
-    if matrix.format == "coo":
-        checks.integers(matrix.row, "matrix.row", 0, matrix.shape[0] - 1)
-        checks.integers(matrix.col, "matrix.col", 0, matrix.shape[1] - 1)
-    elif matrix.format == "bsr":
-        matrix = matrix.copy()
-        matrix.check_format(full_check=True)
     if matrix.format not in ("csr", "csc"):
+        check_indices(matrix)
         what, needed = f"a matrix of shape {matrix.shape}", 16 * matrix.shape[0] + 24 * matrix.nnz
         home = result_home(backend, is_cupy_sparse(matrix))
         home.require(needed, what, "number the rows from 0 without large gaps")
         matrix = summed(matrix) if matrix.format == "coo" else floats.to_csr(matrix)
-    n_rows, n_columns = matrix.shape if matrix.format == "csr" else matrix.shape[::-1]
-    indptr = checks.vector(matrix.indptr, "matrix.indptr", n_rows + 1, "row and one more")
-    stored = slice(int(indptr[-1]))  # The arrays may have spare room at their ends.
-    value_bytes = weighted * bytes_of(matrix.data[stored])
-    csr = from_rows(indptr, matrix.indices[stored], n_columns, backend, value_bytes)
-    weights = checks.vector(matrix.data[stored], "matrix.data", csr.indices.size, "index")
+    indptr, indices, weights, n_columns = _compressed(matrix)
+    csr = from_rows(indptr, indices, n_columns, backend, weighted * weights.nbytes)
     if weighted:
         csr = replace(csr, weights=snapshot(checks.numbers(weights, "matrix"), backend))
     return csr if matrix.format == "csr" else transposed(csr, backend)

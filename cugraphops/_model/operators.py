@@ -11,6 +11,8 @@ from .._arrays.interop import deliver
 from .._backends.dispatch import select
 from .._base.records import Array, Csr, Product
 from .._engines.csr.building import entry_rows, from_entries, transposed
+from .._engines.products.csr import csr_product
+from .._engines.products.transport import transport_spread, transport_sums
 from . import matrices
 from .linear import Operator, checked_dtype
 
@@ -34,6 +36,8 @@ class CsrOperator(Operator):
     [1.0]
     """
 
+    __module__ = "cugraphops"
+
     def __init__(
         self,
         matrix: Any,
@@ -53,7 +57,7 @@ class CsrOperator(Operator):
                 raise TypeError(f"dtype {dtype} would drop the imaginary part; use {values.dtype}")
             super().__init__((stored.n_rows, stored.n_columns), dtype, precision, chosen)
             self._stored = replace(stored, weights=floats.cast(values, dtype))
-            self._resident = matrices.matrix_on_gpu(matrix)
+            self._on_device = matrices.matrix_on_gpu(matrix)
             chosen.synchronize()
 
     def _stored_transpose(self) -> Csr:
@@ -68,7 +72,7 @@ class CsrOperator(Operator):
         matrix = self._stored_transpose() if transposed else self._stored
         values: Array = matrix.weights
         values = floats.cast(floats.conjugate(values) if conjugated else values, dtype)
-        return self._backend.csr_product(replace(matrix, weights=values), precision)
+        return csr_product(self._backend, replace(matrix, weights=values), precision)
 
     def _matrix(self) -> sparse.csr_array:
         stored = self._stored
@@ -94,11 +98,11 @@ class CsrOperator(Operator):
             column = from_entries(rows, columns, (size, 1), backend, weights=values[entries])
             diagonal = xp.zeros(size, self.dtype)
             if size:
-                backend.csr_product(column, self._precision)(xp.ones(1, self.dtype), diagonal)
+                csr_product(backend, column, self._precision)(xp.ones(1, self.dtype), diagonal)
             return deliver(
                 floats.conjugate(diagonal) if self._conjugated else diagonal,
                 backend,
-                self._resident,
+                self._on_device,
             )
 
 
@@ -111,6 +115,8 @@ class TransportOperator(Operator):
     >>> (cgo.TransportOperator(2, 3) @ np.arange(6.0)).tolist()
     [3.0, 12.0, 3.0, 5.0, 7.0]
     """
+
+    __module__ = "cugraphops"
 
     def __init__(
         self,
@@ -131,8 +137,8 @@ class TransportOperator(Operator):
         self, transposed: bool, conjugated: bool, dtype: np.dtype, precision: str
     ) -> Product:
         if transposed:
-            return self._backend.transport_spread(*self._sides, dtype)
-        return self._backend.transport_sums(*self._sides, dtype, precision)
+            return transport_spread(self._backend, *self._sides, dtype)
+        return transport_sums(self._backend, *self._sides, dtype, precision)
 
     def _matrix(self) -> sparse.csr_array:
         ns, nt = self._sides

@@ -8,7 +8,10 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components as scipy_components
 
 from .._backends.backend import Backend
-from . import _choice
+from .._engines.components.strong import strong_components
+from .._engines.components.weak import number_components, weak_components
+from . import _costs
+from ._answer import answer
 from ._input import read
 
 _HANGS_ON_REPEATS = np.lib.NumpyVersion(scipy.__version__) < "1.18.0"
@@ -45,11 +48,14 @@ def connected_components(
     graph, strong = read(csgraph), directed and connection.lower() == "strong"
 
     def on_backend(backend: Backend) -> Any:
-        links = graph.links(backend)
+        # Neither the edges' order nor their reversal changes the components.
+        edges = graph.views(backend, directed=False, weighted=False, dtype=None).as_stored.edges()
         smallest = (
-            backend.strong_components(links) if strong else backend.weak_components(links.outgoing)
+            strong_components(backend, edges)
+            if strong
+            else weak_components(backend, edges.outgoing)
         )
-        count, labels = backend.number_components(smallest)
+        count, labels = number_components(backend, smallest)
         return (count, graph.deliver(labels, backend)) if return_labels else count
 
     def in_scipy() -> Any:
@@ -57,5 +63,5 @@ def connected_components(
         matrix = _without_repeats(matrix) if strong and _HANGS_ON_REPEATS else matrix
         return scipy_components(matrix, directed, connection, return_labels)
 
-    work = _choice.Work(_choice.STRONG if strong else _choice.WEAK)
-    return _choice.answer(graph, work, on_backend, in_scipy)
+    work = _costs.Work(_costs.STRONG if strong else _costs.WEAK)
+    return answer("connected_components", graph, work, on_backend, in_scipy)

@@ -15,12 +15,11 @@ from scipy.sparse.csgraph._validation import validate_graph
 from .._arrays import floats
 from .._arrays.interop import as_array, deliver, is_lazy, on_gpu, result_home, to_host
 from .._backends.backend import Backend
-from .._backends.dispatch import select
-from .._base.records import Array, Csr, Edges
-from .._engines.csr.building import both_ways, merged, transposed
+from .._base.records import Array, Csr
 from .._model import matrices
-from .._model.graph import Graph
+from .._model.graph import Graph, views_of
 from .._model.networkx_graphs import is_networkx
+from .._model.views import Merge, Views
 
 _PLAIN_DTYPES = "?bBhHiIlLqQfd"  # Those that a backend turns into float64 itself.
 
@@ -30,45 +29,30 @@ def has_negative(weights: Array) -> bool:
     return bool(weights.size and not weights.min() >= 0 and (weights < 0).any())
 
 
-def with_reverse(rows: Csr, backend: Backend) -> Edges:
-    def reverse() -> Csr:
-        return rows.cache.get("reverse", lambda: backend.transpose(rows), backend.synchronize)
-
-    return Edges(rows, reverse)
-
-
 class Input(ABC):
+    given: Any
     n: int
     n_entries: int
-    resident: bool  # On the GPU, as its results then are.
-    backend: Backend | None = None  # The one that already holds it.
-    given: Any
+    on_device: bool  # On the GPU, as its results then are.
+    held: Views | None = None  # Those of a `Graph`.
+    merge: Merge = "min"  # What SciPy would make of its repeated entries.
 
     @abstractmethod
     def for_scipy(self) -> Any:
         """A host matrix with sound indices."""
 
     @abstractmethod
-    def rows(self, backend: Backend, directed: bool, weighted: bool, summed: bool = True) -> Csr:
-        """The entries in SciPy's order, with float64 weights if asked for and present.
-
-        SciPy adds up repeated entries when it casts a matrix, unless not `summed`.
-        """
-
-    @abstractmethod
-    def links(self, backend: Backend) -> Edges:
-        """The edges in any order, and perhaps all reversed."""
+    def views(
+        self, backend: Backend, directed: bool, weighted: bool, dtype: Any = np.float64
+    ) -> Views:
+        """The entries in the order that SciPy would give them, after its cast to `dtype`."""
 
     @abstractmethod
     def is_negative(self, rows: Csr) -> bool:
         """Whether a weight is negative, even one that `rows` left out."""
 
-    def both_ways(self, rows: Csr, backend: Backend) -> Csr:
-        """Each row followed by its node's in-edges, in ascending order."""
-        return rows.cache.get("both", lambda: both_ways(rows, backend), backend.synchronize)
-
     def deliver(self, array: Array, backend: Backend) -> Array:
-        return deliver(array, backend, self.resident)
+        return deliver(array, backend, self.on_device)
 
     def deliver_matrix(self, matrix: Csr, backend: Backend, also_legacy: Any = ()) -> Any:
         """A sparse matrix, array or pydata array, after the input."""
@@ -77,7 +61,7 @@ class Input(ABC):
         library = (
             sys.modules["cupyx.scipy.sparse"] if matrices.is_cupy_sparse(self.given) else sparse
         )
-        result = result_home(backend, self.resident).sparse_array(moved)
+        result = result_home(backend, self.on_device).sparse_array(moved)
         # SciPy plans to remove the matrix classes.
         legacy = (getattr(library, "spmatrix", ()), also_legacy)
         if isinstance(self.given, legacy) and hasattr(library, "csr_matrix"):
@@ -88,51 +72,29 @@ class Input(ABC):
 
 
 class GraphInput(Input):
-    """A `Graph`, which keeps the forms that are built here."""
-
     def __init__(self, graph: Graph) -> None:
-        self.given, self.backend, self.resident = graph, graph._backend, graph._resident
+        self.held = self._views = views_of(graph)
+        self.given, self.on_device = graph, self._views.on_device
         self.n, self.n_entries = graph.n_nodes, graph.n_edges
 
-    def _kept(self, name: Any, build: Any) -> Any:
-        graph = self.given
-        return graph._cache.get((name, graph._reversed), build, graph._backend.synchronize)
-
     def for_scipy(self) -> Any:
-        return self._kept("scipy", self.given.to_scipy)
+        return self._views.cached("scipy", self.given.to_scipy)
 
-    def rows(self, backend: Backend, directed: bool, weighted: bool, summed: bool = True) -> Csr:
-        stored = self.given._stored
-        weighted = weighted and stored.weights is not None
-
-        def build() -> Csr:
-            weights = floats.cast(stored.weights, np.float64) if weighted else None
-            rows = Csr(stored.indptr, stored.indices, self.n, weights)
-            rows = transposed(rows, backend) if self.given._reversed else rows
-            return merged(rows, backend, summed=False)
-
-        return self._kept(("rows", weighted), build)
-
-    def links(self, backend: Backend) -> Edges:
-        return Edges(self.given._stored, self.given._transposed)
+    def views(self, backend: Backend, directed: bool, weighted: bool, dtype: Any = None) -> Views:
+        return self._views
 
     def is_negative(self, rows: Csr) -> bool:
-        weights = self.given._stored.weights
-        return weights is not None and self._kept(
+        weights = self._views.stored.weights
+        return weights is not None and self._views.kept.get(
             "negative", lambda: has_negative(floats.cast(weights, np.float64))
         )
-
-    def both_ways(self, rows: Csr, backend: Backend) -> Csr:
-        if self.given._symmetric:
-            return rows
-        return super().both_ways(rows, backend)
 
 
 class MatrixInput(Input):
     """A matrix, for one call."""
 
     def __init__(self, given: Any) -> None:
-        self.given, self.resident = given, matrices.matrix_on_gpu(given)
+        self.given, self.on_device = given, matrices.matrix_on_gpu(given)
         is_sparse = sparse.issparse(given) or matrices.is_cupy_sparse(given) or _is_pydata(given)
         matrix = self._matrix = given if is_sparse else _c_ordered(given)
         if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1]:
@@ -149,12 +111,11 @@ class MatrixInput(Input):
 
     def for_scipy(self) -> Any:
         matrix = self._matrix.get() if matrices.is_cupy_sparse(self._matrix) else self._matrix
-        if sparse.issparse(matrix) and not _is_plainly_sound(matrix):
-            # SciPy would read out of bounds. This names the fault, if there is one.
-            matrices.from_matrix(matrix, select("numpy"), square=True, weighted=False)
+        if sparse.issparse(matrix):
+            matrices.check_indices(matrix)
         return matrix
 
-    def _compressed(self, directed: bool, dtype: Any = np.float64) -> Any:
+    def _compressed(self, directed: bool, dtype: Any) -> Any:
         """What a backend can take as it is, or else SciPy's conversion."""
         matrix = self._matrix
         if matrices.is_cupy_sparse(matrix):
@@ -165,23 +126,19 @@ class MatrixInput(Input):
             and matrix.format in ("csr", "csc")
             and matrix.dtype.char in _PLAIN_DTYPES
         ):
+            dtype = dtype or matrix.dtype
             return validate_graph(self.for_scipy(), directed, dtype, dense_output=False)
         return matrix.T if matrix.format == "csc" and not directed else matrix
 
-    def rows(self, backend: Backend, directed: bool, weighted: bool, summed: bool = True) -> Csr:
-        matrix = self._last_read = self._compressed(directed)
+    def views(
+        self, backend: Backend, directed: bool, weighted: bool, dtype: Any = np.float64
+    ) -> Views:
+        matrix = self._last_read = self._compressed(directed, dtype)
+        self.merge = None if matrix.dtype == np.float64 else "sum"
         rows = matrices.from_matrix(matrix, backend, square=True, weighted=weighted)
-        if matrix.dtype == np.float64:
-            return rows
-        if rows.weights is not None:
+        if weighted:
             rows = replace(rows, weights=floats.cast(rows.weights, np.float64))
-        return merged(rows, backend, summed=summed)
-
-    def links(self, backend: Backend) -> Edges:
-        matrix = self._compressed(False, self._matrix.dtype)
-        return with_reverse(
-            matrices.from_matrix(matrix, backend, square=True, weighted=False), backend
-        )
+        return Views.of(rows, backend)
 
     def is_negative(self, rows: Csr) -> bool:
         if rows.weights is None:
@@ -232,24 +189,3 @@ def _c_ordered(dense: Any) -> Any:
         mask = np.ascontiguousarray(np.ma.getmaskarray(dense))
         return np.ma.masked_array(np.ascontiguousarray(dense.data), mask)
     return np.asanyarray(for_numpy(dense, "csgraph"), order="C")
-
-
-def _is_plainly_sound(matrix: Any) -> bool:
-    n = matrix.shape[0]
-
-    def within(indices: np.ndarray) -> bool:
-        is_signed = indices.dtype.kind == "i"  # Then, as unsigned, a negative one is too large.
-        return is_signed and indices.view(f"u{indices.itemsize}").max(initial=0) < n
-
-    if matrix.format == "coo":
-        return all(map(within, matrix.coords))
-    if matrix.format not in ("csr", "csc"):
-        return matrix.format != "bsr"
-    indptr = matrix.indptr
-    return (
-        indptr.shape == (n + 1,)
-        and indptr[0] == 0
-        and indptr[-1] <= min(matrix.indices.size, matrix.data.size)
-        and not (indptr[1:] < indptr[:-1]).any()
-        and within(matrix.indices)
-    )

@@ -14,9 +14,11 @@ from scipy.sparse.csgraph import floyd_warshall as scipy_floyd_warshall
 from scipy.sparse.csgraph import johnson as scipy_johnson
 from scipy.sparse.csgraph import shortest_path as scipy_shortest_path
 
+from .._auto.choice import Declined
 from .._backends.backend import Backend
 from .._backends.dispatch import select
-from . import _choice, _reweighting
+from . import _costs, _reweighting
+from ._answer import answer
 from ._arcs import Arcs, arcs_of
 from ._input import Input, for_numpy, has_negative, read, scipy_rows, validate_graph
 from ._pitfalls import plainly_suits_dijkstra, suits_scipy
@@ -64,14 +66,19 @@ def _doubtful_arcs(matrix: Any, request: Request, method: str) -> Arcs | None:
 
 
 def _answer(
-    graph: Input, request: Request, method: str, in_scipy: Callable[[Any], Any], sweeps: int = 0
+    function: str,
+    graph: Input,
+    request: Request,
+    method: str,
+    in_scipy: Callable[[Any], Any],
+    sweeps: int = 0,
 ) -> Any:
     """`method` is SciPy's if a weight is negative, and `sweeps` its extra passes in any case."""
 
     def on_backend(backend: Backend) -> Any:
         refused = sparse.issparse(graph.given) and graph.given.format not in ("csr", "csc", "lil")
         if request.as_floyd_warshall and refused:
-            raise _choice.LeftToScipy  # For its error, so that all backends agree.
+            raise Declined("SciPy refuses the format")  # So that all backends agree.
         return shortest_paths(graph, request, backend)
 
     def on_host() -> Any:
@@ -89,10 +96,10 @@ def _answer(
                 return in_scipy(matrix)
         return _reweighting.shortest_paths(arcs, request)
 
-    task = _choice.HOPS if request.unweighted else _choice.DISTANCES
+    task = _costs.HOPS if request.unweighted else _costs.DISTANCES
     steps = graph.n**3 if request.as_floyd_warshall else sweeps * (graph.n + graph.n_entries)
-    work = _choice.Work(task, len(request.starts), request.limit < np.inf, steps)
-    return _choice.answer(graph, work, on_backend, on_host)
+    work = _costs.Work(task, len(request.starts), request.limit < np.inf, steps)
+    return answer(function, graph, work, on_backend, on_host)
 
 
 def shortest_path(
@@ -138,7 +145,9 @@ def shortest_path(
             matrix, method, directed, return_predecessors, unweighted, indices=starts
         )
 
-    return _answer(graph, request, "FW" if request.as_floyd_warshall else "J", in_scipy)
+    return _answer(
+        "shortest_path", graph, request, "FW" if request.as_floyd_warshall else "J", in_scipy
+    )
 
 
 def dijkstra(
@@ -173,7 +182,7 @@ def dijkstra(
             matrix, directed, starts, return_predecessors, unweighted, request.limit, min_only
         )
 
-    return _answer(graph, request, "D", in_scipy)
+    return _answer("dijkstra", graph, request, "D", in_scipy)
 
 
 def bellman_ford(
@@ -200,7 +209,9 @@ def bellman_ford(
                 raise
         return scipy_dijkstra(matrix, *arguments)  # SciPy took a rounding error for a cycle.
 
-    return _answer(graph, request, "BF", in_scipy, sweeps=graph.n * request.indices.size)
+    return _answer(
+        "bellman_ford", graph, request, "BF", in_scipy, sweeps=graph.n * request.indices.size
+    )
 
 
 def johnson(
@@ -219,7 +230,9 @@ def johnson(
     request = Request(directed, start_nodes(indices, graph.n), return_predecessors, unweighted)
     arguments = (directed, request.indices, return_predecessors, unweighted)
     sweeps = 0 if unweighted else graph.n
-    return _answer(graph, request, "J", lambda matrix: scipy_johnson(matrix, *arguments), sweeps)
+    return _answer(
+        "johnson", graph, request, "J", lambda matrix: scipy_johnson(matrix, *arguments), sweeps
+    )
 
 
 def floyd_warshall(
@@ -240,4 +253,10 @@ def floyd_warshall(
     every_node = start_nodes(None, graph.n)
     request = Request(directed, every_node, return_predecessors, unweighted, as_floyd_warshall=True)
     arguments = (directed, return_predecessors, unweighted)
-    return _answer(graph, request, "FW", lambda matrix: scipy_floyd_warshall(matrix, *arguments))
+    return _answer(
+        "floyd_warshall",
+        graph,
+        request,
+        "FW",
+        lambda matrix: scipy_floyd_warshall(matrix, *arguments),
+    )

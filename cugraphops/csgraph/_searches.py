@@ -1,15 +1,22 @@
 """Shortest paths on a backend, in batches of sources that go to the result as they finish."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._arrays.batching import batch_size
 from .._arrays.interop import result_home, to_backend
+from .._auto.choice import Declined
 from .._backends.backend import Backend
 from .._base.records import INT32_MAX, Array, Csr, Edges, Rules
-from ._choice import LeftToScipy
-from ._input import Input, with_reverse
+from .._engines import sssp
+from .._engines.bfs.search import search
+from .._engines.csr.sorting import edges_of
+from .._engines.multi_source.searches import search_many
+from .._model.views import Views
+from ._input import Input
 
 NO_NODE = -9999  # SciPy's.
 
@@ -49,29 +56,30 @@ def with_sentinel(nodes: Array, backend: Backend) -> Array:
 
 
 def _read(graph: Input, request: Request, backend: Backend) -> Csr:
-    weighted = request.as_floyd_warshall or not request.unweighted
-    rows = graph.rows(backend, request.directed, weighted, summed=not request.as_floyd_warshall)
+    as_dense, symmetric = request.as_floyd_warshall, not request.directed
+    views = graph.views(backend, request.directed, weighted := as_dense or not request.unweighted)
+    merge = "min" if as_dense and graph.merge else graph.merge
+    rows = views.rows(weighted=weighted, merge=merge)
     if graph.is_negative(rows):
-        raise LeftToScipy
-    if request.as_floyd_warshall and rows.weights is not None:
+        raise Declined("a weight is negative")
+    if as_dense and rows.weights is not None:
         # SciPy goes through a dense array there, in which these values mean no edge.
         xp, weights = backend.xp, rows.weights
         is_edge = xp.isfinite(weights) & ((weights != 0) | (not np.ma.isMA(graph.given)))
         if not is_edge.all():
             weights = xp.where(is_edge, 1.0 if request.unweighted else weights, np.inf)
-            rows = Csr(rows.indptr, rows.indices, graph.n, weights)
-        elif request.unweighted:
-            rows = graph.rows(backend, request.directed, weighted=False)
-    return rows if request.directed else graph.both_ways(rows, backend)
+            views = Views.of(replace(rows, weights=weights), backend, views.symmetric)
+            return views.rows(weighted=True, symmetric=symmetric)
+    return views.rows(weighted=not request.unweighted, merge=merge, symmetric=symmetric)
 
 
 def _hops(edges: Edges, starts: Array, limit: float, backend: Backend) -> Array:
     rules = Rules(max_depth=int(min(limit, INT32_MAX)) if limit >= 0 else 0)  # NaN admits nothing.
     if len(starts) == 1:
-        depths = backend.search(edges, starts[0], rules)[None]
+        depths = search(backend, edges, starts[0], rules)[None]
     else:
         depths = backend.xp.empty((len(starts), edges.outgoing.n_rows), np.int32)
-        backend.search_many(edges, starts.ravel(), None, rules, depths)
+        search_many(backend, edges, starts.ravel(), None, rules, depths)
     return backend.xp.where(depths < 0, np.inf, depths)
 
 
@@ -90,22 +98,20 @@ def _search(edges: Edges, request: Request, batch: slice, backend: Backend) -> I
     if rows.weights is None:
         distances = _hops(edges, starts, request.limit, backend)
     else:
-        distances = backend.distances(rows, starts, request.limit)
+        distances = sssp.distances(backend, rows, starts, request.limit)
     yield distances
     if request.return_predecessors:
-        parents = with_sentinel(backend.path_trees(rows, starts, distances), backend)
+        parents = with_sentinel(sssp.path_trees(backend, rows, starts, distances), backend)
         yield parents
         if request.min_only:
             yield _roots(parents[0], distances[0], backend)[None]
 
 
-def _batch_size(rows: Csr, searches: int, backend: Backend) -> int:
-    if searches <= 1 or not rows.n_rows:
-        return 1
+def _searches_at_once(rows: Csr, backend: Backend) -> int:
     cells = rows.n_rows + rows.indices.size // 128  # A hub takes a place for each of its pieces.
-    most = min(backend.free_bytes() // 2 // _BYTES_PER_CELL, _UNWEIGHTED_CELLS) // cells
-    wanted = backend.batch_sources if rows.weights is None else _WEIGHTED_CELLS // cells
-    return max(1, min(most, wanted))
+    room = min(backend.free_bytes() // 2 // _BYTES_PER_CELL, _UNWEIGHTED_CELLS)
+    most = backend.batch_sources if rows.weights is None else _WEIGHTED_CELLS // cells
+    return batch_size(room, cells, most)
 
 
 def require_room(request: Request, n: int, home: Backend) -> None:
@@ -115,12 +121,12 @@ def require_room(request: Request, n: int, home: Backend) -> None:
 
 def shortest_paths(graph: Input, request: Request, backend: Backend) -> Any:
     n, searches = graph.n, len(request.starts)
-    home = result_home(backend, graph.resident)
+    home = result_home(backend, graph.on_device)
     require_room(request, n, home)
     rows = _read(graph, request, backend)
-    edges = with_reverse(rows, backend) if request.directed else Edges(rows, lambda: rows)
+    edges = edges_of(rows, backend) if request.directed else Edges(rows, lambda: rows)
     results = [home.xp.empty((searches, n), dtype) for dtype in request.dtypes]
-    step = _batch_size(rows, searches, backend)
+    step = _searches_at_once(rows, backend) if searches > 1 and n else 1
 
     def finished_parts() -> Iterator[tuple[Array, Array]]:
         """Each part beside its place in a result."""
@@ -128,7 +134,7 @@ def shortest_paths(graph: Input, request: Request, backend: Backend) -> Any:
             parts = _search(edges, request, slice(first, first + step), backend)
             yield from zip(parts, (result[first : first + step] for result in results), strict=True)
 
-    if graph.resident:
+    if graph.on_device:
         for part, place in finished_parts():
             place[...] = graph.deliver(part, backend)
     else:

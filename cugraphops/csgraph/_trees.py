@@ -10,8 +10,11 @@ from scipy.sparse.csgraph import minimum_spanning_tree as scipy_spanning_tree
 
 from .._backends.backend import Backend
 from .._base.records import Array, Csr
+from .._engines.bfs.order import search_order
+from .._engines.components.forest import spanning_forest
 from .._engines.csr.building import entry_rows, from_entries, merged
-from . import _choice
+from . import _costs
+from ._answer import answer
 from ._input import one_node, read, scipy_rows
 from ._searches import with_sentinel
 
@@ -33,10 +36,9 @@ def breadth_first_order(
     start = one_node(i_start, "i_start", graph.n)
 
     def on_backend(backend: Backend) -> Any:
-        rows = graph.rows(backend, directed, weighted=False)
-        order, parents = backend.search_order(
-            rows if directed else graph.both_ways(rows, backend), start
-        )
+        views = graph.views(backend, directed, weighted=False)
+        rows = views.rows(merge=graph.merge, symmetric=not directed)
+        order, parents = search_order(backend, rows, start)
         order = graph.deliver(order, backend)
         if not return_predecessors:
             return order
@@ -45,7 +47,7 @@ def breadth_first_order(
     def in_scipy() -> Any:
         return scipy_order(graph.for_scipy(), start, directed, return_predecessors)
 
-    return _choice.answer(graph, _choice.Work(_choice.ORDER), on_backend, in_scipy)
+    return answer("breadth_first_order", graph, _costs.Work(_costs.ORDER), on_backend, in_scipy)
 
 
 def _tree_weights(rows: Csr, parents: Array, directed: bool, backend: Backend) -> Array:
@@ -76,10 +78,10 @@ def breadth_first_tree(csgraph: Any, i_start: int, directed: bool = True) -> Any
     start = one_node(i_start, "i_start", graph.n)
 
     def on_backend(backend: Backend) -> Any:
-        rows = graph.rows(backend, directed, weighted=True)
-        _, parents = backend.search_order(
-            rows if directed else graph.both_ways(rows, backend), start
-        )
+        views = graph.views(backend, directed, weighted=True)
+        rows = views.rows(weighted=True, merge=graph.merge, symmetric=not directed)
+        _, parents = search_order(backend, rows, start)
+        rows = views.rows(weighted=True, merge=graph.merge)
         children = backend.xp.flatnonzero(parents >= 0).astype(np.int32)
         weights = _tree_weights(rows, parents, directed, backend)[children]
         shape = (graph.n, graph.n)
@@ -89,7 +91,7 @@ def breadth_first_tree(csgraph: Any, i_start: int, directed: bool = True) -> Any
     def in_scipy() -> Any:
         return scipy_tree(graph.for_scipy(), start, directed)
 
-    return _choice.answer(graph, _choice.Work(_choice.ORDER), on_backend, in_scipy)
+    return answer("breadth_first_tree", graph, _costs.Work(_costs.ORDER), on_backend, in_scipy)
 
 
 def minimum_spanning_tree(csgraph: Any, overwrite: bool = False) -> Any:
@@ -103,9 +105,10 @@ def minimum_spanning_tree(csgraph: Any, overwrite: bool = False) -> Any:
     graph = read(csgraph)
 
     def on_backend(backend: Backend) -> Any:
-        rows = graph.rows(backend, directed=True, weighted=True)
+        views = graph.views(backend, directed=True, weighted=True)
+        rows = views.rows(weighted=True, merge=graph.merge)
         weights = _weights(rows, backend)
-        taken = backend.spanning_forest(rows, weights)
+        taken = spanning_forest(backend, rows, weights)
         taken = taken[weights[taken] != 0]
         indptr = backend.xp.searchsorted(taken, rows.indptr).astype(np.int32)
         forest = Csr(indptr, rows.indices[taken], graph.n, weights[taken])
@@ -115,4 +118,4 @@ def minimum_spanning_tree(csgraph: Any, overwrite: bool = False) -> Any:
         matrix = graph.for_scipy()
         return scipy_spanning_tree(scipy_rows(matrix, True) if sparse.issparse(matrix) else matrix)
 
-    return _choice.answer(graph, _choice.Work(_choice.FOREST), on_backend, in_scipy)
+    return answer("minimum_spanning_tree", graph, _costs.Work(_costs.FOREST), on_backend, in_scipy)

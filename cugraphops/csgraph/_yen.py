@@ -6,7 +6,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import yen as scipy_yen
 
-from . import _choice
+from .._auto.choice import leave_to_scipy
+from ._answer import from_scipy
 from ._arcs import arcs_of
 from ._input import has_negative, one_node, read, scipy_rows
 from ._pitfalls import suits_scipy
@@ -52,4 +53,4 @@ def yen(
         options = {"directed": directed, "return_predecessors": return_predecessors}
         return scipy_yen(matrix, *ends, K, **options)
 
-    return _choice.answer_on_host(graph, on_host)
+    return from_scipy(leave_to_scipy("yen", "it has no kernel", on_host), graph)

@@ -10,15 +10,17 @@ import numpy as np
 from .._analyses.calls.realisable import read_match_calls
 from .._analyses.query import read_rules
 from .._arrays import checks
+from .._arrays.batching import batch_size
 from .._arrays.interop import to_host
 from .._backends.dispatch import use_backend
 from .._base.forks import Lock
-from .._model.graph import Graph, as_graph
+from .._model.graph import Graph, as_graph, assemble, views_of
 from .._model.nodes import node_list
 
 _BATCHES_PER_THREAD = 4  # So that the workers finish together.
 _MOST_SOURCES = 4096  # Enough that, on a GPU too, a batch outweighs what Dask adds to it.
 WORD_OF_SOURCES = 64  # Fewer sources cost the bit lanes as much.
+CHUNK_BYTES = 1 << 27  # Dask's own default.
 _NODE_OPTIONS = ("barriers", "sinks", "targets")
 
 
@@ -41,13 +43,14 @@ def submit(client: Any, graph: Graph, search: Callable[..., Any], options: dict[
     """Place a job, and its graph unless the cluster has it or its reverse. Returns the lease."""
     from ._broadcast import name_of, place
 
-    leases: dict[str, Any] = graph._cache.get("leases", dict)
-    with graph._cache.get("sending", Lock).held:
+    views = views_of(graph)
+    leases: dict[str, Any] = views.kept.get("leases", dict)
+    with views.kept.get("sending", Lock).held:
         if client.id not in leases or leases[client.id].cancelled():  # As a restart leaves it.
             # Workers search by number, and may not even be able to load the names.
-            leases[client.id] = place(client, graph._changed(_reversed=False, _index=None))
+            leases[client.id] = place(client, assemble(views.as_stored, graph.kind_names))
         lease = leases[client.id]
-    return place(client, Job(search, options, name_of(lease), graph._reversed), lease)
+    return place(client, Job(search, options, name_of(lease), views.reversed), lease)
 
 
 def is_closed(client: Any) -> bool:
@@ -78,7 +81,7 @@ def read_traversal(
         graph = as_graph(graph)
     rules = read_rules(graph, options.get("allow"), None, options.get("max_depth"))
     checked = options | {"allow": rules.allow, "max_depth": rules.max_depth}
-    read_match_calls(graph, options.get("match_calls", False))
+    read_match_calls(views_of(graph), options.get("match_calls", False))
     for name in _NODE_OPTIONS:
         if name in options and (name == "sinks" or options[name] is not None):
             checked[name] = to_host(node_list(options[name], graph, name))
@@ -86,10 +89,10 @@ def read_traversal(
 
 
 def choose_batch_size(
-    client: Any, asked: Any, n_sources: int, fewest: int, most: int = _MOST_SOURCES
+    client: Any, asked: Any, n_sources: int, fewest: int, row_bytes: int = 0
 ) -> int:
     if asked is not None:
         return checks.whole_number(asked, "batch_size", lowest=1)
     threads = max(1, sum(client.nthreads().values()))
     share = -(-n_sources // (_BATCHES_PER_THREAD * threads * fewest)) * fewest
-    return max(1, min(share, most, _MOST_SOURCES))
+    return batch_size(CHUNK_BYTES, row_bytes, min(share, _MOST_SOURCES))

@@ -14,12 +14,10 @@ from ..csgraph._input import read, validate_graph
 from ..csgraph._paths import start_nodes
 from . import _job
 
-_CHUNK_BYTES = 1 << 27  # Dask's own default.
-
 
 def _require_room(client: Any, chunk_bytes: int) -> None:
     """Dask would kill one worker after another, without saying why."""
-    if chunk_bytes <= _CHUNK_BYTES:
+    if chunk_bytes <= _job.CHUNK_BYTES:
         return
     limits = client.run(lambda dask_worker: dask_worker.memory_manager.memory_limit).values()
     if chunk_bytes > (least := min(filter(None, limits), default=chunk_bytes)):
@@ -43,8 +41,7 @@ def _rows(
     import dask.array
 
     width = blank.shape[1]
-    most = _CHUNK_BYTES // max(width * blank.itemsize, 1)
-    size = _job.choose_batch_size(client, batch_size, starts.size, fewest, most)
+    size = _job.choose_batch_size(client, batch_size, starts.size, fewest, width * blank.itemsize)
     _require_room(client, min(size, starts.size) * width * blank.itemsize)
     batches = dask.array.from_array(starts, chunks=size)
     lease = dask.delayed(_job.submit(client, graph, search, options))

@@ -6,6 +6,8 @@ from scipy.sparse import csgraph as theirs
 
 import cugraphops as cgo
 from cugraphops import csgraph as ours
+from cugraphops._auto import choice
+from cugraphops.csgraph import _costs as costs
 from tests.csgraph import answers
 from tests.csgraph.answers import answered_by
 from tests.oracles import assert_same, random_edges, run_python
@@ -16,6 +18,53 @@ def large():
     return answers.weighted(random_edges(200_000, 1_500_000))
 
 
+def saving(task, n, m, **work):
+    return costs.estimate(costs.Work(task, **work), n, m).saving
+
+
+@pytest.mark.parametrize("task", ["ORDER", "HOPS", "DISTANCES", "WEAK", "STRONG", "FOREST"])
+def test_only_a_large_graph_is_thought_to_pay(task):
+    task = getattr(costs, task)
+    assert saving(task, 100, 400) < 0
+    assert 0 < saving(task, 4_000_000, 64_000_000) < saving(task, 8_000_000, 128_000_000)
+
+
+def test_many_sources_pay_sooner_and_a_limit_later():
+    size = (costs.DISTANCES, 2000, 20_000)
+    assert saving(*size) < 0 < saving(*size, searches=100, limited=False)
+    assert saving(*size, searches=100, limited=True) < saving(*size, searches=100) / 10
+
+
+def test_a_mesh_is_within_the_levels_allowed_and_a_path_is_not():
+    levels = costs.estimate(costs.Work(costs.HOPS), 10**6, 4 * 10**6).levels
+    assert 2000 < levels < 10**5
+    assert costs.estimate(costs.Work(costs.WEAK), 10**6, 10**6).levels is None
+
+
+def test_the_gpu_starts_only_once_its_start_would_have_been_repaid():
+    tenth = choice.START_UP / 10
+    assert not choice.decide(tenth, 8 * tenth, is_running=False)[0]
+    assert choice.decide(tenth, 9.5 * tenth, is_running=False)[0]
+    assert choice.decide(1, 0, is_running=True)[0]
+    assert not choice.decide(-1, 100 * tenth, is_running=True)[0]
+
+
+def test_each_call_records_where_it_went_and_why():
+    before = choice.decisions.copy()
+    ours.connected_components(answers.path(100))
+    with cgo.use_backend("subclass"):
+        ours.johnson(answers.path(5))
+        ours.johnson(-answers.path(5))
+    ours.dijkstra(cgo.Graph(answers.path(5), backend="subclass"))
+    assert set(choice.decisions - before) == {
+        ("connected_components", "scipy", "it is too small to pay"),
+        ("johnson", "subclass", "the backend was named"),
+        ("johnson", "scipy", "a weight is negative"),
+        ("dijkstra", "subclass", "the input is there"),
+    }
+
+
+@pytest.mark.gpu
 def test_a_short_script_never_starts_the_gpu():
     code = """
         import sys, scipy.sparse, cugraphops as cgo
@@ -26,14 +75,16 @@ def test_a_short_script_never_starts_the_gpu():
     assert run_python(code) == ["False", "scipy"]
 
 
-def test_a_small_graph_goes_to_scipy(has_gpu):
+@pytest.mark.gpu
+def test_a_small_graph_goes_to_scipy():
     with answered_by("scipy", calls=2):
         ours.connected_components(answers.path(100))
         ours.shortest_path(answers.path(100))
 
 
-def test_a_large_graph_goes_to_a_gpu_that_is_running(has_gpu, large):
-    with answered_by("cuda" if has_gpu else "scipy"):
+@pytest.mark.gpu
+def test_a_large_graph_goes_to_a_gpu_that_is_running(large):
+    with answered_by("cuda"):
         assert_same(ours.dijkstra(large, indices=7), theirs.dijkstra(large, indices=7))
 
 

@@ -21,9 +21,9 @@ def watch(client, folder, fatal_batch=None):
     """Have the workers log each graph that they load, and one of them die in a batch, once."""
 
     def patch():
-        from cugraphops import _many_sources
+        from cugraphops._analyses import many_sources
 
-        load, search = cgo.Graph.__setstate__, _many_sources._depths
+        load, search = cgo.Graph.__setstate__, many_sources._depths
 
         def logged_load(graph, state):
             load(graph, state)
@@ -37,7 +37,7 @@ def watch(client, folder, fatal_batch=None):
             time.sleep(0.01)  # So that no worker takes all the batches.
             return search(graph, sources, *rest)
 
-        cgo.Graph.__setstate__, _many_sources._depths = logged_load, fatal_search
+        cgo.Graph.__setstate__, many_sources._depths = logged_load, fatal_search
 
     client.run(patch)
 
@@ -112,7 +112,7 @@ def test_a_graph_outlives_a_restart(client):
 
 
 def test_a_large_graph_goes_in_pieces(client, monkeypatch):
-    monkeypatch.setattr("cugraphops.distributed._resident._PIECE_BYTES", 2000)
+    monkeypatch.setattr("cugraphops.distributed._broadcast._PIECE_BYTES", 2000)
     wait_until(lambda: held(client) == [0, 0])
     graph = CASE.graph()
     for restarted in ([], list(client.nthreads())):
@@ -139,12 +139,12 @@ def test_a_failed_batch_leaves_nothing_behind(own_workers):
     client = own_workers
 
     def patch():
-        from cugraphops import _many_sources
+        from cugraphops._analyses import many_sources
 
         def run_out(*arguments):
             raise MemoryError("on a worker")
 
-        _many_sources._depths = run_out
+        many_sources._depths = run_out
 
     client.run(patch)
     with pytest.raises(MemoryError, match="on a worker"):

@@ -11,7 +11,7 @@ import pytest
 
 import cugraphops as cgo
 from tests import calls, oracles
-from tests.cuda.tunings import register
+from tests.engines.tunings import register
 
 
 class Countdown:

@@ -6,9 +6,13 @@ settle the pairs that they can, and the other lanes go in groups, each over the 
 
 import numpy as np
 
+from ..._arrays.batching import batch_size
 from ..._backends.backend import Backend
 from ..._base.records import Array, Edges, Rules, row_words
-from ..subgraphs import Searches, Subgraph, backwards, in_groups
+from ..._engines.bfs.predecessors import predecessors
+from ..._engines.bfs.search import search
+from ..._engines.multi_source.flow import flow_closure
+from ..subgraphs import Searches, Subgraph, in_groups
 
 _TABLE_BYTES = 1 << 28  # Of a batch's bits. Wider ones are no faster.
 _TABLES_HELD = 10  # By `flow_closure`, with as much again to spare.
@@ -30,7 +34,7 @@ def _group_lanes(backend: Backend) -> int:
 def table_lanes(n: int, backend: Backend) -> int:
     """The most lanes that a table of n rows should have."""
     table_bytes = min(_TABLE_BYTES, backend.free_bytes() // _TABLES_HELD)
-    return min(32 * max(1, table_bytes // (16 * n) * 4), _group_lanes(backend))
+    return batch_size(8 * max(table_bytes, 4 * n), n, _group_lanes(backend), lanes=True)
 
 
 class Table:
@@ -47,7 +51,7 @@ class Table:
 
     def spread(self, edges: Edges, rules: Rules) -> "Table":
         """It goes on from the rows as they are."""
-        self.rows = self._backend.flow_closure(edges, self.rows, None, rules)
+        self.rows = flow_closure(self._backend, edges, self.rows, None, rules)
         return self
 
     def reaches(self, ends: Array) -> Array:
@@ -58,8 +62,8 @@ class Table:
 def _nearest(graph: Subgraph, entries: Array) -> Array:
     """For each node, the nearest entry that reaches it, or else the node itself."""
     backend, edges, rules, _ = graph
-    depth = backend.search(edges, entries, rules)
-    parents = backend.predecessors(edges, depth, rules)
+    depth = search(backend, edges, entries, rules)
+    parents = predecessors(backend, edges, depth, rules)
     roots = backend.xp.where(parents < 0, backend.xp.arange(depth.size, dtype=np.int32), parents)
     for _ in range(int(depth.max()).bit_length()):
         roots = roots.take(roots)
@@ -80,7 +84,7 @@ def _through(hubs: Array, graph: Subgraph, entries: Array, exits: Array) -> Arra
     backend, lanes = graph.backend, graph.backend.xp.arange(hubs.size)
     before, after = (
         Table(graph.n_nodes, hubs, lanes, backend).spread(edges, graph.rules).rows.take(ends, 0)
-        for edges, ends in ((backwards(graph.edges), entries), (graph.edges, exits))
+        for edges, ends in ((graph.edges.backwards(), entries), (graph.edges, exits))
     )
     before &= after
     return before.any(axis=1)

@@ -1,13 +1,15 @@
 """Which calls and returns may match: those of one site that enter and leave the same region."""
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ..._backends.backend import Backend
-from ..._base.records import Array, Edges, Rules
+from ..._base.records import Array, Rules
+from ..._engines.bfs.search import closure
+from ..._engines.components.weak import weak_components
 from ..._engines.csr.building import from_entries
+from ..._engines.csr.sorting import edges_of
 from ..subgraphs import leads_to
 
 _BYTES_PER_PAIR = 96  # Of a call and a return, while they are sorted.
@@ -33,14 +35,14 @@ def _regions(n: int, plain: Links, calls: Links, returns: Links, backend: Backen
     callers, sites = xp.concatenate([calls.tails, returns.heads])[order], sites[order]
     tails = xp.concatenate([plain.tails, callers])
     heads = xp.concatenate([plain.heads, callers[xp.searchsorted(sites, sites)]])
-    return backend.weak_components(from_entries(tails, heads, (n, n), backend))
+    return weak_components(backend, from_entries(tails, heads, (n, n), backend))
 
 
 def _of_use(n: int, plain: Links, calls: Links, returns: Links, backend: Backend) -> Links:
     """The plain edges on a path from where a call or return arrives to where one leaves."""
     xp, rows = backend.xp, from_entries(plain.tails, plain.heads, (n, n), backend)
-    edges = Edges(rows, cache(lambda: backend.transpose(rows)))
-    after = backend.closure(edges, xp.concatenate([calls.heads, returns.heads]), Rules())
+    edges = edges_of(rows, backend)
+    after = closure(backend, edges, xp.concatenate([calls.heads, returns.heads]), Rules())
     before = leads_to(xp.concatenate([calls.tails, returns.tails]), edges, Rules(), backend)
     return plain.take(xp.flatnonzero(after[plain.tails] & before[plain.heads]))
 

@@ -10,20 +10,22 @@ import numpy as np
 
 from ..._arrays import checks
 from ..._arrays.interop import namespace
+from ..._base.cache import bytes_of
 from ..._base.records import Array, Rules
 from ..._engines.csr.building import entry_rows, from_entries
-from ..._model.graph import Graph
+from ..._engines.csr.sorting import edges_of
+from ..._model.views import Views
 from .pairing import Links
 from .summaries import Hops, find_hops
-from .unpacking import Speller
+from .unpacking import Unpacker
 
 
-def _passing(graph: Graph, rules: Rules) -> tuple[Links, Links, Links]:
+def _passing(views: Views, rules: Rules) -> tuple[Links, Links, Links]:
     """The plain, call and return edges that the rules let through."""
-    xp, stored = graph._backend.xp, graph._stored
+    xp, stored = views.backend.xp, views.stored
     sites: Array = stored.call_sites
-    tails, heads = entry_rows(stored, graph._backend), stored.indices
-    if graph._reversed:
+    tails, heads = entry_rows(stored, views.backend), stored.indices
+    if views.reversed:
         tails, heads, sites = heads, tails, -sites
     passes = xp.ones(heads.size, np.bool_) if rules.barriers is None else ~rules.barriers[tails]
     if rules.allow is not None and stored.kinds is not None:
@@ -36,22 +38,24 @@ def _passing(graph: Graph, rules: Rules) -> tuple[Links, Links, Links]:
 
 
 class Realisable:
-    """`graph` has the two copies, and needs no rule but `max_depth`."""
+    """`edges` are those of the two copies, and need no rule but `max_depth`."""
 
-    def __init__(self, original: Graph, rules: Rules) -> None:
-        backend, xp, n = original._backend, original._backend.xp, original.n_nodes
+    def __init__(self, views: Views, rules: Rules) -> None:
+        backend, xp, n = views.backend, views.backend.xp, views.stored.n_rows
         checks.dimension(2 * n, "twice the number of nodes, which match_calls searches,")
         self._n, self._backend, self._allow = n, backend, rules.allow
         self._barriers = None if rules.barriers is None else rules.barriers.copy()
-        plain, calls, returns = _passing(original, rules)
+        plain, calls, returns = _passing(views, rules)
         hops = self._hops = find_hops(n, plain, calls, returns, backend)
         tails = [hops.tails, returns.tails, calls.tails, hops.tails + n, calls.tails + n]
         heads = [hops.heads, returns.heads, calls.heads + n, hops.heads + n, calls.heads + n]
         ends = xp.concatenate(tails), xp.concatenate(heads)
-        self.graph = Graph.__new__(Graph)
-        self.graph._keep(
-            from_entries(*ends, (2 * n, 2 * n), backend), True, backend, False, (), None
-        )
+        self.edges = edges_of(from_entries(*ends, (2 * n, 2 * n), backend), backend)
+        backend.synchronize()
+
+    @property
+    def nbytes(self) -> int:
+        return bytes_of(self.edges.outgoing, *self._hops)
 
     def follows(self, rules: Rules) -> bool:
         if self._barriers is None or rules.barriers is None:
@@ -70,12 +74,17 @@ class Realisable:
         return self._backend.xp.minimum(unsigned[..., :half], unsigned[..., half:]).view(np.int32)
 
     @cached_property
-    def speller(self) -> Speller:
-        return Speller(self._n, Hops(*map(self._backend.download, self._hops)))
+    def unpacker(self) -> Unpacker:
+        return Unpacker(self._n, Hops(*map(self._backend.download, self._hops)))
 
 
-def read_match_calls(graph: Graph, match_calls: bool) -> bool:
-    if checks.flag(match_calls, "match_calls") and graph._stored.call_sites is None:
+class _Latest:
+    graph: Realisable | None = None
+    nbytes = property(lambda self: bytes_of(self.graph))
+
+
+def read_match_calls(views: Views, match_calls: bool) -> bool:
+    if checks.flag(match_calls, "match_calls") and views.stored.call_sites is None:
         raise ValueError(
             "match_calls is True, but the graph has no call sites; build it with call_sites=, or "
             "read it with call_site=, call_kind= and return_kind="
@@ -83,12 +92,11 @@ def read_match_calls(graph: Graph, match_calls: bool) -> bool:
     return bool(match_calls)
 
 
-def realisable(graph: Graph, rules: Rules, match_calls: bool) -> Realisable | None:
+def realisable(views: Views, rules: Rules, match_calls: bool) -> Realisable | None:
     """The graph keeps the latest, because a search for findings is followed by one for paths."""
-    if not read_match_calls(graph, match_calls):
+    if not read_match_calls(views, match_calls):
         return None
-    latest: list[Realisable | None] = graph._cache.get(("calls", graph._reversed), lambda: [None])
-    kept = latest[0]
-    if kept is None or not kept.follows(rules):
-        kept = latest[0] = Realisable(graph, rules)
+    latest = views.cached("calls", _Latest)
+    if (kept := latest.graph) is None or not kept.follows(rules):
+        kept = latest.graph = Realisable(views, rules)
     return kept

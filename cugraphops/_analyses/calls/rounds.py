@@ -15,6 +15,7 @@ import numpy as np
 from ..._backends import host_memory
 from ..._backends.backend import Backend
 from ..._base.records import Array, Csr, Edges, Rules
+from ..._engines.csr.sorting import group
 from ..subgraphs import Subgraph, leads_to
 from .connections import Table, connected, table_lanes
 from .tabulation import Candidates, tabulate
@@ -33,7 +34,7 @@ def _known_edges(given: Candidates, backend: Backend) -> Callable[[], Edges]:
 
     @cache
     def reverse() -> tuple[Csr, Array]:
-        indptr, order = backend.group(graph.indices, n)
+        indptr, order = group(backend, graph.indices, n)
         return Csr(indptr.astype(graph.indptr.dtype), given.tails[order], n), order
 
     def now() -> Edges:

@@ -1,4 +1,4 @@
-"""Spelling a path's summary edges out in real ones, on the host.
+"""Unpacking a path's summary edges into real ones, on the host.
 
 A callee is a small part of a graph, so a search of it in Python costs less than a backend's pass
 over all the nodes.
@@ -16,7 +16,7 @@ from .summaries import Hops
 MAX_NODES = 1_000_000  # Nested calls can make a path exponentially long.
 
 
-class Speller:
+class Unpacker:
     def __init__(self, n: int, hops: Hops) -> None:
         self._n, self._hops = n, hops
         self._indptr = np.searchsorted(hops.tails, np.arange(n + 1, dtype=np.int32))
@@ -39,7 +39,7 @@ class Speller:
         return up_to
 
     def _steps(self) -> Callable[[int, int], list[tuple[int, int] | int]]:
-        """What stands for a hop, last first: nodes to write, and hops to spell in their turn."""
+        """What stands for a hop, last first: nodes to write, and hops to unpack in their turn."""
         hops, tree = self._hops, cache(self._tree)
 
         @cache
@@ -56,11 +56,11 @@ class Speller:
 
         return steps
 
-    def spell(self, paths: list[np.ndarray]) -> list[np.ndarray]:
+    def unpack(self, paths: list[np.ndarray]) -> list[np.ndarray]:
         """Paths through the two copies of the nodes, as paths along the graph's own edges."""
         n, steps = self._n, self._steps()
 
-        def spelled(path: list[int]) -> np.ndarray:
+        def unpacked(path: list[int]) -> np.ndarray:
             nodes = path[:1]
             # A hop between the copies is a call that stays open, and never a summary.
             stack = [(a % n, b % n) if a // n == b // n else b - n for a, b in pairwise(path)][::-1]
@@ -72,8 +72,8 @@ class Speller:
                 else:
                     raise ValueError(
                         f"the path from node {path[0]} to node {path[-1] % n} passes more than "
-                        f"{MAX_NODES:,} nodes once its calls are spelled out; leave that pair out"
+                        f"{MAX_NODES:,} nodes once its calls are unpacked; leave that pair out"
                     )
             return np.array(nodes, np.int32)
 
-        return [spelled(path.tolist()) for path in paths]
+        return [unpacked(path.tolist()) for path in paths]

@@ -1,6 +1,5 @@
 """What a launcher sees of the GPU. It needs no CuPy, so launchers are checked on any machine."""
 
-from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any
 
 from ..backend import Backend
@@ -13,7 +12,7 @@ if TYPE_CHECKING:
 Shape = int | tuple[int, ...]
 
 
-class Cuda(Backend, ABC):
+class Cuda(Backend):
     """Launchers register on this class, and `runtime.py` supplies the card."""
 
     on_gpu = True
@@ -34,13 +33,13 @@ class Cuda(Backend, ABC):
     def full(self, shape: Shape, value: float, dtype: type[T]) -> Buffer[T]:
         return self.xp.full(shape, value, dtype)
 
-    @abstractmethod
-    def scratch(self, n_bytes: int) -> Scratch: ...
+    def scratch(self, n_bytes: int) -> Scratch:
+        raise NotImplementedError
 
-    @abstractmethod
     def pinned(self) -> Any:
         """This thread's few bytes of host memory, which a kernel can write without a copy."""
+        raise NotImplementedError
 
-    @abstractmethod
     def launch(self, kernel: "Kernel[Any]", blocks: int, job: Struct) -> None:
         """Enqueue on the current stream."""
+        raise NotImplementedError

@@ -71,7 +71,9 @@ class CudaBackend(Cuda):
 
     def launch(self, kernel: Kernel[Any], blocks: int, job: Struct) -> None:
         if (function := self._functions.get((kernel, job.macros))) is None:
-            module = self._modules.get((kernel.file, job.macros), lambda: self._compile(kernel, job))
+            module = self._modules.get(
+                (kernel.file, job.macros), lambda: self._compile(kernel, job)
+            )
             function = self._functions[kernel, job.macros] = module.get_function(kernel.name)
         function((blocks,), (kernel.block,), (job.argument,))
         stats.count("launches")

@@ -28,7 +28,9 @@ T = TypeVar("T", bound=np.generic)
 Buffer = np.ndarray[Any, np.dtype[T]]
 Offsets = Annotated[Buffer[np.int32 | np.int64], "Offset"]
 Scalars = Annotated[Buffer[np.inexact], "Scalar"]
-Unsigned, Int64, Float32 = Annotated[int, "unsigned"], Annotated[int, "i64"], Annotated[float, "float"]
+Unsigned = Annotated[int, "unsigned"]
+Int64 = Annotated[int, "i64"]
+Float32 = Annotated[float, "float"]
 
 _CODES = {"int": "i", "unsigned": "I", "i64": "q", "u64": "Q", "float": "f", "double": "d"}
 _NAMES: dict[Any, str] = {int: "int", float: "double", np.float64: "double", np.bool_: "bool"}
@@ -49,6 +51,7 @@ class _Field(NamedTuple):
     layout: struct.Struct
     alignment: int
     packed: Callable[[Any], Any]
+    null: int | bytes = 0
 
 
 def address(array: Any) -> int:
@@ -84,7 +87,9 @@ def _field(hint: Any, name: str = "", length: int = 0) -> _Field:
         return _Field(f"{name}* {{}}", _POINTER, 8, lambda scratch: scratch.ptr)
     if issubclass(hint, Struct):
         layout = struct.Struct(f"{hint.size}s")
-        return _Field(f"{hint.__name__.removesuffix('Args')} {{}}", layout, hint.alignment, _frozen)
+        return _Field(
+            f"{hint.__name__.removesuffix('Args')} {{}}", layout, hint.alignment, _frozen, b""
+        )
     layout = struct.Struct(_CODES[name or _NAMES[hint]])
     return _Field(f"{name or _NAMES[hint]} {{}}", layout, layout.size, hint)
 
@@ -140,9 +145,10 @@ class Struct:
 
     def _set(self, name: str, value: Any) -> None:
         field, offset = self._fields[name]
-        field.layout.pack_into(self._packed, offset, 0 if value is None else field.packed(value))
+        packed = field.null if value is None else field.packed(value)
+        field.layout.pack_into(self._packed, offset, packed)
         self.__dict__[name] = value
-        if field.packed is _frozen:
+        if field.packed is _frozen and value:
             self.__dict__["macros"] = self.macros | value.macros
 
     if not TYPE_CHECKING:  # To mypy, this would make any name a field.

@@ -39,7 +39,7 @@ def _worth_staging(nbytes: int) -> bool:
 
 
 @contextmanager
-def _staged_copy(host: np.ndarray, resident: Array, to_device: bool) -> Iterator[None]:
+def _staged_copy(host: np.ndarray, on_card: Array, to_device: bool) -> Iterator[None]:
     """The copy runs beside the block, and is whole at its end."""
     host_bytes = host.reshape(-1).view(np.uint8)
     synchronize()  # The workers' streams do not wait for it.
@@ -47,15 +47,15 @@ def _staged_copy(host: np.ndarray, resident: Array, to_device: bool) -> Iterator
     abandoned = threading.Event()
 
     def copy_share(worker: int) -> None:
-        runtime.setDevice(resident.device.id)
-        stream = _stream(threading.get_ident(), resident.device.id)
+        runtime.setDevice(on_card.device.id)
+        stream = _stream(threading.get_ident(), on_card.device.id)
         pinned = cupy.cuda.alloc_pinned_memory(_CHUNK)
         for start in range(worker * chunk, host.nbytes, _THREADS * chunk):
             if abandoned.is_set():
                 return
             part = host_bytes[start : start + chunk]
             stage = np.frombuffer(pinned, np.uint8, part.size)
-            place = resident.data + start
+            place = on_card.data + start
             if to_device:
                 stage[:] = part
                 place.copy_from_host_async(pinned.ptr, part.size, stream)
@@ -90,32 +90,32 @@ def upload(array: Array) -> Array:
     if isinstance(array, cupy.ndarray):
         return array if array.data.device_id == runtime.getDevice() else _from_other_card(array)
     host = np.asarray(array, order="C")
-    resident = cupy.empty(host.shape, host.dtype)
+    on_card = cupy.empty(host.shape, host.dtype)
     if _worth_staging(host.nbytes):
-        with _staged_copy(host, resident, to_device=True):
+        with _staged_copy(host, on_card, to_device=True):
             pass
     else:
-        resident.data.copy_from_host_async(host.ctypes.data, host.nbytes)
+        on_card.data.copy_from_host_async(host.ctypes.data, host.nbytes)
         synchronize()  # The caller may change its array next.
-    _stats.count("bytes_to_device", host.nbytes)
-    return resident
+    stats.count("bytes_to_device", host.nbytes)
+    return on_card
 
 
-def download(resident: Array) -> np.ndarray:
-    _stats.count("bytes_to_host", resident.nbytes)
-    if not _worth_staging(resident.nbytes):
-        return resident.get()
-    host = np.empty(resident.shape, resident.dtype)
-    with resident.device, _staged_copy(host, cupy.ascontiguousarray(resident), to_device=False):
+def download(array: Array) -> np.ndarray:
+    stats.count("bytes_to_host", array.nbytes)
+    if not _worth_staging(array.nbytes):
+        return array.get()
+    host = np.empty(array.shape, array.dtype)
+    with array.device, _staged_copy(host, cupy.ascontiguousarray(array), to_device=False):
         return host
 
 
 def download_each(pairs: Iterable[tuple[Array, np.ndarray]]) -> None:
     with ExitStack() as under_way:
-        for resident, host in pairs:
+        for on_card, host in pairs:
             under_way.close()
-            _stats.count("bytes_to_host", resident.nbytes)
-            if _worth_staging(resident.nbytes):
-                under_way.enter_context(_staged_copy(host, cupy.ascontiguousarray(resident), False))
+            stats.count("bytes_to_host", on_card.nbytes)
+            if _worth_staging(on_card.nbytes):
+                under_way.enter_context(_staged_copy(host, cupy.ascontiguousarray(on_card), False))
             else:
-                resident.get(out=host)
+                on_card.get(out=host)

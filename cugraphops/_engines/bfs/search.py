@@ -6,7 +6,13 @@ import numpy as np
 
 from ..._backends.backend import Backend, Operation
 from ..._backends.cuda.backend import Cuda
-from ..._backends.cuda.kernels import RANGE_OFFSETS, TALLIES_BYTES, LevelArgs, PersistentKernel, local_capacity
+from ..._backends.cuda.kernels import (
+    RANGE_OFFSETS,
+    TALLIES_BYTES,
+    LevelArgs,
+    PersistentKernel,
+    local_capacity,
+)
 from ..._backends.cuda.structs import Buffer, Float32, Int64, Scratch, Unsigned
 from ..._base.records import Array, Csr, Edges, Rules
 from ..csr.arguments import GraphArgs, graph_args

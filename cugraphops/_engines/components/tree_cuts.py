@@ -36,9 +36,7 @@ def _least_within(xp: Any, values: Array, begins: Array, ends: Array) -> Array:
         span = 2 << power
         values = xp.minimum(values[:, : -span // 2], values[:, span // 2 :])
         fitting = xp.flatnonzero(ends - begins >= span)
-        least[:, fitting] = xp.minimum(
-            values[:, begins[fitting]], values[:, ends[fitting] - span]
-        )
+        least[:, fitting] = xp.minimum(values[:, begins[fitting]], values[:, ends[fitting] - span])
     return least
 
 

@@ -4,7 +4,10 @@ import numpy as np
 
 from ..._arrays import floats
 from ..._backends.backend import Backend
-from ..._base.records import Array, Csr, bytes_of, offset_type
+from ..._base.cache import bytes_of
+from ..._base.records import Array, Csr, offset_type
+from ..products.csr import csr_product
+from .sorting import group
 
 EDGE_VALUES = ("weights", "kinds", "kind_indices", "call_sites")
 
@@ -48,7 +51,7 @@ def _group_in_pieces(
     indptr = indptr.cumsum()
     cursors, results = indptr[:-1].copy(), [xp.empty_like(field) for field in fields]
     for piece in pieces:
-        starts, order = backend.group(rows[piece], n_rows)
+        starts, order = group(backend, rows[piece], n_rows)
         places = (cursors - starts[:-1])[rows[piece][order]]
         places += xp.arange(order.size)
         for result, field in zip(results, fields, strict=True):
@@ -68,7 +71,7 @@ def from_entries(
     if rows.size > _SORTED_AT_ONCE:
         indptr, fields = _group_in_pieces(rows, shape[0], fields, backend)
     else:
-        indptr, order = backend.group(rows, shape[0])
+        indptr, order = group(backend, rows, shape[0])
         fields = [field[order] for field in fields]
     indptr = indptr.astype(offset_type(rows.size), copy=False)
     return Csr(indptr, fields[0], shape[1], **dict(zip(given, fields[1:], strict=True)))
@@ -104,6 +107,13 @@ def both_ways(graph: Csr, backend: Backend) -> Csr:
     rows, columns = xp.concatenate([tails, heads[links]]), xp.concatenate([heads, tails[links]])
     del tails, links
     return from_entries(rows, columns, (graph.n_rows, graph.n_rows), backend, **values)
+
+
+def without_loops(graph: Csr, backend: Backend) -> Csr:
+    tails = entry_rows(graph, backend)
+    kept = backend.xp.flatnonzero(tails != graph.indices)
+    values = {name: array[kept] for name, array in values_of(graph).items()}
+    return from_grouped(tails[kept], graph.indices[kept], (graph.n_rows,) * 2, backend, **values)
 
 
 def induced(graph: Csr, inside: Array, backend: Backend) -> Csr:
@@ -147,7 +157,7 @@ def merged(csr: Csr, backend: Backend, *, summed: bool) -> Csr:
         bounds = xp.append(firsts, order.size).astype(offset_type(order.size))
         runs = Csr(bounds, xp.zeros(order.size, np.int32), 1, weights[order])
         weights = xp.empty(firsts.size)
-        backend.csr_product(runs, "native")(xp.ones(1), weights)
+        csr_product(backend, runs, "native")(xp.ones(1), weights)
     elif weights is not None:
         weights = weights[order[firsts]]
     indptr = xp.searchsorted(firsts, csr.indptr.astype(np.int64)).astype(offset_type(firsts.size))

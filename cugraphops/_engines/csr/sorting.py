@@ -62,7 +62,10 @@ def _(gpu: Cuda, graph: Csr) -> Csr:
     gpu.require(needed, "reversing the graph's edges")
     # A row's cursor is stored one place on, where it finishes as the next row's start.
     indptr = gpu.zeros(graph.n_columns + 2, graph.indptr.dtype)
-    indices, kinds = gpu.empty(m, np.int32), None if graph.kinds is None else gpu.empty(m, np.uint32)
+    indices, kinds = (
+        gpu.empty(m, np.int32),
+        None if graph.kinds is None else gpu.empty(m, np.uint32),
+    )
     job = TransposeArgs(graph=rows, edges=m, cursors=indptr[2:], indices=indices, kinds=kinds)
     _count_in_edges(gpu, m, job)
     indptr = gpu.xp.cumsum(indptr, dtype=indptr.dtype)
@@ -74,5 +77,6 @@ def _(gpu: Cuda, graph: Csr) -> Csr:
 def edges_of(rows: Csr, backend: Backend) -> Edges:
     """The rows as a graph to traverse. They keep their reverse, once that is built."""
     return Edges(
-        rows, lambda: rows.cache.get("reverse", lambda: transpose(backend, rows), backend.synchronize)
+        rows,
+        lambda: rows.cache.get("reverse", lambda: transpose(backend, rows), backend.synchronize),
     )

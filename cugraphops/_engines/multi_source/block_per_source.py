@@ -33,7 +33,9 @@ class BlockSearchArgs(Struct):
     stop: int = 0
 
 
-_search = Kernel("multi_source/block_per_source.cu", "search_by_block", BlockSearchArgs, LARGE_BLOCK)
+_search = Kernel(
+    "multi_source/block_per_source.cu", "search_by_block", BlockSearchArgs, LARGE_BLOCK
+)
 
 
 def suits(gpu: Cuda, graph: Csr, n_sources: int) -> bool:

@@ -40,7 +40,9 @@ def flow_step(
 
 
 @Operation
-def flow_closure(backend: Backend, edges: Edges, rows: Array, kill: Array | None, rules: Rules) -> Array:
+def flow_closure(
+    backend: Backend, edges: Edges, rows: Array, kill: Array | None, rules: Rules
+) -> Array:
     """`rows` together with all that flows from them within `rules.max_depth` steps."""
     graph = edges.outgoing
     # The result, and the frontiers of the words that are spread at a time.

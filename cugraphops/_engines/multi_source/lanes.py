@@ -5,7 +5,13 @@ from typing import Annotated
 import numpy as np
 
 from ..._backends.cuda.backend import Cuda
-from ..._backends.cuda.kernels import ITEM_OFFSETS, TALLIES_BYTES, LevelArgs, PersistentKernel, local_capacity
+from ..._backends.cuda.kernels import (
+    ITEM_OFFSETS,
+    TALLIES_BYTES,
+    LevelArgs,
+    PersistentKernel,
+    local_capacity,
+)
 from ..._backends.cuda.structs import Buffer, Int64, Scratch
 from ..._base.records import INT32_MAX, Array, Edges, Rules, row_words
 from ..csr.arguments import GraphArgs, SegmentsArgs, graph_args, segments_args

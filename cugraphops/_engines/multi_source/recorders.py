@@ -51,7 +51,8 @@ class DepthPlanes:
         affordable = _FIRST_PLANES_BYTES // (4 * size)
         needed = max((level + 2).bit_length(), min(affordable, (stop + 1).bit_length()), 4)
         if (more := needed - len(self._planes)) > 0:
-            self._planes += list(self._gpu.zeros((more, size), np.uint32))
+            planes = self._gpu.zeros((more, size), np.uint32)
+            self._planes += list(planes)
         return RecordArgs(depths=self._first(needed), slots=self._slots), min(stop, 2**needed - 2)
 
     def unpack(self, deepest: int) -> None:

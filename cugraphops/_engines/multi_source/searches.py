@@ -82,7 +82,9 @@ def count_many(backend: Backend, edges: Edges, sources: Array, rules: Rules) -> 
 
 
 @search_many.on(Cuda)
-def _(gpu: Cuda, edges: Edges, sources: Array, targets: Array | None, rules: Rules, out: Array) -> None:
+def _(
+    gpu: Cuda, edges: Edges, sources: Array, targets: Array | None, rules: Rules, out: Array
+) -> None:
     graph, slots = edges.outgoing, None
     if targets is not None:
         slots = gpu.full(graph.n_rows, -1, np.int32)

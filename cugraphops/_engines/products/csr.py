@@ -8,10 +8,11 @@ from . import jagged
 from .jagged import CsrProductArgs
 from .prepared import GpuProduct, arithmetic, on_host
 
-_rank_operand, _multiply_vector, _multiply_diagonals, _multiply_block, _finish_long_rows = (
-    Kernel("products/csr.cu", name, CsrProductArgs)
-    for name in "rank_operand multiply_vector multiply_diagonals multiply_block finish_long_rows".split()
-)
+_rank_operand = Kernel("products/csr.cu", "rank_operand", CsrProductArgs)
+_multiply_vector = Kernel("products/csr.cu", "multiply_vector", CsrProductArgs)
+_multiply_diagonals = Kernel("products/csr.cu", "multiply_diagonals", CsrProductArgs)
+_multiply_block = Kernel("products/csr.cu", "multiply_block", CsrProductArgs)
+_finish_long_rows = Kernel("products/csr.cu", "finish_long_rows", CsrProductArgs)
 
 
 @Operation

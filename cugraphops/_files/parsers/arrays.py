@@ -50,10 +50,9 @@ def _saved_graph(state: dict[str, Any], options: Options) -> Reading:
     checks.format_version(state["version"], saved.VERSION, "graph was saved")
     state |= {f"{role}s": None for role in options.left_out}
     state["kind_names"] = () if state["kinds"] is None else state["kind_names"]
-    graph = restored(state, options.backend)
-    if options.directed is not None and not options.directed and not state["symmetric"]:
-        graph = graph._undirected()
-    direction = "undirected" if graph._symmetric else "directed"
+    directed = options.directed is None or options.directed
+    graph = restored(state, options.backend, directed)
+    direction = "directed" if directed and not state["symmetric"] else "undirected"
     return Reading(graph, {"format": "saved graph", "direction": direction, "ids": "as saved"})
 
 

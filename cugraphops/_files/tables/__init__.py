@@ -44,7 +44,7 @@ def read_tables(tables: list[Table], file_names: list[str], options: Options) ->
             check(roles, ends)
     values, kinds = edge_values(whole, options)
     named = {_ARGUMENTS[role]: column for role, column in values.items()}
-    edges = EdgeList(ends.ids, ends.tails, ends.heads, named, tuple(kinds))
+    edges = EdgeList(ends.ids, ends.tails, ends.heads, named, kinds)
     graph, how = build(edges, whole.direction, options)
     table, roles = assigned[0]
     used = {role: i for role, i in roles.items() if role in values or role not in _ARGUMENTS}

@@ -49,7 +49,7 @@ def _is_empty(column: Column) -> bool:
 
 
 def _kinds(table: Table, column: Column, options: Options) -> tuple[list[str], np.ndarray]:
-    """The kinds' sorted names, and each edge's position among them."""
+    """The kinds' names, and each edge's position among them."""
     text, codes = distinct_values(column.labels, strict=not options.takes_cells_as_they_are)
     if len(text) > MAX_KINDS:
         guessed = options.kind is None and not options.picks_ends
@@ -62,8 +62,7 @@ def _kinds(table: Table, column: Column, options: Options) -> tuple[list[str], n
         table.refuse(
             codes == text.index(""), "has no kind; fill it in, or read none with kind=False"
         )
-    names = sorted(text)
-    return names, np.array([names.index(name) for name in text], np.uint32)[codes]
+    return text, codes.astype(np.uint8)
 
 
 def _call_sites(
@@ -75,7 +74,7 @@ def _call_sites(
         for name in options.kinds_of(option):
             if name not in names:
                 raise ValueError(
-                    f"{option}= is {name!r}, a kind that no edge has; use one of {names}"
+                    f"{option}= is {name!r}, a kind that no edge has; use one of {sorted(names)}"
                 )
             signs[names.index(name)] = sign
     signs = signs[kinds]
@@ -127,7 +126,7 @@ def edge_values(table: Table, options: Options) -> tuple[dict[str, np.ndarray], 
     asked_for = options.kind is not None or options.call_kind is not None
     if (column := columns.get("kind")) and (asked_for or not _is_empty(column)):
         names, kinds = _kinds(table, column, options)
-        values["kind"] = np.uint32(1) << kinds
+        values["kind"] = kinds
     if column := columns.get("kind_index"):
         fault = "has the kind index {}; write an integer from 0, or pick another with kind_index="
         values["kind_index"] = _integers(table, column, 0, fault)

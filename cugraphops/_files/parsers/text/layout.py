@@ -19,7 +19,7 @@ class Layout:
     titles: list[Row] = field(default_factory=list)
     header: Row | None = None
     edges: list[Row] = field(default_factory=list)  # The first few.
-    header_is_sure: bool = False  # Or its absence is. If not, `doubts.settle` checks it.
+    header_is_sure: bool = False  # Or its absence is. If not, `ambiguities.settle` checks it.
 
     def start_of(self, line: int) -> int:
         start = 0

@@ -1,6 +1,7 @@
 """Choosing, registering and inspecting backends."""
 
 import asyncio
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -229,3 +230,16 @@ def test_device_info_describes_the_card():
     assert info.multiprocessors == card["multiProcessorCount"]
     assert (info.warp_size, info.max_threads_per_block) == (32, card["maxThreadsPerBlock"])
     assert 0 < info.free_memory <= info.total_memory
+
+
+def test_importing_the_package_loads_nothing_else():
+    code = (
+        "import sys, cugraphops; print(*{'numpy', 'scipy', 'cugraphops._base'} & set(sys.modules))"
+    )
+    assert run_python(code) == []
+
+
+def test_every_export_is_listed_and_pickles_under_the_packages_name():
+    assert set(cgo.__all__) <= set(dir(cgo))
+    for export in (getattr(cgo, name) for name in cgo.__all__):
+        assert not callable(export) or pickle.loads(pickle.dumps(export)).__module__ == "cugraphops"

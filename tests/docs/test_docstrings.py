@@ -55,7 +55,7 @@ def test_examples_hold(name, backend):
 
 @pytest.mark.parametrize("page", ["README.md", "docs/api.md", "docs/csgraph.md"])
 def test_the_manual_examples_hold(page, backend):
-    path = Path(__file__).parents[1] / page
+    path = Path(__file__).parents[2] / page
     result = doctest.testfile(str(path), module_relative=False, encoding="utf-8")
     assert result.attempted
     assert not result.failed

@@ -50,17 +50,17 @@ def test_another_allocators_reserve_is_not_taken_for_used(monkeypatch):
 
 
 def test_a_result_too_large_for_the_host_is_explained(monkeypatch):
-    from cugraphops._backends.cuda import transfers
+    from cugraphops._backends.cuda.runtime import CudaBackend
 
-    monkeypatch.setattr(transfers, "download", lambda array: np.empty(1 << 60, np.int8))
+    monkeypatch.setattr(CudaBackend, "download", lambda self, array: np.empty(1 << 60, np.int8))
     with oracles.refused(f"needs {1 << 60:,} bytes", "are free", error=MemoryError):
         cgo.bfs(cgo.Graph([[1]], backend="cuda"), 0)
 
 
 def test_too_many_edges_are_refused(monkeypatch):
-    from cugraphops._backends.cuda import structure
+    from cugraphops._engines.csr import arguments
 
-    monkeypatch.setattr(structure, "_MAX_ENTRIES", 8)
+    monkeypatch.setattr(arguments, "_MAX_ENTRIES", 8)
     with oracles.refused("9 entries", "beyond the 8", "numpy"):
         cgo.bfs(cgo.Graph(np.ones((3, 3)), backend="cuda"), 0)
 

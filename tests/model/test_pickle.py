@@ -10,7 +10,7 @@ import pytest
 import cugraphops as cgo
 from tests.oracles import assert_same, each, random_bits
 
-FIXTURES = Path(__file__).parent / "fixtures"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 def released(name):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests import calls
-from tests.cuda.tunings import TUNINGS, register
+from tests.engines.tunings import TUNINGS, register
 
 pytestmark = pytest.mark.gpu
 

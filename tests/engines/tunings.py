@@ -33,23 +33,22 @@ TUNINGS = {
     "mark": Tuning(max_blocks=2, push_cost=1, mark_cost=1, piece_shift=3),
     "narrow": replace(PUSH, max_blocks=5, narrow_steps=32),
     "spill": replace(PUSH, narrow_steps=32, local_queue=8, list_share=64),
-    "hubs": replace(PUSH, piece_shift=1, tail_length=2, row_piece=6, push_cost=2, chain_depth=0),
+    "hubs": replace(PUSH, piece_shift=1, segment_length=2, row_piece=6, push_cost=2, chain_depth=0),
     "prepared": Tuning(
         max_blocks=2,
         long_row=0,
-        lead_edges=0,
-        solo_sources=1,
-        solo_nodes=0,
-        solo_growth=NEVER,
-        solo_degree=NEVER,
-        solo_share=1,
-        solo_levels=1,
+        block_sources=1,
+        block_nodes=0,
+        block_growth=NEVER,
+        block_degree=NEVER,
+        block_share=1,
+        block_levels=1,
         lane_levels=5,
         diagonal_entries=0,
         ranked_entries=0,
     ),
     "relaunch": Tuning(
-        max_blocks=2, search_levels=3, lane_levels=1, solo_nodes=0, solo_share=8, solo_growth=2
+        max_blocks=2, search_levels=3, lane_levels=1, block_nodes=0, block_share=8, block_growth=2
     ),
     "portable": Tuning(max_blocks=2, portable=True),
 }
@@ -57,7 +56,7 @@ TUNINGS = {
 
 def register(name):
     """A backend with these thresholds, under their name."""
-    from cugraphops._backends.cuda.backend import CudaBackend
+    from cugraphops._backends.cuda.runtime import CudaBackend
 
     backend = CudaBackend(TUNINGS[name])
     cgo.register_backend(name, lambda: backend)

@@ -3,11 +3,10 @@
 import numpy as np
 import pytest
 from scipy import sparse
-from scipy.sparse import csgraph as theirs
 
 import cugraphops as cgo
 from tests import oracles
-from tests.cuda.tunings import register
+from tests.engines.tunings import register
 from tests.oracles import assert_same
 
 pytestmark = pytest.mark.gpu
@@ -15,32 +14,13 @@ pytestmark = pytest.mark.gpu
 
 @pytest.fixture(autouse=True, params=["32-bit", "64-bit"])
 def kernels(request, as_if_huge):
-    """The names of the kernels that the test has asked for so far."""
-    device, names = register("prepared").device, set()
-    kernel = device.kernel
-    device.kernel = lambda name, *variant: (names.add(name), kernel(name, *variant))[1]
+    """The names of the kernels that the test has launched so far."""
+    gpu, names = register("prepared"), set()
+    launch = gpu.launch
+    gpu.launch = lambda kernel, *rest: (names.add(kernel.name), launch(kernel, *rest))[1]
     as_if_huge(request.param == "64-bit")
     with cgo.use_backend("prepared"):
         yield names
-
-
-@pytest.mark.parametrize(
-    ("case", "kernel"),
-    [
-        (oracles.random_edges(3000, 20_000), "pick_four_leads"),
-        (oracles.skewed(1000, 12_000), "pick_one_lead"),
-    ],
-    ids=["even", "skewed"],
-)
-def test_leads_go_with_the_rows_that_a_pull_reads(case, kernel, kernels):
-    """Read as directed or not, this graph has the same rows, but another order in their reverse."""
-    graph = case.graph(directed=False)
-    cgo.csgraph.dijkstra(graph, indices=0)
-    assert kernel not in kernels
-    for source, directed in enumerate([True, True, False, False, False, True]):
-        expected = theirs.dijkstra(case.matrix(), False, source, unweighted=True)
-        assert_same(cgo.csgraph.dijkstra(graph, directed, source), expected)
-    assert kernel in kernels
 
 
 def assert_multiplies(matrix):
@@ -85,4 +65,4 @@ def test_few_diagonals(count, kernels):
 def test_a_mesh_takes_a_block_for_each_source(kernels):
     case, sources = oracles.grid(30), np.arange(0, 900, 50)
     assert_same(cgo.bfs_batch(case.graph(), sources), oracles.depth_rows(case, sources))
-    assert kernels & {"search_solo", "spread"} == {"search_solo"}
+    assert kernels & {"search_by_block", "spread"} == {"search_by_block"}

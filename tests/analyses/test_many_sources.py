@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 
 import cugraphops as cgo
-from cugraphops import _batches, _subgraphs
+from cugraphops._analyses import batches, subgraphs
+from cugraphops._model.graph import views_of
 from tests import oracles
 from tests.oracles import FAMILIES, LANE_COUNTS, RULES, assert_same, each, edges, path, refused
 
@@ -52,9 +53,9 @@ def test_any_number_of_sources(count, rules):
 @pytest.fixture
 def small_groups(monkeypatch):
     """Subgraphs for a few sources at a time, and subgraphs of those."""
-    monkeypatch.setattr(_subgraphs, "_FAN_OUT", 3)
+    monkeypatch.setattr(subgraphs, "_FAN_OUT", 3)
     for name in ("_GROUP_ON_HOST", "_GROUP_ON_GPU"):
-        monkeypatch.setattr(_batches, name, 3)
+        monkeypatch.setattr(batches, name, 3)
 
 
 #: Graphs in which most sources reach little, and some may reach much.
@@ -90,18 +91,18 @@ def test_many_separate_edges():
 
 
 def test_the_depths_recorded_grow_with_the_sources_and_not_their_square(monkeypatch):
-    monkeypatch.setattr(_batches, "_GROUP_ON_GPU", _batches._GROUP_ON_HOST)
+    monkeypatch.setattr(batches, "_GROUP_ON_GPU", batches._GROUP_ON_HOST)
     tails, cells = np.arange(0, 16_000, 2), []
     graph = cgo.Graph.from_edges(tails, tails + 1)
-    search_many = graph._backend.search_many
+    search_many = views_of(graph).backend.search_many
 
     def counted(self, edges, sources, targets, rules, out):
         cells.append(out.size)
         search_many(edges, sources, targets, rules, out)
 
-    monkeypatch.setattr(type(graph._backend), "search_many", counted)
+    monkeypatch.setattr(type(views_of(graph).backend), "search_many", counted)
     assert len(cgo.reachability(graph, tails, tails + 1)) == tails.size
-    assert sum(cells) <= tails.size * _batches._GROUP_ON_HOST
+    assert sum(cells) <= tails.size * batches._GROUP_ON_HOST
 
 
 def test_a_later_batch_may_go_deeper_than_the_first():

@@ -8,10 +8,10 @@ import pytest
 from scipy.sparse import csgraph as theirs
 
 import cugraphops as cgo
-from cugraphops._backends.cuda.tuning import Mode
+from cugraphops._backends.cuda.kernels import Mode
 from tests import oracles
 from tests.csgraph import answers
-from tests.cuda.tunings import TUNINGS, register
+from tests.engines.tunings import TUNINGS, register
 from tests.oracles import FAMILIES, RULES, assert_same, each
 
 pytestmark = pytest.mark.gpu
@@ -43,14 +43,14 @@ def forced(request):
 def mode(request, forced, as_if_huge):
     name, backend = forced
     as_if_huge(request.param == "64-bit")
-    backend.device.modes_used = 0
+    backend.modes_used = 0
     with cgo.use_backend(name):
         yield name
 
 
 def assert_modes(forced, required, forbidden):
     name, backend = forced
-    used = Mode(backend.device.modes_used)
+    used = Mode(backend.modes_used)
     assert required.get(name, Mode(0)) in used
     assert not forbidden.get(name, Mode(0)) & used
 
@@ -86,8 +86,8 @@ def test_many_sources(mode, forced, lanes):
     required = {"push": Mode.PUSH, "pull": Mode.PULL, "spill": Mode.SPILL, "hubs": Mode.HUBS}
     required |= {
         "mark": Mode.MARK | Mode.HUBS,
-        "prepared": Mode.SOLO,
-        "relaunch": Mode.SOLO | Mode.PULL,
+        "prepared": Mode.BLOCK_PER_SOURCE,
+        "relaunch": Mode.BLOCK_PER_SOURCE | Mode.PULL,
     }
     assert_modes(forced, required, {"pull": Mode.PUSH, "prepared": Mode.PUSH | Mode.PULL})
 
@@ -221,14 +221,14 @@ def test_forests_of_special_weights(weights):
 
 
 def test_batches_that_go_to_the_host_beside_the_next(monkeypatch):
-    from cugraphops._backends.cuda import relax
+    from cugraphops._engines import sssp
 
     graph, sources = answers.weighted(oracles.random_edges(20_000, 80_000)), np.arange(2000)
     search = partial(
         cgo.csgraph.dijkstra, cgo.Graph(graph, backend="cuda"), return_predecessors=True
     )
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(relax, "path_trees", Mock(side_effect=KeyboardInterrupt))
+        patch.setattr(sssp, "path_trees", Mock(side_effect=KeyboardInterrupt))
         search(indices=sources)  # With the first distances on their way.
     rows, trees = search(indices=sources)
     for first in range(0, 2000, 40):  # So few are copied in one go.

@@ -11,8 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cugraphops as cgo
-from cugraphops import _batches, _subgraphs, _witnesses
-from cugraphops._calls import connections, pairing, rounds
+from cugraphops._analyses import batches, subgraphs, witnesses
+from cugraphops._analyses.calls import connections, pairing, rounds
+from cugraphops._model.graph import views_of
 from tests import oracles
 from tests.oracles import FAMILIES, RULES, assert_same, each, refused
 
@@ -148,9 +149,9 @@ def give_up_tabulating(patch):
 
 
 def use_small_groups(patch):
-    patch.setattr(_subgraphs, "_FAN_OUT", 3)
-    patch.setattr(_witnesses, "_GROUP", 2)
-    for module in (_batches, connections):
+    patch.setattr(subgraphs, "_FAN_OUT", 3)
+    patch.setattr(witnesses, "_GROUP", 2)
+    for module in (batches, connections):
         patch.setattr(module, "_GROUP_ON_HOST", 2)
         patch.setattr(module, "_GROUP_ON_GPU", 2)
 
@@ -231,14 +232,14 @@ def test_deep_nesting(backend):
 
 def test_deep_nesting_takes_few_passes(backend, monkeypatch):
     graph, passes = nested(3000, calls=1), []
-    flow_closure = graph._backend.flow_closure
+    flow_closure = views_of(graph).backend.flow_closure
 
     def counted(self, *arguments):
         passes.append(None)
         return flow_closure(*arguments)
 
     tabulate_at_once(monkeypatch)
-    monkeypatch.setattr(type(graph._backend), "flow_closure", counted)
+    monkeypatch.setattr(type(views_of(graph).backend), "flow_closure", counted)
     assert list(cgo.reachability(graph, 0, 1, max_depth=1, match_calls=True)) == [(0, 1, 1)]
     assert len(passes) == 1
 
@@ -276,7 +277,7 @@ def test_many_entries_of_one_function(backend, free_bytes, monkeypatch):
     for i in range(count):
         edges += [(i, i + 1, 0), (1000 + i, i, i + 1), (i + 1 - i % 2 * 2, 2000 + i, -i - 1)]
     graph, callers = build(edges), 1000 + np.arange(count)
-    monkeypatch.setattr(type(graph._backend), "free_bytes", lambda self: free_bytes)
+    monkeypatch.setattr(type(views_of(graph).backend), "free_bytes", lambda self: free_bytes)
     found = cgo.reachability(graph, callers, callers + 1000, match_calls=True)
     assert list(found) == [(caller, caller + 1000, 1) for caller in callers[::2].tolist()]
 

@@ -5,7 +5,7 @@ import itertools
 import pytest
 
 import cugraphops as cgo
-from cugraphops._backends import budget
+from cugraphops._backends import budget, dispatch
 from cugraphops._backends.cuda import pacing
 from tests import calls, oracles
 
@@ -66,7 +66,7 @@ def test_a_search_that_may_give_up_ignores_the_clock(launches):
 
 @pytest.mark.gpu
 def test_the_card_reports_its_bandwidth():
-    speed = cgo.Graph([[1]], backend="cuda")._backend.device.speed
+    speed = dispatch.select("cuda").speed
     assert speed > pacing.card_speed(0, 0)
     assert speed == 1 or "H100 80GB HBM3" not in cgo.device_info().name
 
@@ -74,10 +74,10 @@ def test_the_card_reports_its_bandwidth():
 @pytest.mark.gpu
 @calls.each_call
 def test_results_are_the_same_when_every_launch_seems_slow(name, monkeypatch):
-    from cugraphops._backends.cuda.backend import CudaBackend
+    from cugraphops._backends.cuda.runtime import CudaBackend
     from cugraphops._backends.cuda.tuning import Tuning
 
-    tuning = Tuning(search_levels=4, lane_levels=4, solo_nodes=0, solo_share=1)
+    tuning = Tuning(search_levels=4, lane_levels=4, block_nodes=0, block_share=1)
     cgo.register_backend("slow", lambda: CudaBackend(tuning))
     monkeypatch.setattr(pacing, "perf_counter", itertools.count(step=1000).__next__)
     job = calls.Job(0, oracles.grid(12))

@@ -11,7 +11,7 @@ from scipy.optimize import linprog
 import cugraphops as cgo
 from tests.oracles import transport_matrix
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 
 LIBRARY = {
     "socket.py": "",

@@ -13,7 +13,7 @@ from tests.oracles import assert_same, each, refused
 pytestmark = pytest.mark.usefixtures("backend")
 
 #: labelled() in format version 1. Users hold such files: never regenerate it.
-VERSION_1 = Path(__file__).parent / "fixtures" / "graph_v1.npz"
+VERSION_1 = Path(__file__).parents[1] / "fixtures" / "graph_v1.npz"
 
 
 def labelled(**options):

@@ -1,0 +1,27 @@
+# One line for each export. `__init__.py` reads this list.
+from . import csgraph as csgraph
+from . import distributed as distributed
+from ._accelerate import accelerate as accelerate
+from ._analyses.findings import Findings as Findings
+from ._analyses.flow import flow_closure as flow_closure
+from ._analyses.flow import flow_step as flow_step
+from ._analyses.many_sources import bfs_batch as bfs_batch
+from ._analyses.many_sources import depth_counts as depth_counts
+from ._analyses.many_sources import reachability as reachability
+from ._analyses.traversal import bfs as bfs
+from ._analyses.traversal import closure as closure
+from ._analyses.witnesses import witness_paths as witness_paths
+from ._backends.dispatch import available_backends as available_backends
+from ._backends.dispatch import device_info as device_info
+from ._backends.dispatch import register_backend as register_backend
+from ._backends.dispatch import use_backend as use_backend
+from ._base.errors import BackendUnavailableError as BackendUnavailableError
+from ._base.stats import stats as stats
+from ._engines import Backend as Backend
+from ._files import read_graph as read_graph
+from ._model.bittensor import BitTensor as BitTensor
+from ._model.graph import Graph as Graph
+from ._model.operators import CsrOperator as CsrOperator
+from ._model.operators import TransportOperator as TransportOperator
+
+__version__: str

@@ -1,0 +1,1 @@
+"""Who answers a call that another library could answer too, and a record of why."""

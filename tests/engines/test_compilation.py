@@ -1,0 +1,119 @@
+"""Every kernel compiles for each supported card, with the layouts that the launchers assume."""
+
+import re
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import distribution
+
+import pytest
+
+from cugraphops._backends.cuda import kernels, sources
+from cugraphops._backends.cuda.backend import Cuda
+from cugraphops._engines.multi_source import recorders
+from cugraphops._engines.products import jagged
+from tests.engines.variants import ARITHMETIC, KERNELS, variants
+
+ARCHITECTURES = [75, 86, 90, 120]
+ALL_FILES = sorted(p.relative_to(sources.FOLDER).as_posix() for p in sources.FOLDER.rglob("*.cu*"))
+ITEM = f"{kernels.ITEM_OFFSETS} * OFFSET_BYTES"
+#: The sizes that the launchers share with the kernels.
+ASSUMED = [
+    f"BLOCK == {kernels.BLOCK} && LARGE_BLOCK == {kernels.LARGE_BLOCK}",
+    f"LOCAL_BYTES == {kernels.LOCAL_BYTES}",
+    *(f"{mode.name} == {mode.value}" for mode in kernels.Mode),
+    *(
+        f"3 * sizeof({n}::Tally) <= {kernels.TALLIES_BYTES}"
+        for n in ("bfs", "multi_source", "sssp")
+    ),
+    f"sizeof(bfs::Entry) == {kernels.RANGE_OFFSETS} * OFFSET_BYTES",
+    *(f"sizeof({item}) == {ITEM}" for item in ("RowPart", "multi_source::Piece", "sssp::Entry")),
+    "sizeof(bfs::Totals) == 12 && sizeof(multi_source::Cell) == 8 && sizeof(sssp::Window) == 16",
+    f"multi_source::MAX_COUNTED_LANES == {Cuda.batch_sources}",
+    f"multi_source::MAX_PLANES == {recorders.MAX_PLANES}",
+    f"products::DIAGONALS == {jagged.DIAGONALS} && products::NO_DIAGONAL == {jagged.NO_DIAGONAL}",
+    "sizeof(products::Slice) == 8 && products::TILE_COLUMNS == BLOCK",
+]
+
+
+def compile_to_ptx(nvrtc, text, options):
+    """Compile all the way to machine code, which catches what only the assembler refuses."""
+    for package, folder in [("runtime", "cuda_runtime"), ("cccl", "cuda_cccl")]:
+        headers = distribution(f"nvidia-cuda-{package}-cu12").locate_file(
+            f"nvidia/{folder}/include"
+        )
+        options = [*options, f"-I{headers}"]
+    options += ["--device-as-default-execution-space", "-ftz=true"]  # As CuPy does.
+    _, program = nvrtc.nvrtcCreateProgram(text.encode(), b"kernel.cu", 0, [], [])
+    (status,) = nvrtc.nvrtcCompileProgram(program, len(options), [o.encode() for o in options])
+    log = bytearray(nvrtc.nvrtcGetProgramLogSize(program)[1])
+    nvrtc.nvrtcGetProgramLog(program, log)
+    assert (status, log.decode().strip("\0 \n")) == (0, "")
+    ptx = bytearray(nvrtc.nvrtcGetPTXSize(program)[1])
+    nvrtc.nvrtcGetPTX(program, ptx)
+    return ptx.decode()
+
+
+def compiled(text, macros, architecture):
+    from cuda.bindings import nvrtc
+
+    options = [*sources.options(macros, portable=False), f"-arch=sm_{architecture}"]
+    return compile_to_ptx(nvrtc, text, options)
+
+
+@pytest.mark.nvrtc
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+@pytest.mark.parametrize("file", KERNELS)
+def test_kernels_compile_with_the_declared_arguments(file, architecture):
+    def parameters(macros):
+        ptx = compiled(sources.source_text(file), macros, architecture)
+        entries = re.findall(r"\.entry (\w+)\((.*?)\)", ptx, re.S)
+        return {name: re.findall(r"\.param .*?(?:\[(\d+)\])?,?$", p, re.M) for name, p in entries}
+
+    expected = {kernel.name: [str(kernel.argument.size)] for kernel in KERNELS[file]}
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(parameters, variants(file))) == [expected] * len(variants(file))
+
+
+@pytest.mark.nvrtc
+@pytest.mark.parametrize(("offsets", "step"), [(4, 1), (8, -1)])
+def test_all_files_go_together_in_either_order_with_the_assumed_sizes(offsets, step):
+    included = set()
+    text = "\n".join(sources.source_text(file, included) for file in ALL_FILES[::step])
+    text += "".join(f"\nstatic_assert({condition});" for condition in ASSUMED)
+    macros = {f"OFFSET_BYTES={offsets}", "VECTOR=4", "EXACT=1", "RULE=Labels", *ARITHMETIC[0]}
+    assert ".entry search(" in compiled(text, macros, 90)
+
+
+@pytest.mark.nvrtc
+@pytest.mark.parametrize("file", ["products/csr.cu", "products/transport.cu"])
+@pytest.mark.parametrize("arithmetic", ARITHMETIC, ids=" ".join)
+def test_products_flush_no_small_values(file, arithmetic):
+    ptx = compiled(sources.source_text(file), {"OFFSET_BYTES=4", *arithmetic}, 90)
+    flushing = set(re.findall(r"(\w+)\S*\.ftz", ptx))
+    assert flushing <= ({"abs", "setp"} if "SUM=Df64" in arithmetic else set())  # For isfinite.
+
+
+@pytest.mark.parametrize("file", [file for file in ALL_FILES if file.endswith(".cu")])
+def test_each_kernel_is_declared_with_the_struct_that_it_takes(file):
+    head = r'extern "C" __global__ void\s+(?:__launch_bounds__\([^{]*?\)\s+)?'
+    found = re.findall(
+        head + r"(\w+)\(const (?:__grid_constant__ )?(\w+) \w+\)", sources.source_text(file)
+    )
+    declared = {(kernel.name, kernel.argument.__name__) for kernel in KERNELS[file]}
+    assert {(name, f"{struct}Args") for name, struct in found} == declared
+
+
+def test_each_struct_has_the_fields_of_its_name():
+    text = "".join((sources.FOLDER / file).read_text("utf-8") for file in ALL_FILES)
+    uses = re.findall(r"(\w+) \{\s*FIELDS\((\w+)\)", text)
+    assert len(uses) == text.count("FIELDS(") > 0
+    assert [use for use in uses if f"{use[0]}Args" != use[1]] == []
+
+
+def test_an_edited_header_changes_the_text_that_the_cache_hashes(tmp_path, monkeypatch):
+    before = sources.source_text("bfs/search.cu")
+    monkeypatch.setattr(sources, "FOLDER", shutil.copytree(sources.FOLDER, tmp_path / "kernels"))
+    assert sources.source_text("bfs/search.cu") == before
+    with (sources.FOLDER / "common/arch.cuh").open("a") as header:
+        header.write("constexpr int EDITED = 1;\n")
+    assert "EDITED" in sources.source_text("bfs/search.cu")

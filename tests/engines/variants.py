@@ -1,0 +1,34 @@
+"""Every declared kernel, and the macros that each file may be compiled with."""
+
+import re
+from collections import defaultdict
+from itertools import chain, product
+
+import cugraphops as cgo
+from cugraphops._backends.cuda import sources
+from cugraphops._backends.cuda.kernels import Kernel
+
+ARITHMETIC = [
+    *((f"SCALAR={s}", f"SUM={s}") for s in ("Float32", "double", "Complex64", "Complex128")),
+    ("SCALAR=Float32", "SUM=Df64"),
+]
+CHOICES = {
+    "OFFSET_BYTES": [("OFFSET_BYTES=4",), ("OFFSET_BYTES=8",)],
+    "VECTOR": [("VECTOR=1",), ("VECTOR=4",)],
+    "EXACT": [("EXACT=0",), ("EXACT=1",)],
+    "RULE": [(f"RULE={rule}",) for rule in ("Distances", "Trees", "Labels")],
+    "SCALAR": ARITHMETIC,
+}
+
+for name in cgo.__all__:
+    getattr(cgo, name)  # Loading an export declares its kernels.
+KERNELS = defaultdict(list)
+for kernel in Kernel.declared:
+    KERNELS[kernel.file].append(kernel)
+
+
+def variants(file):
+    """One choice for each macro that the file uses."""
+    text = sources.source_text(file)
+    used = [choices for macro, choices in CHOICES.items() if re.search(rf"\b{macro}\b", text)]
+    return [frozenset(chain(*macros)) for macros in product(*used)]
