@@ -1,26 +1,43 @@
 """What every public call on a graph does: read its arguments, run, and hand back the results."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any, Self
 
 from .._arrays import interop
 from .._arrays.checks import optional_count
-from .._backends.backend import Backend
-from .._backends.dispatch import select
 from .._base import stats
 from .._base.records import Array, Rules
 from .._model.graph import Graph, as_graph, views_of
 from .._model.kinds import allow_mask
 from .._model.nodes import node_list, node_mask
-from .._model.views import Views
 
 
-class Query(NamedTuple):
-    graph: Graph
-    views: Views
-    backend: Backend
-    device: bool  # Whether results go to the GPU.
+class Query:
+    """The context of a call on a `Graph`, or on a matrix, whose weights count only if `weighted`.
+
+    With `device=None`, results stay on the GPU if the graph or any of `inputs` came from there.
+    """
+
+    def __init__(
+        self, graph: Any, *inputs: Any, device: bool | None = None, weighted: bool = False
+    ) -> None:
+        self.graph = as_graph(graph, weighted)
+        self.views = views_of(self.graph)
+        self.backend, self._use = self.views.backend, self.views.activate()
+        if device is None:
+            device = self.views.on_device or any(map(interop.on_gpu, inputs))
+        elif device not in (True, False):
+            raise TypeError(f"device is {device!r}; pass True for CuPy, False for NumPy, or None")
+        self.device = device
+        self.home = interop.result_home(self.backend, device)  # Whose arrays `deliver` returns.
+
+    def __enter__(self) -> Self:
+        self._use.__enter__()
+        return self
+
+    def __exit__(self, kind: Any, *error: Any) -> None:
+        self._use.__exit__(kind, *error)
+        if kind is None:
+            stats.count_call(self.backend.name)
 
     def rules(self, allow: Any, barriers: Any = None, max_depth: int | None = None) -> Rules:
         return read_rules(self.graph, allow, barriers, max_depth)
@@ -34,30 +51,8 @@ class Query(NamedTuple):
         """A result of the backend's, where the caller wants it."""
         return interop.deliver(array, self.backend, self.device)
 
-    @property
-    def home(self) -> Backend:
-        """The backend whose arrays `deliver` returns."""
-        return interop.result_home(self.backend, self.device)
 
-
-@contextmanager
-def query(
-    graph: Any, *inputs: Any, device: bool | None = None, weighted: bool = False
-) -> Iterator[Query]:
-    """A call on a `Graph`, or on a matrix, whose weights are read only if `weighted`.
-
-    With `device=None`, results stay on the GPU if the graph or any of `inputs` came from there.
-    """
-    views = views_of(graph := as_graph(graph, weighted))
-    if device is None:
-        device = views.on_device or any(map(interop.on_gpu, inputs))
-    elif device not in (True, False):
-        raise TypeError(f"device is {device!r}; pass True for CuPy, False for NumPy, or None")
-    elif device and not views.backend.on_gpu:
-        select("cuda")  # Refuse before the work is done.
-    with views.activate() as backend:
-        yield Query(graph, views, backend, device)
-    stats.count_call(backend.name)
+query = Query
 
 
 def read_rules(graph: Graph, allow: Any, barriers: Any, max_depth: int | None) -> Rules:

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from functools import cache
 from math import prod
 from pathlib import Path
@@ -72,7 +72,7 @@ def free_bytes() -> int:
     return max(0, min([available, *_under_process_limits(), *_under_group_limits(available)]))
 
 
-def explain(error: BaseException) -> None:
+def explain(error: BaseException | None) -> None:
     """Raise our MemoryError in place of NumPy's, or of one that says nothing."""
     if not isinstance(error, MemoryError):
         return
@@ -90,10 +90,6 @@ def ran_out() -> MemoryError:
     return MemoryError(f"temporary arrays outgrew the {free_bytes():,} bytes free; {_FREE_SOME}")
 
 
-@contextmanager
-def explained() -> Iterator[None]:
-    try:
-        yield
-    except MemoryError as error:
+class explained(AbstractContextManager[None]):
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         explain(error)
-        raise

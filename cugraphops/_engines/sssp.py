@@ -6,15 +6,8 @@ import numpy as np
 from scipy.sparse.csgraph import dijkstra  # By name, so that `accelerate` leaves it SciPy's.
 
 from .._backends.backend import Backend, Operation
-from .._backends.cuda.backend import Cuda
-from .._backends.cuda.kernels import (
-    ITEM_OFFSETS,
-    TALLIES_BYTES,
-    LevelArgs,
-    PersistentKernel,
-    local_capacity,
-)
-from .._backends.cuda.structs import Buffer, Scratch, Unsigned
+from .._backends.cuda import Buffer, Cuda, LevelArgs, PersistentKernel, Scratch, Unsigned
+from .._backends.cuda.kernels import ITEM_OFFSETS, TALLIES_BYTES
 from .._base.records import Array, Csr, Rules
 from .bfs.predecessors import predecessors
 from .bfs.search import search
@@ -66,8 +59,6 @@ class RelaxArgs(LevelArgs):
     cells: Unsigned
     queue_length: Unsigned
     local_capacity: int
-    piece_shift: int
-    narrow_steps: int
 
 
 _relax = PersistentKernel("sssp/relax.cu", "relax", RelaxArgs)
@@ -103,9 +94,7 @@ def relax(
         many_edges=tuning.window_slack * few_edges,
         cells=keys.size,
         queue_length=queue_length,
-        local_capacity=local_capacity(gpu, entry_bytes),
-        piece_shift=tuning.piece_shift,
-        narrow_steps=tuning.narrow_steps,
+        local_capacity=gpu.local_capacity(entry_bytes),
     )
     _relax.run(gpu, job.define(RULE=rule), tuning.search_levels)
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
@@ -60,18 +59,9 @@ class Views:
         other = Views.of(replace(self.stored, weights=weights), self.backend, False, on_device)
         return replace(other, structure_cache=self.structure_cache, reversed=self.reversed)
 
-    @contextmanager
-    def activate(self) -> Iterator[Backend]:
-        """Work on the backend, while no view can be dropped."""
-        users = self.weighted_cache.users, self.structure_cache.users
-        users[0].append(None)
-        users[1].append(None)
-        try:
-            with self.backend.activate():
-                yield self.backend
-        finally:
-            users[0].pop()
-            users[1].pop()
+    def activate(self) -> _Use:
+        """A context for work on the backend, in which no view can be dropped."""
+        return _Use(self)
 
     def cached(self, name: Hashable, build: Callable[[], V]) -> V:
         """A view of the caller's own. Its `nbytes` tells what dropping it would free."""
@@ -126,3 +116,21 @@ class Views:
             ("degrees", reverse),
             lambda: xp.diff((edges.incoming() if reverse else edges.outgoing).indptr),
         )
+
+
+class _Use:
+    """Not a generator, whose frame would keep the graph in a cycle with any error."""
+
+    def __init__(self, views: Views) -> None:
+        self._views, self._activation = views, views.backend.activate()
+
+    def __enter__(self) -> Backend:
+        self._activation.__enter__()
+        self._views.weighted_cache.users.append(None)
+        self._views.structure_cache.users.append(None)
+        return self._views.backend
+
+    def __exit__(self, *error: Any) -> None:
+        self._views.weighted_cache.users.pop()
+        self._views.structure_cache.users.pop()
+        self._activation.__exit__(*error)

@@ -8,7 +8,7 @@ from importlib.metadata import distribution
 import pytest
 
 from cugraphops._backends.cuda import kernels, sources
-from cugraphops._backends.cuda.backend import Cuda
+from cugraphops._backends.cuda.backend import LOCAL_BYTES, Cuda
 from cugraphops._engines.multi_source import recorders
 from cugraphops._engines.products import jagged
 from tests.engines.variants import ARITHMETIC, KERNELS, variants
@@ -19,7 +19,7 @@ ITEM = f"{kernels.ITEM_OFFSETS} * OFFSET_BYTES"
 #: The sizes that the launchers share with the kernels.
 ASSUMED = [
     f"BLOCK == {kernels.BLOCK} && LARGE_BLOCK == {kernels.LARGE_BLOCK}",
-    f"LOCAL_BYTES == {kernels.LOCAL_BYTES}",
+    f"LOCAL_BYTES == {LOCAL_BYTES}",
     *(f"{mode.name} == {mode.value}" for mode in kernels.Mode),
     *(
         f"3 * sizeof({n}::Tally) <= {kernels.TALLIES_BYTES}"

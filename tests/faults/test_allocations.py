@@ -3,6 +3,7 @@
 import gc
 import re
 import sys
+import weakref
 from contextlib import contextmanager
 from itertools import count
 
@@ -10,6 +11,7 @@ import numpy as np
 import pytest
 
 import cugraphops as cgo
+from cugraphops._model.graph import views_of
 from tests import calls, oracles
 from tests.engines.tunings import register
 
@@ -73,7 +75,9 @@ def failures(name, backend, failing):
             assert number > 0
             return
         assert message is not None
+        edges = weakref.ref(views_of(graph).stored)
         del graph
+        assert edges() is None  # At once, with no cycle through the error's frames.
         yield message
 
 

@@ -1,1 +1,5 @@
-"""The CUDA runtime. Launchers see `backend`, `kernels` and `structs`, which need no CuPy."""
+"""The CUDA runtime. What launchers need is exported here, and imports without CuPy."""
+
+from .backend import Cuda
+from .kernels import Kernel, LevelArgs, PersistentKernel
+from .structs import Buffer, Float32, Int64, Offsets, Scalars, Scratch, Struct, Unsigned

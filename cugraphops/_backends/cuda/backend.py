@@ -9,6 +9,8 @@ from .tuning import Tuning
 if TYPE_CHECKING:
     from .kernels import Kernel
 
+LOCAL_BYTES = 16384  # As in common/phases.cuh.
+
 Shape = int | tuple[int, ...]
 
 
@@ -23,6 +25,10 @@ class Cuda(Backend):
         self.tuning, self.multiprocessors, self.speed = tuning, multiprocessors, speed
         # __launch_bounds__ guarantees that one such block fits on each multiprocessor.
         self.persistent_blocks = min(multiprocessors, tuning.max_blocks)
+
+    def local_capacity(self, item_bytes: int) -> int:
+        """Of a block's queue in shared memory."""
+        return min(self.tuning.local_queue, LOCAL_BYTES // item_bytes)
 
     def empty(self, shape: Shape, dtype: type[T]) -> Buffer[T]:
         return self.xp.empty(shape, dtype)

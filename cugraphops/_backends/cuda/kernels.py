@@ -11,7 +11,6 @@ from .structs import Scratch, Struct, Unsigned
 
 # As in kernels_cu/common. The tests of compilation hold the two to each other.
 BLOCK, LARGE_BLOCK = 256, 1024
-LOCAL_BYTES = 16384
 TALLIES_BYTES = 3 * 256  # Room for any engine's three.
 RANGE_OFFSETS = 2  # The size of a Range, in offsets,
 ITEM_OFFSETS = 4  # and of a Range with what travels beside it: an Entry, a Piece or a RowPart.
@@ -40,11 +39,13 @@ class ReportArgs(Struct):
 
 
 class LevelArgs(Struct):
-    """The fields that `PersistentKernel.run` sets before each launch."""
+    """The fields that `PersistentKernel.run` sets."""
 
     report: Annotated[Scratch, "Report"] | None = None
     level: int = 0  # 0 starts the work, and any other level resumes it.
     stop: int = 0
+    piece_shift: int = 0
+    narrow_steps: int = 0
 
 
 A = TypeVar("A", bound=Struct)
@@ -87,6 +88,7 @@ class PersistentKernel(Kernel[L]):
         and returns where the launch must stop.
         """
         job.report = report = gpu.pinned()
+        job.piece_shift, job.narrow_steps = gpu.tuning.piece_shift, gpu.tuning.narrow_steps
 
         def step(level: int, stop: int) -> tuple[int, bool]:
             job.level, job.stop = level, prepare(level, stop)
@@ -99,8 +101,3 @@ class PersistentKernel(Kernel[L]):
             return reached, finished
 
         return pacing.run(step, most, gpu.speed, limit)
-
-
-def local_capacity(gpu: Cuda, item_bytes: int) -> int:
-    """Of a block's queue in shared memory."""
-    return min(gpu.tuning.local_queue, LOCAL_BYTES // item_bytes)

@@ -1,24 +1,11 @@
 """A kernel's argument: one annotated class gives its packed bytes and its CUDA fields."""
 
 import struct
+import typing
 from collections.abc import Callable
 from functools import cached_property
 from types import NoneType, UnionType
-from typing import (
-    TYPE_CHECKING,
-    Annotated,
-    Any,
-    ClassVar,
-    NamedTuple,
-    Protocol,
-    Self,
-    TypeVar,
-    Union,
-    dataclass_transform,
-    get_args,
-    get_origin,
-    get_type_hints,
-)
+from typing import Annotated, Any, ClassVar, NamedTuple, Protocol, Self, TypeVar, get_args
 
 import numpy as np
 
@@ -32,6 +19,7 @@ Unsigned = Annotated[int, "unsigned"]
 Int64 = Annotated[int, "i64"]
 Float32 = Annotated[float, "float"]
 
+_POINTER = struct.Struct("Q")
 _CODES = {"int": "i", "unsigned": "I", "i64": "q", "u64": "Q", "float": "f", "double": "d"}
 _NAMES: dict[Any, str] = {int: "int", float: "double", np.float64: "double", np.bool_: "bool"}
 _NAMES |= {np.int32: "int", np.uint32: "unsigned", np.int64: "i64", np.uint64: "u64"}
@@ -70,16 +58,18 @@ def _checked_address(element: Any) -> Callable[[Any], int]:
 
 
 def _field(hint: Any, name: str = "", length: int = 0) -> _Field:
-    origin, parts = get_origin(hint), get_args(hint)
-    if origin in (Union, UnionType):
+    origin, parts = typing.get_origin(hint), get_args(hint)
+    if origin in (typing.Union, UnionType):
         return _field(*(part for part in parts if part is not NoneType))
     if origin is Annotated:
         return _field(*parts)
     if origin is list:
         one = _field(parts[0], name)
-        layout = struct.Struct(f"{8 * length}s")
-        pack = lambda items: np.fromiter(map(one.packed, items), np.uint64).tobytes()  # noqa: E731
-        return _Field(f"{one.declaration}[{length}]", layout, 8, pack)
+
+        def packed(items: list[Any]) -> bytes:
+            return np.fromiter(map(one.packed, items), np.uint64).tobytes()
+
+        return _Field(f"{one.declaration}[{length}]", struct.Struct(f"{8 * length}s"), 8, packed)
     if origin is np.ndarray:
         element = get_args(parts[1])[0]
         return _Field(f"{name or _NAMES[element]}* {{}}", _POINTER, 8, _checked_address(element))
@@ -100,10 +90,7 @@ def _frozen(part: "Struct") -> bytes:
     return packed
 
 
-_POINTER = struct.Struct("Q")
-
-
-@dataclass_transform(kw_only_default=True)
+@typing.dataclass_transform(kw_only_default=True)
 class Struct:
     """`FIELDS(NameArgs)` in CUDA declares the fields of the subclass of that name.
 
@@ -121,7 +108,7 @@ class Struct:
         if Struct.by_name.get(cls.__name__, cls).__module__ != cls.__module__:
             raise TypeError(f"there is already a struct {cls.__name__}; choose another name")
         cls._fields, end = {}, 0
-        for name, hint in get_type_hints(cls, include_extras=True).items():
+        for name, hint in typing.get_type_hints(cls, include_extras=True).items():
             if name not in Struct.__annotations__:
                 field = _field(hint)
                 end += -end % field.alignment
@@ -151,7 +138,7 @@ class Struct:
         if field.packed is _frozen and value:
             self.__dict__["macros"] = self.macros | value.macros
 
-    if not TYPE_CHECKING:  # To mypy, this would make any name a field.
+    if not typing.TYPE_CHECKING:  # To mypy, this would make any name a field.
         __setattr__ = _set
 
     def define(self, **macros: object) -> Self:

@@ -6,9 +6,8 @@ import numpy as np
 from scipy.sparse.csgraph import breadth_first_order  # By name, so that it stays SciPy's.
 
 from ..._backends.backend import Backend, Operation
-from ..._backends.cuda.backend import Cuda
-from ..._backends.cuda.kernels import ITEM_OFFSETS, LevelArgs, PersistentKernel
-from ..._backends.cuda.structs import Buffer, Scratch
+from ..._backends.cuda import Buffer, Cuda, LevelArgs, PersistentKernel, Scratch
+from ..._backends.cuda.kernels import ITEM_OFFSETS
 from ..._base.records import Array, Csr
 from ..csr.arguments import GraphArgs, graph_args
 
@@ -29,7 +28,6 @@ class SearchOrderArgs(LevelArgs):
     order: Buffer[np.int32]
     parents: Buffer[np.int32]
     source: int
-    piece_shift: int
 
 
 _search_order = PersistentKernel("bfs/order.cu", "search_order", SearchOrderArgs)
@@ -37,8 +35,7 @@ _search_order = PersistentKernel("bfs/order.cu", "search_order", SearchOrderArgs
 
 @search_order.on(Cuda)
 def _(gpu: Cuda, graph: Csr, source: int) -> tuple[Array, Array]:
-    n, shift = graph.n_rows, gpu.tuning.piece_shift
-    n_pieces = n + (graph.indices.size >> shift)
+    n, n_pieces = graph.n_rows, graph.n_rows + (graph.indices.size >> gpu.tuning.piece_shift)
     job = SearchOrderArgs(
         graph=graph_args(graph),
         claims=gpu.full(n, -1, np.int64),
@@ -48,7 +45,6 @@ def _(gpu: Cuda, graph: Csr, source: int) -> tuple[Array, Array]:
         order=gpu.empty(n, np.int32),
         parents=gpu.full(n, -1, np.int32),
         source=source,
-        piece_shift=shift,
     )
     _search_order.run(gpu, job, gpu.tuning.search_levels)
     return job.order[: int(job.progress[0])], job.parents

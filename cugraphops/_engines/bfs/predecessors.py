@@ -5,9 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from ..._backends.backend import Backend, Operation
-from ..._backends.cuda.backend import Cuda
-from ..._backends.cuda.kernels import Kernel
-from ..._backends.cuda.structs import Buffer
+from ..._backends.cuda import Buffer, Cuda, Kernel
 from ..._base.records import Array, Edges, Rules
 from ..csr.arguments import SegmentedArgs, graph_args, segments_args
 from ..csr.frontiers import expand, pieces

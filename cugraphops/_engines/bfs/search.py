@@ -5,15 +5,17 @@ from typing import Annotated
 import numpy as np
 
 from ..._backends.backend import Backend, Operation
-from ..._backends.cuda.backend import Cuda
-from ..._backends.cuda.kernels import (
-    RANGE_OFFSETS,
-    TALLIES_BYTES,
+from ..._backends.cuda import (
+    Buffer,
+    Cuda,
+    Float32,
+    Int64,
     LevelArgs,
     PersistentKernel,
-    local_capacity,
+    Scratch,
+    Unsigned,
 )
-from ..._backends.cuda.structs import Buffer, Float32, Int64, Scratch, Unsigned
+from ..._backends.cuda.kernels import RANGE_OFFSETS, TALLIES_BYTES
 from ..._base.records import Array, Csr, Edges, Rules
 from ..csr.arguments import GraphArgs, graph_args
 from ..csr.frontiers import expand, pieces, representatives
@@ -68,8 +70,6 @@ class SearchArgs(LevelArgs):
     edges: Int64
     queue_length: Unsigned
     local_capacity: int
-    piece_shift: int
-    narrow_steps: int
     pull_edges: int
     push_nodes: int
     pull_ratio: Float32
@@ -89,9 +89,7 @@ def _plan(gpu: Cuda, graph: Csr) -> SearchArgs:
         edges=m,
         # A level queues each node at most once, and a hub once more for each piece.
         queue_length=n + (m >> tuning.piece_shift),
-        local_capacity=local_capacity(gpu, RANGE_OFFSETS * graph.indptr.itemsize),
-        piece_shift=tuning.piece_shift,
-        narrow_steps=tuning.narrow_steps,
+        local_capacity=gpu.local_capacity(RANGE_OFFSETS * graph.indptr.itemsize),
         pull_edges=n // tuning.pull_share,
         push_nodes=n // tuning.push_share,
         pull_ratio=min(tuning.pull_ratio, tuning.pull_per_degree * mean_degree),

@@ -7,9 +7,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import minimum_spanning_tree  # By name, so that it stays SciPy's.
 
 from ..._backends.backend import Backend, Operation
-from ..._backends.cuda.backend import Cuda
-from ..._backends.cuda.kernels import Kernel
-from ..._backends.cuda.structs import Buffer, Offsets
+from ..._backends.cuda import Buffer, Cuda, Kernel, Offsets
 from ..._base.records import Array, Csr
 from ..csr.arguments import SegmentedArgs, graph_args, segments_args
 from .weak import SetsArgs

@@ -7,9 +7,7 @@ import numpy as np
 
 from ..._backends import budget
 from ..._backends.backend import Backend, Operation
-from ..._backends.cuda.backend import Cuda
-from ..._backends.cuda.kernels import Kernel
-from ..._backends.cuda.structs import Buffer
+from ..._backends.cuda import Buffer, Cuda, Kernel
 from ..._base.records import Array, Csr, Edges, Rules
 from ..bfs.search import closure
 from ..csr.arguments import SegmentedArgs, graph_args, segments_args

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._backends.cuda.backend import Cuda
+from ..._backends.cuda import Cuda
 from ..._base.records import INT32_MAX, Array, Csr
 from .forest import spanning_forest
 from .weak import weak_components

@@ -4,9 +4,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components  # By name, so that it stays SciPy's.
 
 from ..._backends.backend import Backend, Operation
-from ..._backends.cuda.backend import Cuda
-from ..._backends.cuda.kernels import Kernel
-from ..._backends.cuda.structs import Buffer, Struct
+from ..._backends.cuda import Buffer, Cuda, Kernel, Struct
 from ..._base.records import Array, Csr
 from ..csr.arguments import SegmentedArgs, graph_args, segments_args
 

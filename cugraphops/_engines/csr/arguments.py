@@ -4,9 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from ..._backends.cuda.backend import Cuda
-from ..._backends.cuda.kernels import Kernel
-from ..._backends.cuda.structs import Buffer, Offsets, Struct, Unsigned
+from ..._backends.cuda import Buffer, Cuda, Kernel, Offsets, Struct, Unsigned
 from ..._base.records import Array, Csr
 
 _MAX_ENTRIES = 1 << 35  # Their segments are still counted in 32 bits.

@@ -6,9 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from ..._backends.backend import Backend, Operation
-from ..._backends.cuda.backend import Cuda
-from ..._backends.cuda.kernels import Kernel
-from ..._backends.cuda.structs import Buffer, Int64, Struct
+from ..._backends.cuda import Buffer, Cuda, Int64, Kernel, Struct
 from ..._base.cache import bytes_of
 from ..._base.records import Array, Csr, Edges, offset_type
 from .arguments import GraphArgs, graph_args

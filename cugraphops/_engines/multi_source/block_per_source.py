@@ -4,10 +4,8 @@ from typing import Annotated
 
 import numpy as np
 
-from ..._backends.cuda import pacing
-from ..._backends.cuda.backend import Cuda
-from ..._backends.cuda.kernels import LARGE_BLOCK, Kernel, Mode
-from ..._backends.cuda.structs import Buffer, Scratch, Struct
+from ..._backends.cuda import Buffer, Cuda, Kernel, Scratch, Struct, pacing
+from ..._backends.cuda.kernels import LARGE_BLOCK, Mode
 from ..._base.records import Array, Csr, Rules
 from ..csr.arguments import GraphArgs, graph_args
 from .recorders import Counts

@@ -5,9 +5,8 @@ from typing import Annotated
 import numpy as np
 
 from ..._backends.backend import Backend, Operation
-from ..._backends.cuda.backend import Cuda
-from ..._backends.cuda.kernels import MOST_THREADS, Kernel
-from ..._backends.cuda.structs import Buffer, Struct
+from ..._backends.cuda import Buffer, Cuda, Kernel, Struct
+from ..._backends.cuda.kernels import MOST_THREADS
 from ..._base.records import Array, Edges, Rules
 from ..csr.arguments import GraphArgs, SegmentsArgs, graph_args, segments_args
 from ..csr.frontiers import expand, pieces

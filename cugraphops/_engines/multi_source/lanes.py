@@ -4,15 +4,8 @@ from typing import Annotated
 
 import numpy as np
 
-from ..._backends.cuda.backend import Cuda
-from ..._backends.cuda.kernels import (
-    ITEM_OFFSETS,
-    TALLIES_BYTES,
-    LevelArgs,
-    PersistentKernel,
-    local_capacity,
-)
-from ..._backends.cuda.structs import Buffer, Int64, Scratch
+from ..._backends.cuda import Buffer, Cuda, Int64, LevelArgs, PersistentKernel, Scratch
+from ..._backends.cuda.kernels import ITEM_OFFSETS, TALLIES_BYTES
 from ..._base.records import INT32_MAX, Array, Edges, Rules, row_words
 from ..csr.arguments import GraphArgs, SegmentsArgs, graph_args, segments_args
 from .recorders import Counts, DepthPlanes, RecordArgs
@@ -39,11 +32,9 @@ class LanesArgs(LevelArgs):
     n_sources: int
     words: int
     list_capacity: int
-    piece_shift: int
     push_cost: int
     mark_cost: int
-    local_capacity: int  # This and the rest serve only where levels need not be exact.
-    narrow_steps: int
+    local_capacity: int  # This and the next serve only where levels need not be exact.
     sweep_run: int
 
 
@@ -96,11 +87,9 @@ def spread(
         n_sources=0 if sources is None else sources.size,
         words=words,
         list_capacity=list_capacity,
-        piece_shift=tuning.piece_shift,
         push_cost=tuning.push_cost,
         mark_cost=tuning.mark_cost,
-        local_capacity=local_capacity(gpu, item_bytes),
-        narrow_steps=tuning.narrow_steps,
+        local_capacity=gpu.local_capacity(item_bytes),
         sweep_run=tuning.sweep_run,
     ).define(VECTOR=vector_words(words), EXACT=int(exact))
 

@@ -4,9 +4,8 @@ from typing import Annotated
 
 import numpy as np
 
-from ..._backends.cuda.backend import Cuda
-from ..._backends.cuda.kernels import BLOCK, Kernel
-from ..._backends.cuda.structs import Buffer, Struct
+from ..._backends.cuda import Buffer, Cuda, Kernel, Struct
+from ..._backends.cuda.kernels import BLOCK
 from ..._base.records import row_words
 
 MAX_PLANES = 32

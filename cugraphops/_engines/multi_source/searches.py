@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..._backends.backend import Backend, Operation
-from ..._backends.cuda.backend import Cuda
+from ..._backends.cuda import Cuda
 from ..._base.records import Array, Csr, Edges, Rules
 from . import block_per_source, lanes
 from .on_host import Level, spread, whole_rows

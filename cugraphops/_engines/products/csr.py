@@ -1,8 +1,8 @@
 """The product with a sparse matrix."""
 
 from ..._backends.backend import Backend, Operation
-from ..._backends.cuda.backend import Cuda
-from ..._backends.cuda.kernels import MOST_THREADS, Kernel
+from ..._backends.cuda import Cuda, Kernel
+from ..._backends.cuda.kernels import MOST_THREADS
 from ..._base.records import Array, Csr, Product
 from . import jagged
 from .jagged import CsrProductArgs

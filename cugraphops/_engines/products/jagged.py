@@ -4,9 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from ..._backends.cuda.backend import Cuda
-from ..._backends.cuda.kernels import Kernel
-from ..._backends.cuda.structs import Buffer, Offsets, Scalars, Struct
+from ..._backends.cuda import Buffer, Cuda, Kernel, Offsets, Scalars, Struct
 from ..._base.cache import bytes_of
 from ..._base.records import INT32_MAX, Array, Csr
 from ..csr.arguments import cut_rows, offset_bytes

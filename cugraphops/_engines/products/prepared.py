@@ -7,8 +7,7 @@ from typing import Annotated, Generic, TypeVar
 
 import numpy as np
 
-from ..._backends.cuda.backend import Cuda
-from ..._backends.cuda.structs import Int64, Scalars, Scratch, Struct
+from ..._backends.cuda import Cuda, Int64, Scalars, Scratch, Struct
 from ..._base.records import Array, Product
 
 _SCALARS = {"f": "Float32", "d": "double", "F": "Complex64", "D": "Complex128"}

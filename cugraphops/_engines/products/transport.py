@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..._backends.backend import Backend, Operation
-from ..._backends.cuda.backend import Cuda
-from ..._backends.cuda.kernels import BLOCK, Kernel
+from ..._backends.cuda import Cuda, Kernel
+from ..._backends.cuda.kernels import BLOCK
 from ..._base.records import Product
 from .prepared import GpuProduct, OperandArgs, on_host
 
