@@ -4,6 +4,7 @@ The functions defined here take a `Graph` or a CuPy matrix too. The rest are Sci
 `Graph` as its `to_scipy()`.
 """
 
+# ruff: noqa: F401
 import typing as _typing
 
 from scipy.sparse import csgraph as _scipy
@@ -14,20 +15,8 @@ from ._paths import bellman_ford, dijkstra, floyd_warshall, johnson, shortest_pa
 from ._trees import breadth_first_order, breadth_first_tree, minimum_spanning_tree
 from ._yen import yen
 
-_OURS = (
-    bellman_ford,
-    breadth_first_order,
-    breadth_first_tree,
-    connected_components,
-    dijkstra,
-    floyd_warshall,
-    johnson,
-    minimum_spanning_tree,
-    shortest_path,
-    yen,
-)
-
 __all__ = list(_scipy.__all__)
+_OURS = [globals()[name] for name in __all__ if name in globals()]  # Those imported above.
 globals().update({name: _scipys(name) for name in __all__ if name not in globals()})
 
 if _typing.TYPE_CHECKING:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import nullcontext
+from types import SimpleNamespace
 from typing import Any
 
 from scipy import sparse
@@ -12,6 +13,9 @@ from .._backends.dispatch import select
 from .._base.records import Csr
 from ._costs import Work, estimate
 from ._input import Input
+
+#: SciPy's own functions, which `accelerate` goes on to replace in SciPy's module.
+original = SimpleNamespace(**vars(sparse.csgraph))
 
 
 def from_scipy(result: Any, graph: Input) -> Any:
@@ -42,6 +46,5 @@ def answer(
             return on_backend(backend)
 
     holder = held.backend if held else select(None) if graph.on_device else None
-    return choice.answer(
-        function, estimate(work, n, m), holder, if_it_fits, lambda: from_scipy(in_scipy(), graph)
-    )
+    gain = estimate(work, n, m)
+    return choice.answer(function, gain, holder, if_it_fits, lambda: from_scipy(in_scipy(), graph))

@@ -29,19 +29,20 @@ class Arcs:
         return Arcs(self.n, self.tails[kept], self.heads[kept], self.weights[kept])
 
     @cached_property
-    def grain(self) -> float:
+    def error_bound(self) -> float:
         """A power of two that exceeds the rounding error of any addition along a path."""
         return math.ulp(8 * np.abs(self.weights).sum(where=self.weights > -np.inf))
 
     @property
-    def is_bottomless(self) -> bool:
+    def can_overflow(self) -> bool:
         """Whether a sum along a path could be -inf."""
         return bool(np.minimum(self.weights, 0).sum() == -np.inf)
 
     @cached_property
     def adds_exactly(self) -> bool:
         """Whether no sum along a path is rounded, as with small whole numbers."""
-        return np.array_equal(np.floor(self.weights / self.grain) * self.grain, self.weights)
+        unit = self.error_bound
+        return np.array_equal(np.floor(self.weights / unit) * unit, self.weights)
 
     @cached_property
     def _indptr(self) -> np.ndarray:

@@ -5,13 +5,12 @@ from typing import Any
 import numpy as np
 import scipy
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components as scipy_components
 
 from .._backends.backend import Backend
 from .._engines.components.strong import strong_components
 from .._engines.components.weak import number_components, weak_components
 from . import _costs
-from ._answer import answer
+from ._answer import answer, original
 from ._input import read
 
 _HANGS_ON_REPEATS = np.lib.NumpyVersion(scipy.__version__) < "1.18.0"
@@ -50,18 +49,17 @@ def connected_components(
     def on_backend(backend: Backend) -> Any:
         # Neither the edges' order nor their reversal changes the components.
         edges = graph.views(backend, directed=False, weighted=False, dtype=None).as_stored.edges()
-        smallest = (
-            strong_components(backend, edges)
-            if strong
-            else weak_components(backend, edges.outgoing)
-        )
+        if strong:
+            smallest = strong_components(backend, edges)
+        else:
+            smallest = weak_components(backend, edges.outgoing)
         count, labels = number_components(backend, smallest)
         return (count, graph.deliver(labels, backend)) if return_labels else count
 
     def in_scipy() -> Any:
         matrix = graph.for_scipy()
         matrix = _without_repeats(matrix) if strong and _HANGS_ON_REPEATS else matrix
-        return scipy_components(matrix, directed, connection, return_labels)
+        return original.connected_components(matrix, directed, connection, return_labels)
 
     work = _costs.Work(_costs.STRONG if strong else _costs.WEAK)
     return answer("connected_components", graph, work, on_backend, in_scipy)

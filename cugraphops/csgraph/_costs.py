@@ -17,8 +17,8 @@ class Task(NamedTuple):
     bytes_per_node: int  # The least that it holds while it works.
 
 
-# SciPy's costs are those of graphs that fit its caches, so a doubt goes its way. The GPU's are
-# an H100's.
+# SciPy's costs are those of graphs that fit its caches, so a close call goes to SciPy. The GPU's
+# are an H100's.
 ORDER = Task(8, 2, 1.1e6, 8e3, 4, 32)
 HOPS = Task(60, 5, 1.5e6, 2e3, 4, 20)
 DISTANCES = Task(70, 12, 1.8e6, 4e3, 12, 48)
@@ -30,7 +30,7 @@ _BYTES_PER_NS = 6  # Either way between host and GPU.
 _LIMITED_SHARE = 0.1  # Of its work that SciPy is taken to do under a `limit`.
 # A square mesh is about this many times the root of its nodes over their degree deep.
 _MESH_DEPTH = 3  # A graph is priced as one,
-_PATIENCE = 18e3  # and given up after this long for each unit of the root of its nodes.
+_TIME_LIMIT = 18e3  # and given up after this long for each unit of the root of its nodes.
 
 
 class Work(NamedTuple):
@@ -47,5 +47,5 @@ def estimate(work: Work, n: int, m: int) -> Estimate:
     transfers = (task.bytes_per_entry * m + 4 * n + 8 * n * work.searches) / _BYTES_PER_NS
     gpu = task.gpu_fixed + transfers + task.gpu_per_level * _MESH_DEPTH * n / sqrt(max(m, 4 * n, 1))
     saving = scipy * (_LIMITED_SHARE if work.limited else 1) + work.scipy_steps - gpu
-    patience = work.searches * sqrt(n) * _PATIENCE
-    return Estimate(saving, int(patience / task.gpu_per_level) if task.gpu_per_level else None)
+    time_limit = work.searches * sqrt(n) * _TIME_LIMIT
+    return Estimate(saving, int(time_limit / task.gpu_per_level) if task.gpu_per_level else None)

@@ -42,9 +42,7 @@ class Input(ABC):
         """A host matrix with sound indices."""
 
     @abstractmethod
-    def views(
-        self, backend: Backend, directed: bool, weighted: bool, dtype: Any = np.float64
-    ) -> Views:
+    def views(self, backend: Backend, directed: bool, weighted: bool, dtype: Any = float) -> Views:
         """The entries in the order that SciPy would give them, after its cast to `dtype`."""
 
     @abstractmethod
@@ -58,9 +56,8 @@ class Input(ABC):
         """A sparse matrix, array or pydata array, after the input."""
         fields = ("indptr", "indices", "weights")
         moved = replace(matrix, **{f: self.deliver(getattr(matrix, f), backend) for f in fields})
-        library = (
-            sys.modules["cupyx.scipy.sparse"] if matrices.is_cupy_sparse(self.given) else sparse
-        )
+        is_cupys = matrices.is_cupy_sparse(self.given)
+        library = sys.modules["cupyx.scipy.sparse"] if is_cupys else sparse
         result = result_home(backend, self.on_device).sparse_array(moved)
         # SciPy plans to remove the matrix classes.
         legacy = (getattr(library, "spmatrix", ()), also_legacy)
@@ -97,13 +94,11 @@ class MatrixInput(Input):
         self.given, self.on_device = given, matrices.matrix_on_gpu(given)
         is_sparse = sparse.issparse(given) or matrices.is_cupy_sparse(given) or _is_pydata(given)
         matrix = self._matrix = given if is_sparse else _c_ordered(given)
-        if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1]:
-            raise ValueError(
-                f"csgraph has shape {matrix.shape}; pass a square matrix or a cgo.Graph"
-            )
+        if len(shape := matrix.shape) != 2 or shape[0] != shape[1]:
+            raise ValueError(f"csgraph has shape {shape}; pass a square matrix or a cgo.Graph")
         if matrix.dtype.kind in "SU":
             raise TypeError(f"csgraph holds text, {reprlib.repr(given)}; pass a matrix of numbers")
-        self.n = matrix.shape[0]
+        self.n = shape[0]
         if is_sparse:
             self.n_entries = matrix.nnz
         else:
@@ -118,21 +113,16 @@ class MatrixInput(Input):
     def _compressed(self, directed: bool, dtype: Any) -> Any:
         """What a backend can take as it is, or else SciPy's conversion."""
         matrix = self._matrix
+        is_compressed = sparse.issparse(matrix) and matrix.format in ("csr", "csc")
         if matrices.is_cupy_sparse(matrix):
             if matrix.format == "dia":
                 matrix = floats.to_csr(matrix)  # Drops stored zeros.
-        elif not (
-            sparse.issparse(matrix)
-            and matrix.format in ("csr", "csc")
-            and matrix.dtype.char in _PLAIN_DTYPES
-        ):
+        elif not (is_compressed and matrix.dtype.char in _PLAIN_DTYPES):
             dtype = dtype or matrix.dtype
             return validate_graph(self.for_scipy(), directed, dtype, dense_output=False)
         return matrix.T if matrix.format == "csc" and not directed else matrix
 
-    def views(
-        self, backend: Backend, directed: bool, weighted: bool, dtype: Any = np.float64
-    ) -> Views:
+    def views(self, backend: Backend, directed: bool, weighted: bool, dtype: Any = float) -> Views:
         matrix = self._last_read = self._compressed(directed, dtype)
         self.merge = None if matrix.dtype == np.float64 else "sum"
         rows = matrices.from_matrix(matrix, backend, square=True, weighted=weighted)

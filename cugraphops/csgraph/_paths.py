@@ -1,30 +1,26 @@
 """SciPy's five ways to ask for shortest paths, which are one on a backend."""
 
 import reprlib
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import NegativeCycleError
-from scipy.sparse.csgraph import bellman_ford as scipy_bellman_ford
-from scipy.sparse.csgraph import dijkstra as scipy_dijkstra
-from scipy.sparse.csgraph import floyd_warshall as scipy_floyd_warshall
-from scipy.sparse.csgraph import johnson as scipy_johnson
-from scipy.sparse.csgraph import shortest_path as scipy_shortest_path
 
 from .._auto.choice import Declined
 from .._backends.backend import Backend
 from .._backends.dispatch import select
 from . import _costs, _reweighting
-from ._answer import answer
+from ._answer import answer, original
 from ._arcs import Arcs, arcs_of
 from ._input import Input, for_numpy, has_negative, read, scipy_rows, validate_graph
 from ._pitfalls import plainly_suits_dijkstra, suits_scipy
 from ._searches import Request, require_room, shortest_paths
 
 _METHODS = ("auto", "FW", "D", "BF", "J")
+_METHOD_OF = {"dijkstra": "D", "bellman_ford": "BF", "johnson": "J", "shortest_path": "J"}
+_SHARED = ("directed", "return_predecessors", "unweighted")
 
 
 def start_nodes(indices: Any, n: int) -> np.ndarray:
@@ -36,10 +32,8 @@ def start_nodes(indices: Any, n: int) -> np.ndarray:
         try:
             nodes = np.array([int(node) for node in nodes.flat], object).reshape(nodes.shape)
         except (TypeError, ValueError) as error:
-            message = (
-                f"indices is {reprlib.repr(indices)}; pass a node's number or an array of them"
-            )
-            raise type(error)(message) from None
+            remedy = "pass a node's number or an array of them"
+            raise type(error)(f"indices is {reprlib.repr(indices)}; {remedy}") from None
     for extreme in (nodes.min(), nodes.max()) if nodes.size else ():
         if not -n <= extreme < n:
             raise ValueError(f"indices out of range: {extreme} is not a node from 0 to {n - 1}")
@@ -48,7 +42,7 @@ def start_nodes(indices: Any, n: int) -> np.ndarray:
     return nodes
 
 
-def _doubtful_arcs(matrix: Any, request: Request, method: str) -> Arcs | None:
+def _arcs_to_check(matrix: Any, request: Request, method: str) -> Arcs | None:
     """The edges as SciPy's method reads them, unless no negative one can trouble it."""
     if request.unweighted:
         return None
@@ -65,15 +59,22 @@ def _doubtful_arcs(matrix: Any, request: Request, method: str) -> Arcs | None:
     return arcs_of(matrix, request.directed)
 
 
-def _answer(
-    function: str,
-    graph: Input,
-    request: Request,
-    method: str,
-    in_scipy: Callable[[Any], Any],
-    sweeps: int = 0,
-) -> Any:
-    """`method` is SciPy's if a weight is negative, and `sweeps` its extra passes in any case."""
+def _answer(function: str, graph: Input, request: Request, sweeps: int = 0, **options: Any) -> Any:
+    """Answer for the function of this name, whose SciPy version makes `sweeps` extra passes.
+
+    `options` are what that version takes besides the three arguments that all five share.
+    """
+    options |= {name: getattr(request, name) for name in _SHARED}
+    # The method that SciPy would use if a weight is negative.
+    method = "FW" if request.as_floyd_warshall else _METHOD_OF[function]
+
+    def in_scipy(matrix: Any) -> Any:
+        try:
+            return getattr(original, function)(matrix, **options)
+        except NegativeCycleError:
+            if method != "BF" or has_negative(matrix.data):
+                raise
+        return original.dijkstra(matrix, **options)  # SciPy took a rounding error for a cycle.
 
     def on_backend(backend: Backend) -> Any:
         refused = sparse.issparse(graph.given) and graph.given.format not in ("csr", "csc", "lil")
@@ -86,7 +87,7 @@ def _answer(
         matrix = graph.for_scipy()
         if not request.as_floyd_warshall:
             matrix = scipy_rows(matrix, request.directed)
-        arcs = _doubtful_arcs(matrix, request, method)
+        arcs = _arcs_to_check(matrix, request, method)
         if arcs is None:
             return in_scipy(matrix)
         if method in ("D", "BF"):  # The others refuse a negative cycle wherever it is.
@@ -131,23 +132,10 @@ def shortest_path(
         named = {"D": dijkstra, "BF": bellman_ford, "J": johnson}[method]
         return named(csgraph, directed, indices, return_predecessors, unweighted)
     graph = read(csgraph)
-    request = Request(
-        directed,
-        start_nodes(indices, graph.n),
-        return_predecessors,
-        unweighted,
-        as_floyd_warshall=indices is None and 4 * graph.n_entries >= graph.n**2,
-    )
-
-    def in_scipy(matrix: Any) -> Any:
-        starts = None if indices is None else request.indices
-        return scipy_shortest_path(
-            matrix, method, directed, return_predecessors, unweighted, indices=starts
-        )
-
-    return _answer(
-        "shortest_path", graph, request, "FW" if request.as_floyd_warshall else "J", in_scipy
-    )
+    starts = start_nodes(indices, graph.n)
+    dense = indices is None and 4 * graph.n_entries >= graph.n**2
+    request = Request(directed, starts, return_predecessors, unweighted, as_floyd_warshall=dense)
+    return _answer("shortest_path", graph, request, indices=None if indices is None else starts)
 
 
 def dijkstra(
@@ -174,15 +162,9 @@ def dijkstra(
         raise TypeError(f"limit is {reprlib.repr(limit)}; pass a number, or numpy.inf for none")
     if limit < 0:
         raise ValueError(f"limit must be >= 0, not {limit}")
-    starts = start_nodes(indices, graph.n)
-    request = Request(directed, starts, return_predecessors, unweighted, float(limit), min_only)
-
-    def in_scipy(matrix: Any) -> Any:
-        return scipy_dijkstra(
-            matrix, directed, starts, return_predecessors, unweighted, request.limit, min_only
-        )
-
-    return _answer("dijkstra", graph, request, "D", in_scipy)
+    starts, limit = start_nodes(indices, graph.n), float(limit)
+    request = Request(directed, starts, return_predecessors, unweighted, limit, min_only)
+    return _answer("dijkstra", graph, request, indices=starts, limit=limit, min_only=min_only)
 
 
 def bellman_ford(
@@ -199,19 +181,8 @@ def bellman_ford(
     """
     graph = read(csgraph)
     request = Request(directed, start_nodes(indices, graph.n), return_predecessors, unweighted)
-    arguments = (directed, request.indices, return_predecessors, unweighted)
-
-    def in_scipy(matrix: Any) -> Any:
-        try:
-            return scipy_bellman_ford(matrix, *arguments)
-        except NegativeCycleError:
-            if has_negative(matrix.data):
-                raise
-        return scipy_dijkstra(matrix, *arguments)  # SciPy took a rounding error for a cycle.
-
-    return _answer(
-        "bellman_ford", graph, request, "BF", in_scipy, sweeps=graph.n * request.indices.size
-    )
+    sweeps = graph.n * request.indices.size
+    return _answer("bellman_ford", graph, request, sweeps, indices=request.indices)
 
 
 def johnson(
@@ -228,11 +199,7 @@ def johnson(
     """
     graph = read(csgraph)
     request = Request(directed, start_nodes(indices, graph.n), return_predecessors, unweighted)
-    arguments = (directed, request.indices, return_predecessors, unweighted)
-    sweeps = 0 if unweighted else graph.n
-    return _answer(
-        "johnson", graph, request, "J", lambda matrix: scipy_johnson(matrix, *arguments), sweeps
-    )
+    return _answer("johnson", graph, request, 0 if unweighted else graph.n, indices=request.indices)
 
 
 def floyd_warshall(
@@ -252,11 +219,4 @@ def floyd_warshall(
     graph = read(csgraph)
     every_node = start_nodes(None, graph.n)
     request = Request(directed, every_node, return_predecessors, unweighted, as_floyd_warshall=True)
-    arguments = (directed, return_predecessors, unweighted)
-    return _answer(
-        "floyd_warshall",
-        graph,
-        request,
-        "FW",
-        lambda matrix: scipy_floyd_warshall(matrix, *arguments),
-    )
+    return _answer("floyd_warshall", graph, request)

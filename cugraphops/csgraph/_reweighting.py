@@ -4,8 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
-from scipy.sparse.csgraph import NegativeCycleError
-from scipy.sparse.csgraph import yen as scipy_yen
+from scipy.sparse.csgraph import NegativeCycleError, yen
 
 from ._arcs import Arcs
 from ._forest import Forest, negative_cycle
@@ -22,8 +21,8 @@ def _potentials(arcs: Arcs) -> np.ndarray:
     """The least distance to each node from anywhere."""
     cycles, forest = arcs.on_cycles, Forest(arcs.n, slice(None))
     _refuse_negative_loops(cycles)
-    if (bottomless := cycles.tails[cycles.weights == -np.inf]).size:
-        raise negative_cycle(bottomless[0])
+    if (infinite := cycles.tails[cycles.weights == -np.inf]).size:
+        raise negative_cycle(infinite[0])
     # Cycles first, so that the rounding of large weights elsewhere hides none.
     forest.settle(cycles, cycles.adds_exactly)
     return forest.settle(arcs, arcs.adds_exactly)
@@ -31,7 +30,7 @@ def _potentials(arcs: Arcs) -> np.ndarray:
 
 def _costs(arcs: Arcs, potentials: np.ndarray) -> np.ndarray:
     """Weights that rank the paths between two nodes alike, and are never negative."""
-    if arcs.is_bottomless:
+    if arcs.can_overflow:
         raise ValueError("the negative weights add up to -inf; pass smaller, finite weights")
     return np.maximum(arcs.weights + (potentials[arcs.tails] - potentials[arcs.heads]), 0)
 
@@ -86,7 +85,7 @@ def shortest_paths(arcs: Arcs, request: Request) -> Any:
 @np.errstate(all="ignore")
 def k_shortest_paths(arcs: Arcs, source: int, sink: int, k: int) -> tuple[np.ndarray, np.ndarray]:
     matrix = arcs.matrix(_costs(arcs, _potentials(arcs)))
-    _, paths = scipy_yen(matrix, source, sink, k, return_predecessors=True)
+    _, paths = yen(matrix, source, sink, k, return_predecessors=True)
     lengths = np.array([math.fsum(arcs.weights[path[arcs.heads] == arcs.tails]) for path in paths])
     order = lengths.argsort(kind="stable")
     return lengths[order], paths[order]

@@ -4,9 +4,6 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import breadth_first_order as scipy_order
-from scipy.sparse.csgraph import breadth_first_tree as scipy_tree
-from scipy.sparse.csgraph import minimum_spanning_tree as scipy_spanning_tree
 
 from .._backends.backend import Backend
 from .._base.records import Array, Csr
@@ -14,7 +11,7 @@ from .._engines.bfs.order import search_order
 from .._engines.components.forest import spanning_forest
 from .._engines.csr.building import entry_rows, from_entries, merged
 from . import _costs
-from ._answer import answer
+from ._answer import answer, original
 from ._input import one_node, read, scipy_rows
 from ._searches import with_sentinel
 
@@ -45,7 +42,7 @@ def breadth_first_order(
         return order, graph.deliver(with_sentinel(parents, backend), backend)
 
     def in_scipy() -> Any:
-        return scipy_order(graph.for_scipy(), start, directed, return_predecessors)
+        return original.breadth_first_order(graph.for_scipy(), start, directed, return_predecessors)
 
     return answer("breadth_first_order", graph, _costs.Work(_costs.ORDER), on_backend, in_scipy)
 
@@ -89,7 +86,7 @@ def breadth_first_tree(csgraph: Any, i_start: int, directed: bool = True) -> Any
         return graph.deliver_matrix(tree, backend)
 
     def in_scipy() -> Any:
-        return scipy_tree(graph.for_scipy(), start, directed)
+        return original.breadth_first_tree(graph.for_scipy(), start, directed)
 
     return answer("breadth_first_tree", graph, _costs.Work(_costs.ORDER), on_backend, in_scipy)
 
@@ -116,6 +113,7 @@ def minimum_spanning_tree(csgraph: Any, overwrite: bool = False) -> Any:
 
     def in_scipy() -> Any:
         matrix = graph.for_scipy()
-        return scipy_spanning_tree(scipy_rows(matrix, True) if sparse.issparse(matrix) else matrix)
+        matrix = scipy_rows(matrix, True) if sparse.issparse(matrix) else matrix
+        return original.minimum_spanning_tree(matrix)
 
     return answer("minimum_spanning_tree", graph, _costs.Work(_costs.FOREST), on_backend, in_scipy)

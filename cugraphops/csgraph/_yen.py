@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import yen as scipy_yen
 
 from .._auto.choice import leave_to_scipy
-from ._answer import from_scipy
+from ._answer import from_scipy, original
 from ._arcs import arcs_of
 from ._input import has_negative, one_node, read, scipy_rows
 from ._pitfalls import suits_scipy
@@ -51,6 +50,6 @@ def yen(
             lengths, paths = k_shortest_paths(arcs, *ends, K)
             return (lengths, paths) if return_predecessors else lengths
         options = {"directed": directed, "return_predecessors": return_predecessors}
-        return scipy_yen(matrix, *ends, K, **options)
+        return original.yen(matrix, *ends, K, **options)
 
     return from_scipy(leave_to_scipy("yen", "it has no kernel", on_host), graph)
