@@ -1,7 +1,7 @@
 """The searches whose small results come back to the client."""
 
 from collections import deque
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from contextlib import closing
 from typing import Any
 
@@ -14,28 +14,20 @@ from .._backends.dispatch import select
 from . import _job
 
 
-def _batches(
-    client: Any,
-    search: Callable[..., Any],
-    graph: Any,
-    starts: np.ndarray,
-    batch_size: Any,
-    options: dict[str, Any],
-) -> Generator[tuple[int, Any], None, None]:
+def _batches(job: _job.Job, batch_size: Any) -> Generator[tuple[int, Any], None, None]:
     """Each batch's first position and its result, in order. Closing it cancels the rest."""
     from tqdm.auto import tqdm
 
     from ._broadcast import name_of
 
-    size = _job.choose_batch_size(client, batch_size, starts.size, _job.WORD_OF_SOURCES)
-    hidden = not options.pop("progress", False)
-    lease = _job.submit(client, graph, search, options)
+    client, starts = job.client, job.sources
+    size = job.sources_per_task(batch_size, _job.WORD_OF_SOURCES)
+    hidden = not job.options.pop("progress", False)
+    lease, key = job.submit(), job.search.__name__
     firsts = range(0, max(starts.size, 1), size)
     batches = [starts[first : first + size] for first in firsts]
     # Tasks that depended on the lease would all be drawn to the worker that holds it.
-    pending = deque(
-        client.map(_job.run, batches, job_name=name_of(lease), key=search.__name__, pure=False)
-    )
+    pending = deque(client.map(_job.run, batches, job_name=name_of(lease), key=key, pure=False))
     try:
         with tqdm(total=starts.size, unit="source", disable=hidden) as bar:
             for first, batch in zip(firsts, batches, strict=True):
@@ -64,9 +56,8 @@ def reachability(
     _job.check_call(client, local.reachability, options)
     limit = optional_count(options.get("max_findings"), "max_findings")
     parts, total, truncated = [], 0, False
-    graph, starts, options = _job.read_traversal(graph, sources, options | {"sinks": sinks})
-    batches = _batches(client, local.reachability, graph, starts, batch_size, options)
-    with closing(batches):
+    job = _job.traversal(client, local.reachability, graph, sources, options | {"sinks": sinks})
+    with closing(_batches(job, batch_size)) as batches:
         for first, found in batches:
             parts.append((found.source, found.sink, found.depth, found.source_index + first))
             total += len(found)
@@ -85,7 +76,6 @@ def depth_counts(
     `options` are its own.
     """
     _job.check_call(client, local.depth_counts, options)
-    graph, starts, options = _job.read_traversal(graph, sources, options)
-    batches = _batches(client, local.depth_counts, graph, starts, batch_size, options)
-    with closing(batches):
-        return local.stack_counts((part for _, part in batches), starts.size, select("numpy"))
+    job = _job.traversal(client, local.depth_counts, graph, sources, options)
+    with closing(_batches(job, batch_size)) as batches:
+        return local.stack_counts((part for _, part in batches), job.sources.size, select("numpy"))

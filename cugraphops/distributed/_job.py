@@ -21,36 +21,42 @@ _BATCHES_PER_THREAD = 4  # So that the workers finish together.
 _MOST_SOURCES = 4096  # Enough that, on a GPU too, a batch outweighs what Dask adds to it.
 WORD_OF_SOURCES = 64  # Fewer sources cost the bit lanes as much.
 CHUNK_BYTES = 1 << 27  # Dask's own default.
-_NODE_OPTIONS = ("barriers", "sinks", "targets")
-
-
-class Job(NamedTuple):
-    search: Callable[..., Any]  # search(graph, sources, **options)
-    options: dict[str, Any]
-    graph_name: str
-    backwards: bool
 
 
 def run(sources: np.ndarray, job_name: str) -> Any:
     from ._broadcast import fetch
 
-    job = fetch(job_name)
-    graph = fetch(job.graph_name)
-    return job.search(graph.T if job.backwards else graph, sources, **job.options)
+    search, options, graph_name, backwards = fetch(job_name)
+    graph = fetch(graph_name)
+    return search(graph.T if backwards else graph, sources, **options)
 
 
-def submit(client: Any, graph: Graph, search: Callable[..., Any], options: dict[str, Any]) -> Any:
-    """Place a job, and its graph unless the cluster has it or its reverse. Returns the lease."""
-    from ._broadcast import name_of, place
+class Job(NamedTuple):
+    client: Any
+    search: Callable[..., Any]  # search(graph, sources, **options)
+    graph: Graph
+    sources: np.ndarray
+    options: dict[str, Any]
 
-    views = views_of(graph)
-    leases: dict[str, Any] = views.kept.get("leases", dict)
-    with views.kept.get("sending", Lock).held:
-        if client.id not in leases or leases[client.id].cancelled():  # As a restart leaves it.
-            # Workers search by number, and may not even be able to load the names.
-            leases[client.id] = place(client, assemble(views.as_stored, graph.kind_names))
-        lease = leases[client.id]
-    return place(client, Job(search, options, name_of(lease), views.reversed), lease)
+    def submit(self) -> Any:
+        """Place the job, and its graph unless the cluster has it or its reverse. Gives a lease."""
+        from ._broadcast import name_of, place
+
+        client, views = self.client, views_of(self.graph)
+        leases: dict[str, Any] = views.kept.get("leases", dict)
+        with views.kept.get("sending", Lock).held:
+            if client.id not in leases or leases[client.id].cancelled():  # As a restart leaves it.
+                # Workers search by number, and may not even be able to load the names.
+                leases[client.id] = place(client, assemble(views.as_stored, self.graph.kind_names))
+            lease = leases[client.id]
+        return place(client, (self.search, self.options, name_of(lease), views.reversed), lease)
+
+    def sources_per_task(self, asked: Any, fewest: int, row_bytes: int = 0) -> int:
+        if asked is not None:
+            return checks.whole_number(asked, "batch_size", lowest=1)
+        threads = max(1, sum(self.client.nthreads().values()))
+        share = -(-self.sources.size // (_BATCHES_PER_THREAD * threads * fewest)) * fewest
+        return batch_size(CHUNK_BYTES, row_bytes, min(share, _MOST_SOURCES))
 
 
 def is_closed(client: Any) -> bool:
@@ -60,39 +66,25 @@ def is_closed(client: Any) -> bool:
 def check_call(client: Any, like: Callable[..., Any], options: dict[str, Any], *not_: str) -> None:
     """Refuse a wrong client, and any option that is not one of `like`'s or is among `not_`."""
     if not hasattr(client, "register_plugin") or client.asynchronous:
-        raise TypeError(
-            f"client is {reprlib.repr(client)}; pass a synchronous dask.distributed.Client first"
-        )
+        remedy = "pass a synchronous dask.distributed.Client first"
+        raise TypeError(f"client is {reprlib.repr(client)}; {remedy}")
     if is_closed(client):
         raise ValueError("client is closed; make the call inside its `with` block, or open another")
     given_apart = ("graph", "csgraph", "sources", "sinks", "indices", *not_)
     known = [name for name in signature(like).parameters if name not in given_apart]
     if unknown := [name for name in options if name not in known]:
-        raise TypeError(
-            f"{like.__name__} takes no {unknown[0]}= on a cluster; its options are {known}"
-        )
+        cause = f"{like.__name__} takes no {unknown[0]}= on a cluster"
+        raise TypeError(f"{cause}; its options are {known}")
 
 
-def read_traversal(
-    graph: Any, sources: Any, options: dict[str, Any]
-) -> tuple[Graph, np.ndarray, dict[str, Any]]:
-    """The arguments, checked, in forms that a worker without a GPU can load."""
+def traversal(client: Any, search: Any, graph: Any, sources: Any, options: dict[str, Any]) -> Job:
+    """The job of a search by hops, checked, in forms that a worker without a GPU can load."""
     with use_backend("numpy"):  # A matrix is only passing through.
         graph = as_graph(graph)
     rules = read_rules(graph, options.get("allow"), None, options.get("max_depth"))
     checked = options | {"allow": rules.allow, "max_depth": rules.max_depth}
     read_match_calls(views_of(graph), options.get("match_calls", False))
-    for name in _NODE_OPTIONS:
+    for name in ("barriers", "sinks", "targets"):
         if name in options and (name == "sinks" or options[name] is not None):
             checked[name] = to_host(node_list(options[name], graph, name))
-    return graph, to_host(node_list(sources, graph, "sources")), checked
-
-
-def choose_batch_size(
-    client: Any, asked: Any, n_sources: int, fewest: int, row_bytes: int = 0
-) -> int:
-    if asked is not None:
-        return checks.whole_number(asked, "batch_size", lowest=1)
-    threads = max(1, sum(client.nthreads().values()))
-    share = -(-n_sources // (_BATCHES_PER_THREAD * threads * fewest)) * fewest
-    return batch_size(CHUNK_BYTES, row_bytes, min(share, _MOST_SOURCES))
+    return Job(client, search, graph, to_host(node_list(sources, graph, "sources")), checked)

@@ -1,6 +1,5 @@
 """The searches whose result is a matrix, which stays on the cluster as a lazy Dask array."""
 
-from collections.abc import Callable
 from operator import itemgetter
 from typing import Any
 
@@ -27,25 +26,15 @@ def _require_room(client: Any, chunk_bytes: int) -> None:
         )
 
 
-def _rows(
-    client: Any,
-    search: Callable[..., Any],
-    graph: Graph,
-    starts: np.ndarray,
-    batch_size: Any,
-    options: dict[str, Any],
-    blank: np.ndarray,
-    fewest: int,
-) -> Any:
-    """A row of `search` for each start, as wide as `blank` and of its dtype."""
+def _rows(job: _job.Job, batch_size: Any, blank: np.ndarray, fewest: int) -> Any:
+    """A row for each of the job's sources, as wide as `blank` and of its dtype."""
     import dask.array
 
-    width = blank.shape[1]
-    size = _job.choose_batch_size(client, batch_size, starts.size, fewest, width * blank.itemsize)
-    _require_room(client, min(size, starts.size) * width * blank.itemsize)
-    batches = dask.array.from_array(starts, chunks=size)
-    lease = dask.delayed(_job.submit(client, graph, search, options))
-    chunks = (*batches.chunks, (width,))
+    row_bytes = blank.shape[1] * blank.itemsize
+    size = job.sources_per_task(batch_size, fewest, row_bytes)
+    _require_room(job.client, min(size, job.sources.size) * row_bytes)
+    batches = dask.array.from_array(job.sources, chunks=size)
+    lease, chunks = dask.delayed(job.submit()), (*batches.chunks, blank.shape[1:])
     return batches.map_blocks(_job.run, lease, new_axis=1, chunks=chunks, meta=blank)
 
 
@@ -57,11 +46,9 @@ def bfs_batch(
     `options` are its own, but for `device` and `progress`. The chunks are NumPy arrays.
     """
     _job.check_call(client, local.bfs_batch, options, "device", "progress")
-    graph, starts, options = _job.read_traversal(graph, sources, options)
-    blank = local.bfs_batch(graph, [], device=False, **options)
-    return _rows(
-        client, local.bfs_batch, graph, starts, batch_size, options, blank, _job.WORD_OF_SOURCES
-    )
+    job = _job.traversal(client, local.bfs_batch, graph, sources, options)
+    blank = local.bfs_batch(job.graph, [], device=False, **job.options)
+    return _rows(job, batch_size, blank, _job.WORD_OF_SOURCES)
 
 
 def _distances(graph: Graph, starts: np.ndarray, **options: Any) -> Any:
@@ -90,8 +77,8 @@ def dijkstra(
         graph = _weighted_graph(graph, options.get("directed", True))
     starts, blank = start_nodes(indices, graph.n_nodes), np.empty((0, graph.n_nodes))
     fewest = _job.WORD_OF_SOURCES if options.get("unweighted") else 1
-    rows = _rows(client, _distances, graph, starts.ravel(), batch_size, options, blank, fewest)
-    shape = (*starts.shape, graph.n_nodes)
+    job = _job.Job(client, _distances, graph, starts.ravel(), options)
+    rows, shape = _rows(job, batch_size, blank, fewest), (*starts.shape, graph.n_nodes)
     if not options.get("return_predecessors"):
         return rows.reshape(shape)
     # Each chunk is then a pair of arrays.
