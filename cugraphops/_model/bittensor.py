@@ -19,9 +19,10 @@ from .labels import common_labels, labels_of
 from .nodes import NodeMask, node_list
 
 _PICKLE_VERSION = 1
+_Shape = tuple[int, ...]
 
 
-def _checked_shape(shape: Any) -> tuple[int, ...]:
+def _checked_shape(shape: Any) -> _Shape:
     sizes = tuple(shape) if isinstance(shape, Iterable) else (shape,)
     if not 1 <= len(sizes) <= 3:
         raise ValueError(f"shape is {sizes}; use (n,), (n, lanes) or (n, contexts, fields)")
@@ -50,20 +51,17 @@ class BitTensor(NodeMask):
     __array_ufunc__ = None  # Keeps NumPy from treating a tensor as one object in `array | t`.
 
     _rows: Array
-    _shape: tuple[int, ...]
+    _shape: _Shape
     _backend: Backend
 
     def __init__(self) -> None:
         raise TypeError("use BitTensor.zeros, .from_dense, .from_indices or .from_words")
 
     @classmethod
-    def _wrap(
-        cls, rows: Array, shape: tuple[int, ...], backend: Backend, labels: Any = None
-    ) -> BitTensor:
+    def _wrap(cls, rows: Array, shape: _Shape, backend: Backend, labels: Any = None) -> BitTensor:
         """`rows` has `row_words(lanes)` words per node, and its padding is zero."""
         tensor = cls.__new__(cls)
-        tensor._rows, tensor._shape, tensor._backend = rows, shape, backend
-        tensor._labels = labels
+        tensor._rows, tensor._shape, tensor._backend, tensor._labels = rows, shape, backend, labels
         return tensor
 
     @classmethod
@@ -236,17 +234,13 @@ class BitTensor(NodeMask):
         >>> cgo.BitTensor.from_indices((3,), ([1],)).to_dense().tolist()
         [False, True, False]
         """
-        n, lanes, backend = self._shape[0], self._lanes, self._backend
+        rows, n, lanes, backend = self._rows, self._shape[0], self._lanes, self._backend
         with backend.activate():
-            home = result_home(backend, device)
-            home.require(
-                n * lanes, f"a dense array of shape {self._shape}", "take rows with t[nodes]"
-            )
+            home, what = result_home(backend, device), f"a dense array of shape {self._shape}"
+            home.require(n * lanes, what, "take rows with t[nodes]")
             dense = home.xp.empty((n, lanes), np.bool_)
             for part in packing.chunks(n, lanes):
-                dense[part] = packing.unpack(
-                    deliver(self._rows[part], backend, device), lanes, home.xp
-                )
+                dense[part] = packing.unpack(deliver(rows[part], backend, device), lanes, home.xp)
             return dense.reshape(self._shape)
 
     def to_words(self, device: bool = False) -> Array:

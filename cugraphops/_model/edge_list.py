@@ -28,10 +28,8 @@ def edge_values(
         elif name == "weights":
             values[name] = checks.numbers(checks.vector(value, name, n_edges), name)
         else:
-            array, lowest = (
-                checks.vector(value, name, n_edges),
-                -INT32_MAX if name == "call_sites" else 0,
-            )
+            array = checks.vector(value, name, n_edges)
+            lowest = -INT32_MAX if name == "call_sites" else 0
             values[name] = checks.integers(array, name, lowest, INT32_MAX).astype(np.int32)
     return {name: snapshot(array, backend) for name, array in values.items()}, kind_names
 

@@ -16,15 +16,8 @@ from .._backends.backend import Backend
 from .._backends.dispatch import select
 from .._base.cache import bytes_of
 from .._base.records import Csr
-from .._engines.csr.building import (
-    EDGE_VALUES,
-    both_ways,
-    from_entries,
-    induced,
-    merged,
-    require_room_to_group,
-    transposed,
-)
+from .._engines.csr import building
+from .._engines.csr.building import EDGE_VALUES
 from .._engines.csr.symmetry import is_directed
 from . import edge_table, matrices, networkx_graphs, saved
 from .edge_list import edge_values, number_ends
@@ -52,13 +45,13 @@ class Graph:
     __module__ = "cugraphops"  # Pickles name the class, and this path is the lasting one.
 
     _views: Views
-    _kind_names: tuple[str, ...]
+    _kind_names: tuple[str, ...] = ()
     _index: NameIndex | None
 
     def __init__(
         self, matrix: Any, *, names: Any = None, directed: bool = True, backend: str | None = None
     ) -> None:
-        vars(self).update(vars(_from_matrix(matrix, names, directed, select(backend), True)))
+        self._views, self._index = _read_matrix(matrix, select(backend), names, directed)
 
     @classmethod
     def from_csr(
@@ -127,12 +120,11 @@ class Graph:
             tails, heads, n, index = number_ends(src, dst, n_nodes, names)
             copied = [e for e in (tails, heads) if e.dtype != np.int32 or not chosen.holds(e)]
             held = 4 * tails.size * len(copied) + 2 * bytes_of(*given.values())
-            require_room_to_group(n, tails.size, held, chosen)
-            tails, heads = (
-                to_backend(ends, chosen).astype(np.int32, copy=False) for ends in (tails, heads)
-            )
+            building.require_room_to_group(n, tails.size, held, chosen)
+            tails = to_backend(tails, chosen).astype(np.int32, copy=False)
+            heads = to_backend(heads, chosen).astype(np.int32, copy=False)
             values, kind_names = edge_values(given, tails.size, chosen)
-            csr = from_entries(tails, heads, (n, n), chosen, **values)
+            csr = building.from_entries(tails, heads, (n, n), chosen, **values)
             return assemble(_views(csr, chosen, directed, on_device), kind_names, index, cls)
 
     @classmethod
@@ -260,11 +252,8 @@ class Graph:
         views = self._views
         with views.activate() as backend:
             inside = node_mask(nodes, self, "nodes", backend)
-            rows, on_device = (
-                induced(views.stored, inside, backend),
-                views.on_device or on_gpu(nodes),
-            )
-            part = Views.of(rows, backend, views.symmetric, on_device)
+            rows = building.induced(views.stored, inside, backend)
+            part = Views.of(rows, backend, views.symmetric, views.on_device or on_gpu(nodes))
             index = NameIndex(self.names[backend.download(inside)])
         return assemble(part.T if views.reversed else part, self._kind_names, index, type(self))
 
@@ -300,17 +289,15 @@ class Graph:
         """
         arrays, host = self._download(), select("numpy")
         csr = Csr(arrays["indptr"], arrays["indices"], self.n_nodes, arrays["weights"])
-        csr = merged(transposed(csr, host) if self._views.reversed else csr, host, summed=False)
-        weights = np.ones(csr.indices.size) if csr.weights is None else csr.weights
-        return csr.as_scipy(weights).copy()
+        csr = building.transposed(csr, host) if self._views.reversed else csr
+        csr = building.merged(csr, host, summed=False)
+        return csr.as_scipy(csr.weights).copy()
 
     def _download(self) -> dict[str, Any]:
-        fields = ("indptr", "indices", *EDGE_VALUES)
-        arrays = {field: getattr(self._views.stored, field) for field in fields}
-        with self._views.backend.activate():
-            return {
-                k: None if a is None else self._views.backend.download(a) for k, a in arrays.items()
-            }
+        stored, backend = self._views.stored, self._views.backend
+        arrays = {field: getattr(stored, field) for field in ("indptr", "indices", *EDGE_VALUES)}
+        with backend.activate():
+            return {key: None if a is None else backend.download(a) for key, a in arrays.items()}
 
     def __getstate__(self) -> dict[str, Any]:
         return {
@@ -334,11 +321,10 @@ class Graph:
         holder[()] = self
         return holder
 
-    def __copy__(self) -> Graph:
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Graph:
         return self
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> Graph:
-        return self
+    __copy__ = __deepcopy__
 
     def __repr__(self) -> str:
         return f"<Graph of {self.n_nodes} nodes and {self.n_edges} edges on {self.backend!r}>"
@@ -361,26 +347,25 @@ def assemble(
 
 
 def _views(rows: Csr, backend: Backend, directed: bool, on_device: bool) -> Views:
-    rows = rows if checks.flag(directed, "directed") else both_ways(rows, backend)
+    rows = rows if checks.flag(directed, "directed") else building.both_ways(rows, backend)
     return Views.of(rows, backend, not directed, on_device)
 
 
-def _from_matrix(
-    matrix: Any, names: Any, directed: bool, backend: Backend, weighted: bool
-) -> Graph:
+def _read_matrix(
+    matrix: Any, backend: Backend, names: Any = None, directed: bool = True, weighted: bool = True
+) -> tuple[Views, NameIndex | None]:
     with backend.activate():
         rows = matrices.from_matrix(matrix, backend, square=True, weighted=weighted)
         index = names_of_rows(matrix, names, rows.n_rows)
-        return assemble(_views(rows, backend, directed, matrices.matrix_on_gpu(matrix)), (), index)
+        return _views(rows, backend, directed, matrices.matrix_on_gpu(matrix)), index
 
 
 def as_graph(graph: Any, weighted: bool = False) -> Graph:
     """A `Graph` as it is, or a matrix as one."""
-    return (
-        graph
-        if isinstance(graph, Graph)
-        else _from_matrix(graph, None, True, select(None), weighted)
-    )
+    if isinstance(graph, Graph):
+        return graph
+    views, index = _read_matrix(graph, select(None), weighted=weighted)
+    return assemble(views, (), index)
 
 
 def restored(state: dict[str, Any], backend: str | None, directed: bool = True) -> Graph:
@@ -388,9 +373,8 @@ def restored(state: dict[str, Any], backend: str | None, directed: bool = True) 
     values: dict[str, Any] = {field: state.get(field) for field in EDGE_VALUES}
     values |= {"directed": directed or state["symmetric"], "backend": backend}
     views = Graph.from_csr(state["indptr"], state["indices"], **values)._views
-    views = replace(
-        views, symmetric=views.symmetric or state["symmetric"], reversed=state["reversed"]
-    )
+    symmetric = views.symmetric or state["symmetric"]
+    views = replace(views, symmetric=symmetric, reversed=state["reversed"])
     if (names := state["names"]) is not None:
         names = NameIndex(checks.vector(names, "names", views.stored.n_rows, "node"))
     return assemble(views, tuple(state["kind_names"]), names)

@@ -11,18 +11,8 @@ import scipy
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator
 
-from .._arrays import floats
+from .._arrays import floats, interop
 from .._arrays.checks import as_dtype, counted
-from .._arrays.interop import (
-    borrow,
-    deliver,
-    give_back,
-    is_cupy,
-    is_lazy,
-    namespace,
-    overlap,
-    to_backend,
-)
 from .._backends.backend import Backend
 from .._base import stats
 from .._base.cache import Cache
@@ -62,9 +52,7 @@ def _rows_axis(shape: tuple[int, ...], length: int) -> int:
 def _matvec_axis(shape: tuple[int, ...], length: int) -> int:
     """Rows wherever the installed SciPy reads rows, and otherwise the columns of a block."""
     ends_right = shape[-1:] == (length,) and shape != (length, 1)
-    if len(shape) > 2 or (_SCIPY_TAKES_ROWS and ends_right):
-        return _rows_axis(shape, length)
-    return 0
+    return len(shape) - 1 if len(shape) > 2 or (_SCIPY_TAKES_ROWS and ends_right) else 0
 
 
 def _check_operand(shape: tuple[int, ...], name: str, axis: int, length: int) -> None:
@@ -100,9 +88,7 @@ class Operator(LinearOperator):
         self._transposed = False
         self._conjugated = False
 
-    def _prepare(
-        self, transposed: bool, conjugated: bool, dtype: np.dtype, precision: str
-    ) -> Product:
+    def _prepare(self, transpose: bool, conj: bool, dtype: np.dtype, precision: str) -> Product:
         """The backend's product with the original matrix, changed as the arguments say."""
         raise NotImplementedError
 
@@ -164,7 +150,7 @@ class Operator(LinearOperator):
             with backend.activate():
                 self._product(transposed, conjugated, self.dtype)(given, out)
             return out
-        x = borrow(given, name)
+        x = interop.borrow(given, name)
         axis = axis_of(x.shape, n_columns)
         _check_operand(x.shape, name, axis, n_columns)
         dtype = self.dtype if x.dtype == self.dtype else self._promoted(x.dtype, name)
@@ -172,7 +158,7 @@ class Operator(LinearOperator):
         target: Array = None if out is None else _checked_out(out, x, shape, dtype)
         stats.count_call(backend.name)
         with backend.activate():
-            operand = floats.cast(to_backend(x, backend), dtype)
+            operand = floats.cast(interop.to_backend(x, backend), dtype)
             if axis:
                 operand = backend.xp.moveaxis(operand, axis, 0)
             # Products take vectors of any stride, but blocks only in C order.
@@ -187,13 +173,14 @@ class Operator(LinearOperator):
                 result = backend.xp.empty((n_rows, *operand.shape[1:]), dtype)
             self._compute(operand, result, transposed, conjugated)
             if not in_place:
-                result = deliver(result, backend, is_cupy(x if target is None else target))
+                on_device = interop.is_cupy(x if target is None else target)
+                result = interop.deliver(result, backend, on_device)
                 if axis:
-                    result = namespace(result).moveaxis(result, 0, axis)
+                    result = interop.namespace(result).moveaxis(result, 0, axis)
                 if target is not None:
                     target[...] = result
             if x is not given or target is not out:
-                give_back(given, out)
+                interop.give_back(given, out)
         return result if out is None else out
 
     def _is_ready(self, vector: Any, size: int) -> bool:
@@ -230,12 +217,8 @@ class Operator(LinearOperator):
 
     def _flipped(self, conjugated: bool) -> Self:
         view = object.__new__(type(self))
-        view.__dict__.update(
-            vars(self),
-            shape=self.shape[::-1],
-            _transposed=not self._transposed,
-            _conjugated=self._conjugated != conjugated,
-        )
+        view.__dict__.update(vars(self), shape=self.shape[::-1], _transposed=not self._transposed)
+        view._conjugated ^= conjugated
         return view
 
     # SciPy's own versions of the methods below would turn a CuPy operand away.
@@ -295,10 +278,10 @@ class Operator(LinearOperator):
 
 
 def _checked_out(out: Any, x: Array, shape: tuple[int, ...], dtype: np.dtype) -> Array:
-    target = out if isinstance(out, np.ndarray) else borrow(out, "out")
+    target = out if isinstance(out, np.ndarray) else interop.borrow(out, "out")
     if not hasattr(out, "__dlpack__"):
         raise TypeError(f"out is a {type(out).__name__}; pass an array that can be written")
-    if is_lazy(out):
+    if interop.is_lazy(out):
         raise ValueError("out is a negated or conjugated view; pass a plain tensor")
     if target.shape != shape:
         raise ValueError(f"out has shape {target.shape}; pass one of shape {shape}")
@@ -306,12 +289,9 @@ def _checked_out(out: Any, x: Array, shape: tuple[int, ...], dtype: np.dtype) ->
         raise TypeError(f"out has dtype {target.dtype}; pass one of the result's dtype, {dtype}")
     if isinstance(target, np.ndarray) and not target.flags.writeable:
         raise ValueError("out is read-only; pass an array that can be written")
-    if (
-        0 in target.strides
-        and any(size > 1 and not stride for size, stride in zip(shape, target.strides, strict=True))
-        and target.size
-    ):
-        raise ValueError(f"out has strides {target.strides}, so it repeats entries; pass a copy")
-    if overlap(x, target):
+    strides = target.strides
+    if 0 in strides and target.size and any(shape[i] > 1 for i, s in enumerate(strides) if not s):
+        raise ValueError(f"out has strides {strides}, so it repeats entries; pass a copy")
+    if interop.overlap(x, target):
         raise ValueError("out overlaps the input; pass a separate array")
     return target

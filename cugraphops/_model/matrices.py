@@ -8,16 +8,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .._arrays import checks, floats
-from .._arrays.interop import (
-    as_array,
-    is_cupy,
-    namespace,
-    on_gpu,
-    result_home,
-    snapshot,
-    to_backend,
-)
+from .._arrays import checks, floats, interop
+from .._arrays.interop import snapshot, to_backend
 from .._backends.backend import Backend
 from .._base.records import Array, Csr, offset_type
 from .._engines.csr.building import from_entries, transposed
@@ -33,7 +25,7 @@ def is_cupy_sparse(matrix: Any) -> bool:
 
 
 def matrix_on_gpu(matrix: Any) -> bool:
-    return is_cupy_sparse(matrix) or on_gpu(matrix)
+    return is_cupy_sparse(matrix) or interop.on_gpu(matrix)
 
 
 def _check_rows(indptr: Array, indices: Array, n_columns: int) -> tuple[Array, Array]:
@@ -41,16 +33,12 @@ def _check_rows(indptr: Array, indices: Array, n_columns: int) -> tuple[Array, A
     indptr = checks.integers(indptr, "indptr", 0, indices.size)
     first, last = int(indptr[0]), int(indptr[-1])
     if (first, last) != (0, indices.size):
-        raise ValueError(
-            f"indptr runs from {first} to {last}; make it run from 0 to len(indices), "
-            f"{indices.size}"
-        )
+        remedy = f"make it run from 0 to len(indices), {indices.size}"
+        raise ValueError(f"indptr runs from {first} to {last}; {remedy}")
     if (falls := indptr[1:] < indptr[:-1]).any():
         row = int(falls.argmax())
-        raise ValueError(
-            f"indptr falls from {int(indptr[row])} to {int(indptr[row + 1])} at row {row}; "
-            "offsets must never decrease"
-        )
+        cause = f"indptr falls from {int(indptr[row])} to {int(indptr[row + 1])} at row {row}"
+        raise ValueError(f"{cause}; offsets must never decrease")
     return indptr, checks.integers(indices, "indices", 0, n_columns - 1)
 
 
@@ -107,7 +95,7 @@ def _require_room_to_list(dense: Array, home: Backend) -> None:
     """Counts in blocks, so that a huge array is refused early and Ctrl-C is answered."""
     rows, count = _COUNTED_AT_ONCE // max(dense.shape[1], 1) + 1, 0
     for first in range(0, len(dense), rows):
-        count += int(namespace(dense).count_nonzero(dense[first : first + rows]))
+        count += int(interop.namespace(dense).count_nonzero(dense[first : first + rows]))
         what = f"listing the matrix's first {count:,} non-zero entries"
         home.require((24 + dense.itemsize) * count, what, "pass a sparse matrix with fewer")
 
@@ -121,7 +109,7 @@ def from_matrix(matrix: Any, backend: Backend, *, square: bool, weighted: bool =
     if not is_sparse:
         if is_networkx(matrix):
             raise TypeError("this is a NetworkX graph; convert it with Graph.from_networkx")
-        dense = as_array(aligned_matrix(matrix) if square else matrix, "matrix")
+        dense = interop.as_array(aligned_matrix(matrix) if square else matrix, "matrix")
         if not dense.ndim or dense.dtype.kind in "OSTU":
             raise TypeError(
                 f"the matrix or graph is {reprlib.repr(matrix)}; pass a sparse or dense matrix of "
@@ -135,8 +123,8 @@ def from_matrix(matrix: Any, backend: Backend, *, square: bool, weighted: bool =
     checks.dimension(max(shape), f"a side of matrix, of shape {shape},")
     if is_sparse:
         return _from_sparse(matrix, backend, weighted)
-    _require_room_to_list(matrix, result_home(backend, is_cupy(matrix)))
-    xp = namespace(matrix)
+    _require_room_to_list(matrix, interop.result_home(backend, interop.is_cupy(matrix)))
+    xp = interop.namespace(matrix)
     rows, columns = xp.nonzero(floats.is_nonzero(matrix))
     if square and matrix.dtype.kind in "fc":
         finite = xp.isfinite(matrix[rows, columns])
@@ -168,7 +156,7 @@ def _from_sparse(matrix: Any, backend: Backend, weighted: bool) -> Csr:
     if matrix.format not in ("csr", "csc"):
         check_indices(matrix)
         what, needed = f"a matrix of shape {matrix.shape}", 16 * matrix.shape[0] + 24 * matrix.nnz
-        home = result_home(backend, is_cupy_sparse(matrix))
+        home = interop.result_home(backend, is_cupy_sparse(matrix))
         home.require(needed, what, "number the rows from 0 without large gaps")
         matrix = summed(matrix) if matrix.format == "coo" else floats.to_csr(matrix)
     indptr, indices, weights, n_columns = _compressed(matrix)

@@ -42,9 +42,8 @@ def as_objects(items: Iterable[Any]) -> np.ndarray:
 def as_integers(items: list[int]) -> np.ndarray:
     """A vector of the first type that holds them all exactly."""
     lowest, highest = min(items, default=0), max(items, default=0)
-    fitting = (
-        t for t in (np.int64, np.uint64) if np.iinfo(t).min <= lowest <= highest <= np.iinfo(t).max
-    )
+    ranges = np.iinfo(np.int64), np.iinfo(np.uint64)
+    fitting = (each.dtype for each in ranges if each.min <= lowest <= highest <= each.max)
     return np.array(items, next(fitting, object))
 
 
@@ -62,12 +61,12 @@ def with_tuples(values: Any) -> Any:
     return as_objects(values) if any(issubclass(each, tuple) for each in types) else values
 
 
-def _items(array: np.ndarray) -> list[Any]:
-    """`tolist` would turn nanoseconds into plain integers."""
+def items_of(array: np.ndarray) -> list[Any]:
+    """A vector's items. `tolist` would turn nanoseconds into plain integers."""
     return list(array) if array.dtype.kind in "mM" else array.tolist()
 
 
-def _likeness(name: Any) -> Hashable:
+def _normal_form(name: Any) -> Hashable:
     """What is equal for all spellings of a name: of an accent, or of a time in any library."""
     name = getattr(name, "asm8", name)  # pandas' times have nanoseconds.
     if isinstance(name, date | np.datetime64) and getattr(name, "tzinfo", None) is None:
@@ -98,7 +97,7 @@ class NameIndex:
         if gaps or (index.names != index.names).any():
             raise ValueError("names holds nan or another missing value; give each node a name")
         if index._repeats():
-            repeated = Counter(_items(index.names)).most_common(1)[0][0]
+            repeated = Counter(items_of(index.names)).most_common(1)[0][0]
             raise ValueError(f"names repeats {repeated!r}; give each node its own")
         return index
 
@@ -112,13 +111,13 @@ class NameIndex:
 
     @cached_property
     def numbers(self) -> dict[Any, int]:
-        return {name: node for node, name in enumerate(_items(self.names))}
+        return {name: node for node, name in enumerate(items_of(self.names))}
 
     @cached_property
-    def _by_likeness(self) -> dict[Hashable, int]:
+    def _by_normal_form(self) -> dict[Hashable, int]:
         if self.names.dtype.kind not in "mMO":
             return {}
-        return {_likeness(name): node for name, node in self.numbers.items()}
+        return {_normal_form(name): node for name, node in self.numbers.items()}
 
     @cached_property
     def _is_plain(self) -> bool:
@@ -138,7 +137,7 @@ class NameIndex:
         if None not in nodes:
             return nodes
         return [
-            self._by_likeness.get(_likeness(name)) if node is None else node
+            self._by_normal_form.get(_normal_form(name)) if node is None else node
             for name, node in zip(wanted, nodes, strict=True)
         ]
 
@@ -157,16 +156,14 @@ def _wanted(names: Any, index: NameIndex | None) -> list[Any]:
     array = _exact(sorted(names) if isinstance(names, set | frozenset) else checks.listed(names))
     if array.dtype == np.bool_:
         raise TypeError("names holds booleans; pass names, or use the mask itself as a node set")
-    return as_text(array.ravel(), "names") or _items(array.ravel())
+    return as_text(array.ravel(), "names") or items_of(array.ravel())
 
 
 def look_up(names: Any, index: NameIndex | None, n_nodes: int) -> np.ndarray:
     """The named nodes' numbers. Without an index, a node's name is its number."""
     wanted = _wanted(names, index)
     if index is None:
-        nodes = [
-            name if checks.is_integer(name) and 0 <= name < n_nodes else None for name in wanted
-        ]
+        nodes = [i if checks.is_integer(i) and 0 <= i < n_nodes else None for i in wanted]
     else:
         nodes = index.find(wanted)
     if unknown := [name for name, node in zip(wanted, nodes, strict=True) if node is None]:

@@ -7,7 +7,7 @@ import numpy as np
 from .._arrays import checks
 from .._base.errors import import_extra
 from .._engines.csr.symmetry import is_symmetric
-from .names import NameIndex, as_integers, as_objects
+from .names import NameIndex, as_integers, as_objects, items_of
 
 _WEIGHTS = int | float | complex | np.number | np.bool_
 _KINDS = str | bytes | int | np.integer
@@ -20,10 +20,8 @@ def is_networkx(value: Any) -> bool:
 def _attribute(edges: list[Any], key: Any, option: str, default: Any, types: Any) -> list[Any]:
     """The value of each edge, which must be of one of these types."""
     if edges and not any(key in data for *_, data in edges):
-        known = sorted({repr(name) for *_, data in edges for name in data})
-        raise ValueError(
-            f"{option} is {key!r}, which no edge has; pass None, or one of [{', '.join(known)}]"
-        )
+        known = ", ".join(sorted({repr(name) for *_, data in edges for name in data}))
+        raise ValueError(f"{option} is {key!r}, which no edge has; pass None, or one of [{known}]")
     values = [data.get(key, default) for _, _, data in edges]
     if not all(issubclass(each, types) for each in set(map(type, values))):
         place = next(i for i, value in enumerate(values) if not isinstance(value, types))
@@ -52,9 +50,8 @@ def read(graph: Any, weight: Any, kind: Any) -> tuple[dict[str, Any], NameIndex]
     if kind is not None:
         arguments["kinds"] = _attribute(edges, kind, "kind", None, _KINDS)
     all_integers = all(map(checks.is_integer, numbers))
-    return arguments, NameIndex(
-        as_integers(list(map(int, numbers))) if all_integers else as_objects(numbers)
-    )
+    names = as_integers(list(map(int, numbers))) if all_integers else as_objects(numbers)
+    return arguments, NameIndex(names)
 
 
 def write(names: np.ndarray, edges: dict[str, np.ndarray]) -> Any:
@@ -73,11 +70,9 @@ def write(names: np.ndarray, edges: dict[str, np.ndarray]) -> Any:
     pairs = np.sort(tails.astype(np.int64) << 32 | heads)
     parallel = bool((pairs[1:] == pairs[:-1]).any())
     graph = getattr(networkx, f"{'Multi' * parallel}{'Di' * directed}Graph")()
-    nodes = list(names) if names.dtype.kind in "mM" else names.tolist()
+    nodes = items_of(names)
     graph.add_nodes_from(nodes)
     rows = zip(tails.tolist(), heads.tolist(), *(v.tolist() for v in values.values()), strict=True)
-    graph.add_edges_from(
-        (nodes[tail], nodes[head], dict(zip(values, rest, strict=True)))
-        for tail, head, *rest in rows
-    )
+    links = ((nodes[u], nodes[v], dict(zip(values, rest, strict=True))) for u, v, *rest in rows)
+    graph.add_edges_from(links)
     return graph

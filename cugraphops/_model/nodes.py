@@ -48,11 +48,8 @@ def _read(nodes: Any, graph: Named | int, name: str) -> Array:
     array = as_array(list(nodes) if is_set else checks.listed(nodes), name)
     if array.ndim > 1:
         raise ValueError(f"{name} has shape {array.shape}; pass a node, a flat array or a mask")
-    if (
-        array.dtype == object
-        and array.size
-        and all(type(x) in (bool, np.bool_) for x in array.flat)
-    ):
+    has_objects = array.dtype == object and array.size
+    if has_objects and all(type(item) in (bool, np.bool_) for item in array.flat):
         array = array.astype(np.bool_)  # As pandas gives a mask that once had missing values.
     if array.dtype == np.bool_ and array.ndim == 1 and not is_set:
         mask = checks.vector(array, f"the boolean mask {name}", n, "node")

@@ -1,6 +1,7 @@
 """The linear operators: a stored sparse matrix, and the matrix-free transport constraints."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy import sparse
 from .._arrays import checks, floats
 from .._arrays.interop import deliver
 from .._backends.dispatch import select
-from .._base.records import Array, Csr, Product
+from .._base.records import Array, Product
 from .._engines.csr.building import entry_rows, from_entries, transposed
 from .._engines.products.csr import csr_product
 from .._engines.products.transport import transport_spread, transport_sums
@@ -60,26 +61,18 @@ class CsrOperator(Operator):
             self._on_device = matrices.matrix_on_gpu(matrix)
             chosen.synchronize()
 
-    def _stored_transpose(self) -> Csr:
-        backend = self._backend
-        return self._cache.get(
-            "transposed", lambda: transposed(self._stored, backend), backend.synchronize
-        )
-
-    def _prepare(
-        self, transposed: bool, conjugated: bool, dtype: np.dtype, precision: str
-    ) -> Product:
-        matrix = self._stored_transpose() if transposed else self._stored
+    def _prepare(self, transpose: bool, conj: bool, dtype: np.dtype, precision: str) -> Product:
+        stored, backend = self._stored, self._backend
+        build = partial(transposed, stored, backend)
+        matrix = self._cache.get("transposed", build, backend.synchronize) if transpose else stored
         values: Array = matrix.weights
-        values = floats.cast(floats.conjugate(values) if conjugated else values, dtype)
-        return csr_product(self._backend, replace(matrix, weights=values), precision)
+        values = floats.cast(floats.conjugate(values) if conj else values, dtype)
+        return csr_product(backend, replace(matrix, weights=values), precision)
 
     def _matrix(self) -> sparse.csr_array:
-        stored = self._stored
-        with self._backend.activate():
-            arrays = tuple(
-                map(self._backend.download, (stored.weights, stored.indices, stored.indptr))
-            )
+        stored, backend = self._stored, self._backend
+        with backend.activate():
+            arrays = tuple(map(backend.download, (stored.weights, stored.indices, stored.indptr)))
         return sparse.csr_array(arrays, shape=(stored.n_rows, stored.n_columns), copy=True)
 
     def diagonal(self) -> Array:
@@ -99,11 +92,8 @@ class CsrOperator(Operator):
             diagonal = xp.zeros(size, self.dtype)
             if size:
                 csr_product(backend, column, self._precision)(xp.ones(1, self.dtype), diagonal)
-            return deliver(
-                floats.conjugate(diagonal) if self._conjugated else diagonal,
-                backend,
-                self._on_device,
-            )
+            diagonal = floats.conjugate(diagonal) if self._conjugated else diagonal
+            return deliver(diagonal, backend, self._on_device)
 
 
 class TransportOperator(Operator):
@@ -133,10 +123,8 @@ class TransportOperator(Operator):
         super().__init__(shape, checked_dtype(dtype, precision), precision, select(backend))
         self._sides = (ns, nt)
 
-    def _prepare(
-        self, transposed: bool, conjugated: bool, dtype: np.dtype, precision: str
-    ) -> Product:
-        if transposed:
+    def _prepare(self, transpose: bool, conj: bool, dtype: np.dtype, precision: str) -> Product:
+        if transpose:
             return transport_spread(self._backend, *self._sides, dtype)
         return transport_sums(self._backend, *self._sides, dtype, precision)
 
