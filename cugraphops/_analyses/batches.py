@@ -62,9 +62,8 @@ def batches(whole: Subgraph, sources: Array, output: Output, progress: bool) -> 
         for group, part in groups:
             starts = part.local(sources[group])
             ends = None if targets is None else part.local(targets(part.nodes))
-            size = _sources_at_once(
-                part, output.bytes_each(part.n_nodes if ends is None else ends.size)
-            )
+            width = part.n_nodes if ends is None else ends.size
+            size = _sources_at_once(part, output.bytes_each(width))
             for first in range(0, starts.size, size):
                 batch, row = starts[first : first + size], group.start + first
                 yield Batch(slice(row, row + batch.size), part, batch, ends)

@@ -18,12 +18,10 @@ def _check(tensor: Any, name: str, shape: tuple[int, ...] | None = None) -> None
 
 def _operands(q: Query, tensor: BitTensor, kill: BitTensor | None) -> tuple[Array, Array]:
     """The rows of `tensor` and of `kill`, if any, on the graph's backend."""
-    graph = q.graph
+    graph, n = q.graph, q.graph.n_nodes
     _check(tensor, "tensor")
-    if tensor.shape[0] != graph.n_nodes:
-        raise ValueError(
-            f"tensor has shape {tensor.shape}; give it {graph.n_nodes} rows, one a node"
-        )
+    if tensor.shape[0] != n:
+        raise ValueError(f"tensor has shape {tensor.shape}; give it {n} rows, one a node")
     require_node_order(tensor._labels, graph, "tensor")
     if kill is None:
         return tensor._rows_on(q.backend), None
@@ -59,9 +57,8 @@ def flow_step(
             result = out
         else:
             tensor._require_copy(backend)
-            result = BitTensor._wrap(
-                backend.xp.empty(rows.shape, rows.dtype), tensor.shape, backend
-            )
+            blank = backend.xp.empty(rows.shape, rows.dtype)
+            result = BitTensor._wrap(blank, tensor.shape, backend)
         engine.flow_step(backend, q.views.edges(), rows, killed, rules, result._rows)
         if out is not None:
             out._labels = None  # Its rows are now in node order.

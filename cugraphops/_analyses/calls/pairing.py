@@ -38,7 +38,7 @@ def _regions(n: int, plain: Links, calls: Links, returns: Links, backend: Backen
     return weak_components(backend, from_entries(tails, heads, (n, n), backend))
 
 
-def _of_use(n: int, plain: Links, calls: Links, returns: Links, backend: Backend) -> Links:
+def _useful_edges(n: int, plain: Links, calls: Links, returns: Links, backend: Backend) -> Links:
     """The plain edges on a path from where a call or return arrives to where one leaves."""
     xp, rows = backend.xp, from_entries(plain.tails, plain.heads, (n, n), backend)
     edges = edges_of(rows, backend)
@@ -81,5 +81,5 @@ def find_pairs(
     pairing = joined_by(plain)
     # A node that all the callees of a site share would pair each entry with every exit.
     if pairing.count > _MANY_PAIRS * (calls.sites.size + returns.sites.size):
-        pairing = joined_by(_of_use(n, plain, calls, returns, backend))
+        pairing = joined_by(_useful_edges(n, plain, calls, returns, backend))
     return *pairing.side_by_side(), pairing.regions

@@ -1,4 +1,4 @@
-"""Finding the round in which each way to make a summary opens.
+"""Finding the round in which each call-return pair is connected, and gives its summary.
 
 A round follows the hops known so far, so it finds the calls of one more level of nesting. Each one
 passes over the graph, which deep nesting makes quadratic. There the tabulation takes turns with the
@@ -21,7 +21,7 @@ from .connections import Table, connected, table_lanes
 from .tabulation import Candidates, tabulate
 
 _ROUNDS_ALONE = 16  # Most programs need no more.
-_SECONDS_PER_WAY = 1e-6  # The least that the tabulation takes. Rounds that took less go on alone.
+_SECONDS_PER_WAY = 1e-6  # The tabulation's least for a pair. Rounds that took less go on alone.
 _BYTES_PER_STEP = 256  # That the tabulation may come to hold.
 _MOST_STEPS = 1 << 26  # Beyond that, growing its set would keep Ctrl-C waiting.
 _STEPS_AT_ONCE = 256
@@ -48,29 +48,29 @@ def _known_edges(given: Candidates, backend: Backend) -> Callable[[], Edges]:
 def _rounds(
     given: Candidates, edges: Callable[[], Edges], lanes: Array, backend: Backend
 ) -> Iterator[Array]:
-    """Whether each way is open, over and over as more hops are known."""
+    """Whether each pair is connected, over and over as more hops are known."""
     xp, n = backend.xp, given.graph.n_rows
     if int(lanes.max()) < table_lanes(n, backend):
         table = Table(n, given.entries, lanes, backend)
         while True:
             yield table.spread(edges(), _KNOWN).reaches(given.exits)
-    is_open, ways = xp.zeros(lanes.size, np.bool_), xp.arange(lanes.size)
+    joined, pairs = xp.zeros(lanes.size, np.bool_), xp.arange(lanes.size)
     whole = Subgraph(backend, edges(), _KNOWN)
     while True:
-        if ways.size:
-            is_open[ways] = connected(whole, given.entries[ways], given.exits[ways], lanes[ways])
-        yield is_open
+        if pairs.size:
+            joined[pairs] = connected(whole, given.entries[pairs], given.exits[pairs], lanes[pairs])
+        yield joined
         # Only an entry that leads to a new hop can get any further.
         new = given.tails[given.known != whole.edges.outgoing.kinds]
         whole = Subgraph(backend, edges(), _KNOWN)
-        may_open = leads_to(new, whole.edges, _KNOWN, backend)[given.entries]
-        ways = xp.flatnonzero(may_open & (given.known[given.hops] == 0))
+        may_join = leads_to(new, whole.edges, _KNOWN, backend)[given.entries]
+        pairs = xp.flatnonzero(may_join & (given.known[given.hops] == 0))
 
 
 def _tabulation(
     given: Candidates, edges: Edges, last_round: int, backend: Backend
 ) -> Iterator[Array | None]:
-    """None after each few steps, and in the end the round in which each way opens later, or 0.
+    """None after each few steps, and in the end the round that later connects each pair, or 0.
 
     It gives up without that if it might outgrow the memory.
     """
@@ -86,32 +86,32 @@ def _tabulation(
         yield None
 
 
-def _take_turn(rival: Iterator[Array | None], seconds: float) -> Array | None:
+def _take_turn(worklist: Iterator[Array | None], seconds: float) -> Array | None:
     end = perf_counter() + seconds
-    for result in rival:
+    for result in worklist:
         if result is not None or perf_counter() > end:
             return result
     return None
 
 
 def find_rounds(given: Candidates, lanes: Array, backend: Backend) -> tuple[Array, Array]:
-    """Each way's round, and whether it opens. One may seem shut if an earlier one makes its hop.
+    """Each pair's round, and whether it is connected. The summaries are marked in `given.known`.
 
-    The summaries are marked in `given.known`.
+    A pair may seem unconnected if an earlier one gives the same summary.
     """
     xp, known, edges = backend.xp, given.known, _known_edges(given, backend)
-    rounds, n_known, rival = xp.ones(lanes.size, np.int32), 0, None
+    rounds, n_known, worklist = xp.ones(lanes.size, np.int32), 0, None
     began = turn_began = perf_counter()
-    for number, is_open in enumerate(_rounds(given, edges, lanes, backend), 1):
-        rounds += ~is_open
-        xp.maximum.at(known, given.hops, is_open.astype(np.uint32))
+    for number, joined in enumerate(_rounds(given, edges, lanes, backend), 1):
+        rounds += ~joined
+        xp.maximum.at(known, given.hops, joined.astype(np.uint32))
         before, n_known = n_known, int(known.sum())
         if n_known in (before, known.size):
             break
         if number >= _ROUNDS_ALONE and perf_counter() - began > _SECONDS_PER_WAY * lanes.size:
-            rival = rival or _tabulation(given, edges(), number, backend)
-            if (later := _take_turn(rival, perf_counter() - turn_began)) is not None:
+            worklist = worklist or _tabulation(given, edges(), number, backend)
+            if (later := _take_turn(worklist, perf_counter() - turn_began)) is not None:
                 known[given.hops[later > 0]] = 1
-                return xp.where(later > 0, later, rounds), is_open | (later > 0)
+                return xp.where(later > 0, later, rounds), joined | (later > 0)
         turn_began = perf_counter()
-    return rounds, is_open
+    return rounds, joined

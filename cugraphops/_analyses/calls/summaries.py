@@ -1,7 +1,7 @@
 """Reps, Horwitz and Sagiv's summary edges: one from a call's tail to each head that it returns to.
 
-A call and a return of one site are a way to make one. That way is open once the callee's entry
-reaches the return's tail, its exit, along plain edges and the summaries so far.
+A call and a return of one site are a call-return pair. The pair is connected, and gives a summary,
+once the callee's entry reaches the return's tail, its exit, by plain edges and earlier summaries.
 """
 
 from typing import NamedTuple
@@ -43,7 +43,7 @@ def find_hops(n: int, plain: Links, calls: Links, returns: Links, backend: Backe
     xp = backend.xp
     calls, returns, regions = find_pairs(n, plain, calls, returns, backend)
 
-    # Each plain edge and each pair is a way to make a hop. The stable sort puts plain ones first.
+    # Each plain edge and each pair stands for a hop. The stable sort puts plain ones first.
     tails = xp.concatenate([plain.tails, calls.tails])
     heads = xp.concatenate([plain.heads, returns.heads])
     keys = tails.astype(np.int64) << 32 | heads
@@ -53,16 +53,16 @@ def find_hops(n: int, plain: Links, calls: Links, returns: Links, backend: Backe
     tails, heads = tails[firsts], heads[firsts]
     known = (firsts < plain.tails.size).astype(np.uint32)
     found = Hops(tails, heads, *(xp.zeros_like(tails) for _ in range(3)))
-    ways = xp.flatnonzero(known[hops] == 0)
-    if not ways.size:
+    todo = xp.flatnonzero(known[hops] == 0)  # The pairs whose hop is not a plain edge too.
+    if not todo.size:
         return found
-    hops, entries, exits = hops[ways], calls.heads[pairs[ways]], returns.tails[pairs[ways]]
+    hops, entries, exits = hops[todo], calls.heads[pairs[todo]], returns.tails[pairs[todo]]
 
     graph = from_grouped(tails, heads, (n, n), backend)
     candidates = Candidates(graph, tails, known, hops, entries, exits)
     rounds, connected = find_rounds(candidates, _lanes(entries, regions, backend), backend)
 
-    # Each summary keeps its earliest round's first way, the same on every backend.
+    # Each summary keeps its earliest round's first pair, the same on every backend.
     done = xp.flatnonzero(connected)
     done = done[xp.argsort(hops[done] << 32 | rounds[done], kind="stable")]
     done = done[starts_run(hops[done], backend)]
