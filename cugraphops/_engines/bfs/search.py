@@ -5,17 +5,8 @@ from typing import Annotated
 import numpy as np
 
 from ..._backends.backend import Backend, Operation
-from ..._backends.cuda import (
-    Buffer,
-    Cuda,
-    Float32,
-    Int64,
-    LevelArgs,
-    PersistentKernel,
-    Scratch,
-    Unsigned,
-)
-from ..._backends.cuda.kernels import RANGE_OFFSETS, TALLIES_BYTES
+from ..._backends.cuda import Buffer, Cuda, Float32, Int64, Scratch, Unsigned
+from ..._backends.cuda.kernels import RANGE_OFFSETS, TALLIES_BYTES, LevelArgs, PersistentKernel
 from ..._base.records import Array, Csr, Edges, Rules
 from ..csr.arguments import GraphArgs, graph_args
 from ..csr.frontiers import expand, pieces, representatives
