@@ -59,11 +59,20 @@ class _Acceleration(AbstractContextManager[None]):
 
 
 def accelerate() -> AbstractContextManager[None]:
-    """Make `scipy.sparse.csgraph`, and every module that has imported from it, use our functions.
+    """Put this package's `csgraph` functions in place of those of `scipy.sparse.csgraph`.
 
-    Calling it again changes nothing. As a context manager it undoes its work on exit, in modules
-    imported meanwhile too.
+    It takes effect at once, on every thread, and also in modules that have already imported SciPy's
+    functions. Only the globals of modules are replaced, so a function that is kept in a list, a
+    class or a default argument stays SciPy's. Calling it again changes nothing.
 
+    Returns
+    -------
+    context manager
+        If it is used in a `with` statement, the end of the block restores SciPy's functions, even
+        in modules that were imported meanwhile. Otherwise the change lasts until the process ends.
+
+    Examples
+    --------
     >>> import scipy.sparse.csgraph
     >>> with cgo.accelerate():
     ...     scipy.sparse.csgraph.dijkstra is cgo.csgraph.dijkstra

@@ -13,11 +13,26 @@ _PICKLE_VERSION = 1
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Findings:
-    """Which sources reach which sinks, as parallel arrays sorted by `(source_index, sink)`.
+    """Which sources reach which sinks, as `reachability` returns it.
 
-    `source_index` is the position in `sources`. `truncated` says that `max_findings` left rows
-    out. Iteration gives `(source, sink, depth)` tuples of ints.
+    The arrays have one entry for each finding, and are sorted by `(source_index, sink)`. `len()`
+    gives the number of findings, and iteration gives `(source, sink, depth)` tuples of ints.
 
+    Attributes
+    ----------
+    source : array of int32
+        The node that the search started from.
+    sink : array of int32
+        The sink that it reached.
+    depth : array of int32
+        The fewest hops from the source to the sink.
+    source_index : array of int64
+        The source's position in the `sources` that were given.
+    truncated : bool
+        Whether `max_findings` left later findings out.
+
+    Examples
+    --------
     >>> found = cgo.reachability(cgo.Graph.from_edges([0, 1], [1, 2]), [1, 0], [2])
     >>> len(found), found.source_index.tolist(), list(found)
     (2, [0, 1], [(1, 2, 1), (0, 2, 2)])

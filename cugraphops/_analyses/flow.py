@@ -38,10 +38,44 @@ def flow_step(
     kill: BitTensor | None = None,
     out: BitTensor | None = None,
 ) -> BitTensor:
-    """Move bits one hop: node v gets the OR, over passing edges u to v, of `tensor[u] & ~kill[u]`.
+    """Move a tensor's bits one hop along the edges.
 
-    The input bits are not kept. `out` is overwritten and returned; it may not be an input.
+    Node v gets the OR of `tensor[u] & ~kill[u]` over its passing edges from u to v. The input's own
+    bits are not kept.
 
+    Parameters
+    ----------
+    graph : Graph or matrix
+        The graph along whose edges the bits move. A matrix is validated and uploaded on every call,
+        so build a `Graph` if you use it twice.
+    tensor : BitTensor
+        A row of bits for each node. It is not changed, and is copied over if it is on another
+        backend than the graph.
+    allow : str, iterable of str or int, optional
+        The kinds of edge that pass: a name, several names, or a 32-bit mask that is tested with
+        `kind & allow`. By default every edge passes.
+    kill : BitTensor, optional
+        The bits that may not leave each node, in the shape of `tensor`. A node whose whole row is
+        set is a barrier.
+    out : BitTensor, optional
+        A tensor of the same shape to overwrite with the result. It may not be `tensor` or `kill`.
+
+    Returns
+    -------
+    BitTensor
+        The bits that arrive at each node: `out` if that is given, and otherwise a new tensor on the
+        graph's backend.
+
+    Raises
+    ------
+    ValueError
+        If `tensor` does not have a row for each node, the shapes differ, `out` is also an input, or
+        `allow` names a kind that the graph lacks.
+    TypeError
+        If `tensor`, `kill` or `out` is not a `BitTensor`.
+
+    Examples
+    --------
     >>> g = cgo.Graph.from_csr([0, 2, 3, 4, 4], [1, 2, 3, 3])
     >>> hex(cgo.flow_step(g, cgo.BitTensor.from_words([0x11], (4, 2, 2))).to_words()[0])
     '0x1110'
@@ -80,9 +114,45 @@ def flow_closure(
 ) -> Any:
     """Return the smallest superset of `tensor` to which `flow_step` adds nothing.
 
-    `max_depth` stops after that many steps. With `return_converged`, also return whether it cut
-    nothing off. A gen/kill analysis has `IN = flow_closure(g, flow_step(g, gen), kill=kill)`.
+    In a gen/kill analysis, `flow_closure(g, flow_step(g, gen), kill=kill)` gives the facts that
+    enter each node. On `g.T` it gives those that leave it, as liveness needs.
 
+    Parameters
+    ----------
+    graph : Graph or matrix
+        The graph along whose edges the bits move. A matrix is validated and uploaded on every call,
+        so build a `Graph` if you use it twice.
+    tensor : BitTensor
+        A row of bits for each node. It is not changed, and is copied over if it is on another
+        backend than the graph.
+    allow : str, iterable of str or int, optional
+        The kinds of edge that pass: a name, several names, or a 32-bit mask that is tested with
+        `kind & allow`. By default every edge passes.
+    kill : BitTensor, optional
+        The bits that may not leave each node, in the shape of `tensor`. A node whose whole row is
+        set is a barrier.
+    max_depth : int, optional
+        The most steps to take. By default the steps go on until nothing changes.
+    return_converged : bool, default False
+        Whether to return `converged` too.
+
+    Returns
+    -------
+    closed : BitTensor
+        A new tensor on the graph's backend, with the input's bits and all that they lead to.
+    converged : bool
+        Returned only with `return_converged`. It is True if `max_depth` cut nothing off.
+
+    Raises
+    ------
+    ValueError
+        If `tensor` does not have a row for each node, `kill` has another shape, `allow` names a
+        kind that the graph lacks, or `max_depth` is negative.
+    TypeError
+        If `tensor` or `kill` is not a `BitTensor`.
+
+    Examples
+    --------
     >>> g = cgo.Graph.from_edges([0, 1, 2], [1, 2, 3])
     >>> gen, kill = cgo.BitTensor.from_dense([1, 0, 0, 0]), cgo.BitTensor.from_dense([0, 0, 1, 0])
     >>> cgo.flow_closure(g, cgo.flow_step(g, gen), kill=kill).to_dense().tolist()

@@ -49,11 +49,61 @@ def bfs_batch(
     device: bool | None = None,
     progress: bool = False,
 ) -> Array:
-    """Return one row of `bfs` depths per source, over all nodes or over `targets`.
+    """Return the number of hops from each source to each node, or to each of `targets`.
 
-    `dtype` is a signed integer type; a depth that does not fit raises OverflowError. `progress`
-    shows a bar. The other arguments are those of `bfs`.
+    Many sources are searched at once, in batches that fit the memory.
 
+    Parameters
+    ----------
+    graph : Graph or matrix
+        The graph to search. A matrix is validated and uploaded on every call, so build a `Graph` if
+        you search it twice.
+    sources : int or array_like
+        The nodes to search from, one search for each: a node number, an array or iterator of them,
+        a set, a boolean mask or a `BitTensor` of shape `(n,)`. Order and repeats are kept, and a
+        set or a mask counts upwards.
+    targets : int or array_like, optional
+        The nodes whose depths are wanted, in the same forms as `sources`. The default is every
+        node.
+    allow : str, iterable of str or int, optional
+        The kinds of edge that pass: a name, several names, or a 32-bit mask that is tested with
+        `kind & allow`. By default every edge passes.
+    barriers : int or array_like, optional
+        Nodes that are reached but never left, even if the search starts there. Give node numbers or
+        a boolean mask.
+    max_depth : int, optional
+        The most hops to take, inclusive. By default there is no limit.
+    dtype : dtype, default numpy.int32
+        The signed integer type of the result. A narrower one saves memory.
+    device : bool, optional
+        True gives CuPy arrays and False gives NumPy arrays. By default they are CuPy arrays if the
+        graph was built from GPU data or an argument is on the GPU.
+    progress : bool, default False
+        Whether to show a progress bar on standard error.
+
+    Returns
+    -------
+    array
+        A matrix with a row for each source and a column for each target. An entry is the fewest
+        hops between the two, or -1 if the target is not reached.
+
+    Raises
+    ------
+    ValueError
+        If a node is out of range, a mask has the wrong length, `allow` names a kind that the graph
+        lacks, or `max_depth` is negative.
+    TypeError
+        If `dtype` is not a signed integer type, or another argument has the wrong type, as when
+        nodes are given by name.
+    OverflowError
+        If a depth does not fit in `dtype`.
+    MemoryError
+        If the result does not fit in memory.
+    BackendUnavailableError
+        If `device` is True and there is no usable GPU.
+
+    Examples
+    --------
     >>> g = cgo.Graph.from_edges([0, 1], [1, 2])
     >>> cgo.bfs_batch(g, [0, 1], targets=[2, 0]).tolist()
     [[2, 0], [1, -1]]
@@ -97,11 +147,51 @@ def depth_counts(
     max_depth: int | None = None,
     progress: bool = False,
 ) -> Array:
-    """Return int64 `counts[i, d]`: how many nodes lie d hops from `sources[i]`.
+    """Count the nodes at each number of hops from each source.
 
-    Closeness and eccentricity follow from it, with no matrix of depths. The arguments are those
-    of `bfs_batch`.
+    Closeness and eccentricity follow from the counts, with no need for a matrix of depths. Many
+    sources are searched at once, in batches that fit the memory.
 
+    Parameters
+    ----------
+    graph : Graph or matrix
+        The graph to search. A matrix is validated and uploaded on every call, so build a `Graph` if
+        you search it twice.
+    sources : int or array_like
+        The nodes to search from, one search for each: a node number, an array or iterator of them,
+        a set, a boolean mask or a `BitTensor` of shape `(n,)`. Order and repeats are kept, and a
+        set or a mask counts upwards.
+    allow : str, iterable of str or int, optional
+        The kinds of edge that pass: a name, several names, or a 32-bit mask that is tested with
+        `kind & allow`. By default every edge passes.
+    barriers : int or array_like, optional
+        Nodes that are reached but never left, even if the search starts there. Give node numbers or
+        a boolean mask.
+    max_depth : int, optional
+        The most hops to take, inclusive. By default there is no limit.
+    progress : bool, default False
+        Whether to show a progress bar on standard error.
+
+    Returns
+    -------
+    array of int64
+        A matrix whose entry `[i, d]` is the number of nodes d hops from source i. Its columns run
+        from depth 0 to the deepest level found. The array is CuPy's if the graph was built from GPU
+        data or an argument is on the GPU, and otherwise NumPy's.
+
+    Raises
+    ------
+    ValueError
+        If a node is out of range, a mask has the wrong length, `allow` names a kind that the graph
+        lacks, or `max_depth` is negative.
+    TypeError
+        If an argument has the wrong type, as when nodes are given by name. `Graph.lookup` turns
+        names into numbers.
+    MemoryError
+        If the result does not fit in memory.
+
+    Examples
+    --------
     >>> cgo.depth_counts(cgo.Graph.from_edges([0, 0, 1], [1, 2, 3]), [0, 1]).tolist()
     [[1, 2, 1], [1, 1, 0]]
     """
@@ -175,12 +265,60 @@ def reachability(
     max_findings: int | None = None,
     progress: bool = False,
 ) -> Findings:
-    """Return one finding for each entry of `sources` and each sink that it reaches.
+    """Find which sources reach which sinks, and in how many hops.
 
-    A source is never its own finding, and the search goes on through sinks. `max_findings` keeps
-    only the first rows. With `match_calls`, a path may return only to the site of its latest open
-    call, and a whole call counts as one hop. The other arguments are those of `bfs_batch`.
+    A source never finds itself, and the search goes on through sinks. Many sources are searched at
+    once, in batches that fit the memory.
 
+    Parameters
+    ----------
+    graph : Graph or matrix
+        The graph to search. A matrix is validated and uploaded on every call, so build a `Graph` if
+        you search it twice.
+    sources : int or array_like
+        The nodes to search from, one search for each: a node number, an array or iterator of them,
+        a set, a boolean mask or a `BitTensor` of shape `(n,)`. Order and repeats are kept, and a
+        set or a mask counts upwards.
+    sinks : int or array_like
+        The nodes to look for, in the same forms as `sources`. Their order and repeats do not
+        matter.
+    allow : str, iterable of str or int, optional
+        The kinds of edge that pass: a name, several names, or a 32-bit mask that is tested with
+        `kind & allow`. By default every edge passes.
+    barriers : int or array_like, optional
+        Nodes that are reached but never left, even if the search starts there. Give node numbers or
+        a boolean mask.
+    max_depth : int, optional
+        The most hops to take, inclusive. By default there is no limit.
+    match_calls : bool, default False
+        If True, a return edge may be taken only to the site of the latest call that is still open
+        on the path, or freely if none is open. A whole call then counts as one hop. The graph must
+        have `call_sites`.
+    max_findings : int, optional
+        Keep only this many of the first findings. By default all are kept.
+    progress : bool, default False
+        Whether to show a progress bar on standard error.
+
+    Returns
+    -------
+    Findings
+        One finding for each entry of `sources` and each distinct sink that it reaches, at the
+        smallest depth. The arrays are CuPy's if the graph was built from GPU data or an argument is
+        on the GPU, and otherwise NumPy's.
+
+    Raises
+    ------
+    ValueError
+        If a node is out of range, a mask has the wrong length, `allow` names a kind that the graph
+        lacks, a limit is negative, or `match_calls` is set on a graph without call sites.
+    TypeError
+        If an argument has the wrong type, as when nodes are given by name. `Graph.lookup` turns
+        names into numbers.
+    MemoryError
+        If the findings grow too many for the memory.
+
+    Examples
+    --------
     >>> g = cgo.Graph.from_edges([0, 1, 0, 3], [1, 2, 3, 4])
     >>> list(cgo.reachability(g, [0], sinks=[2, 4], barriers=[3]))
     [(0, 2, 2)]

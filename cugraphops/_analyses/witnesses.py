@@ -68,12 +68,48 @@ def witness_paths(
     barriers: Any = None,
     match_calls: bool = False,
 ) -> list[np.ndarray]:
-    """Return a path of the fewest hops from each `sources[i]` to `sinks[i]`, ignoring weights.
+    """Return a path of the fewest hops from each `sources[i]` to `sinks[i]`.
 
-    A path is an int32 NumPy array of nodes, both ends included, and is empty if none exists. With
-    `match_calls` a whole call counts as one hop, and the path goes through the callees too. The
-    other arguments are those of `reachability`.
+    The weights are ignored. One search serves all the pairs that have the same source.
 
+    Parameters
+    ----------
+    graph : Graph or matrix
+        The graph to search. A matrix is validated and uploaded on every call, so build a `Graph` if
+        you search it twice.
+    sources : int or array_like
+        The first node of each path, such as the `source` array of `Findings`.
+    sinks : int or array_like
+        The last node of each path. There must be as many as there are sources.
+    allow : str, iterable of str or int, optional
+        The kinds of edge that pass: a name, several names, or a 32-bit mask that is tested with
+        `kind & allow`. By default every edge passes.
+    barriers : int or array_like, optional
+        Nodes that are reached but never left, even if the search starts there. Give node numbers or
+        a boolean mask.
+    match_calls : bool, default False
+        If True, a return edge may be taken only to the site of the latest call that is still open
+        on the path, or freely if none is open. A whole call then counts as one hop, but the path
+        still lists the nodes inside it. The graph must have `call_sites`.
+
+    Returns
+    -------
+    list of numpy.ndarray
+        For each pair, the int32 nodes of its path, with both ends. The array is empty if there is
+        no path.
+
+    Raises
+    ------
+    ValueError
+        If `sources` and `sinks` differ in length, a node is out of range, or `allow` names a kind
+        that the graph lacks. With `match_calls`, also if the graph has no call sites or a path has
+        more than a million nodes.
+    TypeError
+        If an argument has the wrong type, as when nodes are given by name. `Graph.lookup` turns
+        names into numbers.
+
+    Examples
+    --------
     >>> g = cgo.Graph.from_edges([0, 1, 0, 3], [1, 2, 3, 4])
     >>> found = cgo.reachability(g, [0], sinks=[2, 4])
     >>> [path.tolist() for path in cgo.witness_paths(g, found.source, found.sink)]

@@ -23,10 +23,16 @@ def count(total: str, amount: int = 1) -> None:
 def stats() -> dict[str, Any]:
     """Return this process's running totals.
 
-    `calls` counts calls by backend name, with `"scipy"` for the `csgraph` calls handed on.
-    `launches` counts our kernels' launches, and `compiles` the kernel files built or read from the
-    disk cache. `bytes_to_device` and `bytes_to_host` count array transfers.
+    Returns
+    -------
+    dict
+        `calls` is a dict that counts the calls by backend name, with `"scipy"` for the `csgraph`
+        calls that ran on the host. `launches` counts the launches of this package's kernels, and
+        `compiles` the kernel files that were built or read from the disk cache. `bytes_to_device`
+        and `bytes_to_host` count the bytes of the arrays that were transferred.
 
+    Examples
+    --------
     >>> before = cgo.stats()["calls"].get("numpy", 0)
     >>> _ = cgo.bfs(cgo.Graph.from_edges([0], [1], backend="numpy"), 0)
     >>> cgo.stats()["calls"]["numpy"] - before

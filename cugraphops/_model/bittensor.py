@@ -38,10 +38,21 @@ def _not_a_tensor(other: Any) -> TypeError:
 
 
 class BitTensor(NodeMask):
-    """Packed bits of shape `(n,)`, `(n, lanes)` or `(n, contexts, fields)`.
+    """A packed row of bits for each node, which `flow_step` and `flow_closure` move along edges.
 
-    `|`, `&`, `^` and `~` give new tensors, `==` gives one bool, and `t[nodes]` gives dense rows.
+    Its shape is `(n,)`, `(n, lanes)` or `(n, contexts, fields)`. Build one with `zeros`,
+    `from_dense`, `from_indices` or `from_words`.
 
+    The operators `|`, `&`, `^` and `~` give new tensors, and `==` gives one bool. `t[nodes]` gives
+    the rows of those nodes as a dense NumPy array.
+
+    Raises
+    ------
+    TypeError
+        If the class is called directly.
+
+    Examples
+    --------
     >>> t = cgo.BitTensor.from_dense([[1, 0], [1, 1], [0, 0]])
     >>> (t & ~t).count(), t[[1]].tolist()
     (0, [[True, True]])
@@ -68,6 +79,33 @@ class BitTensor(NodeMask):
     def zeros(cls, shape: Any, *, backend: str | None = None) -> BitTensor:
         """Return a tensor with no bit set.
 
+        Parameters
+        ----------
+        shape : int or tuple of int
+            `(n,)`, `(n, lanes)` or `(n, contexts, fields)`, where n is the number of nodes.
+        backend : str, optional
+            The backend to use, such as `"cuda"` or `"numpy"`. The default is that of the innermost
+            `use_backend`, else the variable `CUGRAPHOPS_BACKEND`, else `"auto"`.
+
+        Returns
+        -------
+        BitTensor
+            A new tensor of that shape.
+
+        Raises
+        ------
+        ValueError
+            If the shape does not have one to three axes, or a size is out of range. Every axis but
+            the first needs a size of at least 1.
+        TypeError
+            If a size is not an integer.
+        MemoryError
+            If the tensor does not fit in the backend's memory.
+        BackendUnavailableError
+            If the backend that was asked for cannot run here.
+
+        Examples
+        --------
         >>> cgo.BitTensor.zeros((5, 2, 3)).shape
         (5, 2, 3)
         """
@@ -81,8 +119,33 @@ class BitTensor(NodeMask):
     def from_dense(cls, array: Any, *, backend: str | None = None) -> BitTensor:
         """Return a tensor with a bit set wherever `array` is not zero.
 
-        The rows of a pandas object with labels must be in the order of the graph's names.
+        Parameters
+        ----------
+        array : array_like
+            Booleans or numbers with one to three axes, of which the first counts the nodes. The
+            rows of a pandas object with labels must be in the order of the graph's names.
+        backend : str, optional
+            The backend to use, such as `"cuda"` or `"numpy"`. The default is that of the innermost
+            `use_backend`, else the variable `CUGRAPHOPS_BACKEND`, else `"auto"`.
 
+        Returns
+        -------
+        BitTensor
+            A new tensor of the array's shape.
+
+        Raises
+        ------
+        ValueError
+            If the array does not have one to three axes, or an axis after the first is empty.
+        TypeError
+            If the array holds neither booleans nor numbers.
+        MemoryError
+            If the tensor does not fit in the backend's memory.
+        BackendUnavailableError
+            If the backend that was asked for cannot run here.
+
+        Examples
+        --------
         >>> cgo.BitTensor.from_dense([0, 7, 1]).count()
         2
         """
@@ -98,8 +161,37 @@ class BitTensor(NodeMask):
 
     @classmethod
     def from_indices(cls, shape: Any, indices: Any, *, backend: str | None = None) -> BitTensor:
-        """Return a tensor with the bits at `indices` set: one array per axis, as from `nonzero`.
+        """Return a tensor with the bits at `indices` set.
 
+        Parameters
+        ----------
+        shape : int or tuple of int
+            `(n,)`, `(n, lanes)` or `(n, contexts, fields)`, where n is the number of nodes.
+        indices : tuple of array_like
+            One array of positions for each axis, all of the same length, as `nonzero` returns them.
+        backend : str, optional
+            The backend to use, such as `"cuda"` or `"numpy"`. The default is that of the innermost
+            `use_backend`, else the variable `CUGRAPHOPS_BACKEND`, else `"auto"`.
+
+        Returns
+        -------
+        BitTensor
+            A new tensor of that shape.
+
+        Raises
+        ------
+        ValueError
+            If the shape is invalid, a position is out of range, the arrays differ in length, or
+            there is not one array for each axis.
+        TypeError
+            If `indices` is not a tuple, or does not hold numbers.
+        MemoryError
+            If the tensor does not fit in the backend's memory.
+        BackendUnavailableError
+            If the backend that was asked for cannot run here.
+
+        Examples
+        --------
         >>> cgo.BitTensor.from_indices((2, 3), ([0, 1], [2, 0])).to_dense().tolist()
         [[False, False, True], [True, False, False]]
         """
@@ -130,6 +222,36 @@ class BitTensor(NodeMask):
     def from_words(cls, words: Any, shape: Any, *, backend: str | None = None) -> BitTensor:
         """Return the tensor whose `to_words()` is `words`.
 
+        Parameters
+        ----------
+        words : array_like
+            Unsigned 32-bit words. Bit `b` of the flattened tensor is bit `b % 32` of word
+            `b // 32`, with no padding between nodes.
+        shape : int or tuple of int
+            `(n,)`, `(n, lanes)` or `(n, contexts, fields)`, where n is the number of nodes.
+        backend : str, optional
+            The backend to use, such as `"cuda"` or `"numpy"`. The default is that of the innermost
+            `use_backend`, else the variable `CUGRAPHOPS_BACKEND`, else `"auto"`.
+
+        Returns
+        -------
+        BitTensor
+            A new tensor of that shape.
+
+        Raises
+        ------
+        ValueError
+            If the shape is invalid, the number of words does not suit it, a word is out of range,
+            or a spare bit of the last word is set.
+        TypeError
+            If `words` does not hold numbers.
+        MemoryError
+            If the tensor does not fit in the backend's memory.
+        BackendUnavailableError
+            If the backend that was asked for cannot run here.
+
+        Examples
+        --------
         >>> cgo.BitTensor.from_words([0b0110], (2, 2)).to_dense().tolist()
         [[False, True], [True, False]]
         """
@@ -180,6 +302,25 @@ class BitTensor(NodeMask):
     def count(self, axis: int | tuple[int, ...] | None = None) -> Any:
         """Count the set bits, as NumPy's `sum` of the dense array would.
 
+        Parameters
+        ----------
+        axis : int or tuple of int, optional
+            The axes to count along. The default is all of them.
+
+        Returns
+        -------
+        int or numpy.ndarray of int64
+            One number if every axis is counted, and otherwise an array over the other axes.
+
+        Raises
+        ------
+        ValueError
+            If an axis is out of range or is repeated.
+        TypeError
+            If an axis is not an integer.
+
+        Examples
+        --------
         >>> t = cgo.BitTensor.from_dense([[1, 1, 0], [0, 1, 0]])
         >>> t.count(), t.count(axis=0).tolist(), t.count(axis=1).tolist()
         (3, [1, 2, 0], [2, 1])
@@ -200,8 +341,20 @@ class BitTensor(NodeMask):
             return self._backend.download(totals)
 
     def nonzero(self) -> tuple[np.ndarray, ...]:
-        """Return the positions of the set bits in order, as one NumPy array per axis.
+        """Return the positions of the set bits.
 
+        Returns
+        -------
+        tuple of numpy.ndarray
+            One int64 array for each axis, in row-major order, as `from_indices` takes them.
+
+        Raises
+        ------
+        MemoryError
+            If the result does not fit in memory.
+
+        Examples
+        --------
         >>> [axis.tolist() for axis in cgo.BitTensor.from_dense([[0, 1], [1, 0]]).nonzero()]
         [[0, 1], [1, 0]]
         """
@@ -229,8 +382,27 @@ class BitTensor(NodeMask):
         return dense[0] if isinstance(nodes, int | np.integer) else dense
 
     def to_dense(self, device: bool = False) -> Array:
-        """Return a boolean array of the tensor's shape: CuPy if `device`, else NumPy.
+        """Return the bits unpacked, one byte each.
 
+        Parameters
+        ----------
+        device : bool, default False
+            True gives a CuPy array and False gives a NumPy array.
+
+        Returns
+        -------
+        array of bool
+            An array of the tensor's shape.
+
+        Raises
+        ------
+        MemoryError
+            If the result does not fit in memory.
+        BackendUnavailableError
+            If `device` is True and there is no usable GPU.
+
+        Examples
+        --------
         >>> cgo.BitTensor.from_indices((3,), ([1],)).to_dense().tolist()
         [False, True, False]
         """
@@ -244,9 +416,28 @@ class BitTensor(NodeMask):
             return dense.reshape(self._shape)
 
     def to_words(self, device: bool = False) -> Array:
-        """Return uint32 words in which bit `b` of the flattened tensor is bit `b % 32` of word
-        `b // 32`. Spare bits of the last word are zero.
+        """Return the bits packed into 32-bit words, as `from_words` takes them.
 
+        Parameters
+        ----------
+        device : bool, default False
+            True gives a CuPy array and False gives a NumPy array.
+
+        Returns
+        -------
+        array of uint32
+            A vector in which bit `b` of the flattened tensor is bit `b % 32` of word `b // 32`. The
+            spare bits of the last word are zero.
+
+        Raises
+        ------
+        MemoryError
+            If the result does not fit in memory.
+        BackendUnavailableError
+            If `device` is True and there is no usable GPU.
+
+        Examples
+        --------
         >>> cgo.BitTensor.from_dense([[1, 0, 0], [1, 0, 0]]).to_words().tolist()
         [9]
         """

@@ -30,13 +30,42 @@ _PICKLE_VERSION = 1
 
 
 class Graph:
-    """An immutable directed graph on nodes 0..n-1, validated and uploaded once.
+    """An immutable directed graph on the nodes 0 to n - 1, validated and uploaded once.
 
-    `matrix` is square: a SciPy or CuPy sparse matrix, in which every stored entry is an edge, or a
-    dense array, in which every finite non-zero is. `names` says what each node is called,
-    by default its number or a DataFrame's label. `directed=False` adds the reverse of each edge
-    that is not a self loop. A graph pickles, and threads may share it.
+    A graph is a copy of its input. It can be saved and pickled, and threads may share it. Besides
+    this constructor, `from_edges`, `from_csr`, `from_networkx` and `read_graph` build one.
 
+    Parameters
+    ----------
+    matrix : sparse matrix or array_like
+        A square matrix with the weight of the edge from i to j at `[i, j]`. In a SciPy or CuPy
+        sparse matrix every stored entry is an edge, even a zero, except for the zeros of the DIA
+        format. Repeated COO entries are summed, and repeated CSR or CSC entries are parallel edges.
+        In a dense array every finite non-zero is an edge.
+    names : array_like, optional
+        What each node is called. Names are distinct hashable values, such as text, numbers, tuples
+        or dates. By default they are a DataFrame's distinct row labels, or else the nodes' numbers.
+    directed : bool, default True
+        If False, the reverse of each edge is added, except for self loops. A symmetric matrix
+        already has both directions, and does not need this.
+    backend : str, optional
+        The backend to use, such as `"cuda"` or `"numpy"`. The default is that of the innermost
+        `use_backend`, else the variable `CUGRAPHOPS_BACKEND`, else `"auto"`.
+
+    Raises
+    ------
+    ValueError
+        If the matrix is not square or has an index out of range, if `names` does not give each node
+        a name of its own, or if the backend is unknown.
+    TypeError
+        If `matrix` is not a matrix of numbers, or `directed` is not a bool.
+    MemoryError
+        If the graph does not fit in the backend's memory.
+    BackendUnavailableError
+        If the backend that was asked for cannot run here.
+
+    Examples
+    --------
     >>> g = cgo.Graph([[0, 2, 0], [0, 0, 3], [0, 0, 0]])
     >>> g.n_nodes, g.n_edges
     (3, 2)
@@ -67,10 +96,55 @@ class Graph:
         directed: bool = True,
         backend: str | None = None,
     ) -> Graph:
-        """Build a graph whose node u has edges to `indices[indptr[u]:indptr[u + 1]]`.
+        """Build a graph from compressed sparse rows.
 
-        The other arguments are those of `from_edges`.
+        Node u has edges to `indices[indptr[u]:indptr[u + 1]]`. The rows need not be sorted, and
+        parallel edges and self loops are kept.
 
+        Parameters
+        ----------
+        indptr : array_like
+            The n + 1 offsets of the rows. They run from 0 to `len(indices)`, and never decrease.
+        indices : array_like
+            The node that each edge leads to. The edges' other values come in the same order.
+        weights : array_like, optional
+            A number for each edge. Traversal ignores the weights, and `csgraph` reads them.
+        kinds : array_like, optional
+            A name or a uint32 mask for each edge, which `allow` tests. Up to 32 names get their
+            bits in sorted order. Category codes are not masks, so pass `1 << codes`.
+        kind_indices : array_like, optional
+            An integer from 0 to 2**31 - 1 for each edge, such as the field that a load reads.
+        call_sites : array_like, optional
+            For each edge, +k if it is a call from site k, -k if it is a return to that site, and
+            otherwise 0. Only `match_calls` reads it.
+        names : array_like, optional
+            What each node is called. Names are distinct hashable values, such as text, numbers,
+            tuples or dates. By default a node is called by its number.
+        directed : bool, default True
+            If False, the reverse of each edge is added, except for self loops.
+        backend : str, optional
+            The backend to use, such as `"cuda"` or `"numpy"`. The default is that of the innermost
+            `use_backend`, else the variable `CUGRAPHOPS_BACKEND`, else `"auto"`.
+
+        Returns
+        -------
+        Graph
+            A graph that holds its own copy of the arrays.
+
+        Raises
+        ------
+        ValueError
+            If the offsets are unsound, a value is out of range, an array has the wrong length, a
+            name is repeated, or there are more than 32 kinds.
+        TypeError
+            If an array holds values of the wrong type.
+        MemoryError
+            If the graph does not fit in the backend's memory.
+        BackendUnavailableError
+            If the backend that was asked for cannot run here.
+
+        Examples
+        --------
         >>> cgo.bfs(cgo.Graph.from_csr([0, 1, 2, 2], [1, 2]), 0).tolist()
         [0, 1, 2]
         """
@@ -101,13 +175,57 @@ class Graph:
         directed: bool = True,
         backend: str | None = None,
     ) -> Graph:
-        """Build a graph with the edges `src[i]` to `dst[i]`, parallel ones and self loops included.
+        """Build a graph with an edge from each `src[i]` to `dst[i]`.
 
-        Integer ends are node numbers, whatever `names` holds. Strings are numbered as in `names` if
-        that is given, else in sorted order. `kinds` is a name or a uint32 mask, not a category
-        code, per edge. `kind_indices` is a non-negative integer per edge, such as a load's field.
-        `call_sites` is +k on a call edge of site k, -k on a return to it, else 0.
+        The edges need not be sorted, and parallel edges and self loops are kept.
 
+        Parameters
+        ----------
+        src, dst : array_like
+            The two ends of each edge. Integers are always node numbers, even if `names` holds
+            integers. Strings are numbered as in `names` if that is given, and otherwise in sorted
+            order. With `names`, the ends may also be dates or tuples.
+        n_nodes : int, optional
+            The number of nodes. By default it is the number of names, or else one more than the
+            largest node number.
+        weights : array_like, optional
+            A number for each edge. Traversal ignores the weights, and `csgraph` reads them.
+        kinds : array_like, optional
+            A name or a uint32 mask for each edge, which `allow` tests. Up to 32 names get their
+            bits in sorted order. Category codes are not masks, so pass `1 << codes`.
+        kind_indices : array_like, optional
+            An integer from 0 to 2**31 - 1 for each edge, such as the field that a load reads.
+        call_sites : array_like, optional
+            For each edge, +k if it is a call from site k, -k if it is a return to that site, and
+            otherwise 0. Only `match_calls` reads it.
+        names : array_like, optional
+            What each node is called, isolated ones included. Names are distinct hashable values. By
+            default they are the strings in `src` and `dst`, or else the nodes' numbers.
+        directed : bool, default True
+            If False, the reverse of each edge is added, except for self loops.
+        backend : str, optional
+            The backend to use, such as `"cuda"` or `"numpy"`. The default is that of the innermost
+            `use_backend`, else the variable `CUGRAPHOPS_BACKEND`, else `"auto"`.
+
+        Returns
+        -------
+        Graph
+            A graph that holds its own copy of the edges.
+
+        Raises
+        ------
+        ValueError
+            If the arrays differ in length, a value is out of range, an end is missing from `names`,
+            a name is repeated, or there are more than 32 kinds.
+        TypeError
+            If only one of `src` and `dst` holds text, or an array holds values of the wrong type.
+        MemoryError
+            If the graph does not fit in the backend's memory.
+        BackendUnavailableError
+            If the backend that was asked for cannot run here.
+
+        Examples
+        --------
         >>> g = cgo.Graph.from_edges(["main", "parse"], ["parse", "eval"], kinds=["call", "data"])
         >>> g.names.tolist(), g.kind_names
         (['eval', 'main', 'parse'], ('call', 'data'))
@@ -131,11 +249,38 @@ class Graph:
     def from_networkx(
         cls, G: Any, *, weight: Any = "weight", kind: Any = None, backend: str | None = None
     ) -> Graph:
-        """Build a graph from any of NetworkX's, with its nodes as `names`, in its order.
+        """Build a graph from a NetworkX graph.
 
-        `weight` and `kind` name edge attributes. An edge without the weight weighs 1, and
-        `weight=None` reads none. An undirected link becomes two edges.
+        Parameters
+        ----------
+        G : networkx.Graph
+            A graph of any of NetworkX's four classes. An undirected link becomes two edges.
+        weight : hashable or None, default "weight"
+            The edge attribute that holds the weights. An edge without it weighs 1. The graph is
+            unweighted if this is None, or if it is the default and no edge has that attribute.
+        kind : hashable, optional
+            The edge attribute that holds each edge's kind, as a name or a mask.
+        backend : str, optional
+            The backend to use, such as `"cuda"` or `"numpy"`. The default is that of the innermost
+            `use_backend`, else the variable `CUGRAPHOPS_BACKEND`, else `"auto"`.
 
+        Returns
+        -------
+        Graph
+            A graph whose `names` are the nodes of `G`, in their order. An integer node of `G` is a
+            name too, so find its number with `lookup`.
+
+        Raises
+        ------
+        ValueError
+            If no edge has the attribute that `kind`, or a `weight` other than the default, names.
+        TypeError
+            If `G` is not a NetworkX graph, a weight is not a number, or an edge lacks a valid kind.
+        BackendUnavailableError
+            If the backend that was asked for cannot run here.
+
+        Examples
+        --------
         >>> import networkx as nx
         >>> g = cgo.Graph.from_networkx(nx.grid_2d_graph(2, 2))
         >>> g.names.tolist(), cgo.bfs(g, g.lookup((1, 1))).tolist()
@@ -160,6 +305,8 @@ class Graph:
     def directed(self) -> bool:
         """False if every edge has a reverse of the same weight, however the graph was built.
 
+        Examples
+        --------
         >>> cgo.Graph([[0, 2], [2, 0]]).directed, cgo.Graph([[0, 2], [3, 0]]).directed
         (False, True)
         """
@@ -189,8 +336,27 @@ class Graph:
         return numbers
 
     def lookup(self, names: Any) -> np.ndarray:
-        """Return the numbers of the named nodes, or raise KeyError naming the unknown ones.
+        """Return the numbers of the nodes that have these names.
 
+        Parameters
+        ----------
+        names : hashable or iterable
+            One name, or several. A date may be given as Python's, NumPy's or pandas' type.
+
+        Returns
+        -------
+        numpy.ndarray of int64
+            The number of each named node. It is a vector even for one name.
+
+        Raises
+        ------
+        KeyError
+            If a name is unknown. The message lists up to ten of the unknown names.
+        TypeError
+            If `names` is a dict or a boolean mask.
+
+        Examples
+        --------
         >>> cgo.Graph.from_edges(["a", "b"], ["b", "c"]).lookup(["c", "a"]).tolist()
         [2, 0]
         """
@@ -200,6 +366,8 @@ class Graph:
     def T(self) -> Graph:
         """The graph with every edge reversed. It shares this graph's memory.
 
+        Examples
+        --------
         >>> cgo.bfs(cgo.Graph.from_edges([0, 1], [1, 2]).T, 2).tolist()
         [2, 1, 0]
         """
@@ -209,11 +377,24 @@ class Graph:
         return assemble(views, self._kind_names, self._index, type(self))
 
     def edges(self) -> dict[str, np.ndarray]:
-        """Return every directed edge as NumPy columns, by source, in one order on all backends.
+        """Return every directed edge, as columns.
 
-        `source` and `target` hold node numbers. `weight`, `kind`, `kind_index` and `call_site` are
-        there if the graph has them. `kind` holds names if the kinds have any, and otherwise masks.
+        The edges are listed by source, in an order that is the same on every backend.
 
+        Returns
+        -------
+        dict of str to numpy.ndarray
+            The columns `source` and `target` hold int32 node numbers. The columns `weight`, `kind`,
+            `kind_index` and `call_site` are there if the graph has those values. `kind` holds the
+            kinds' names if they have any, and otherwise uint32 masks.
+
+        Raises
+        ------
+        MemoryError
+            If the columns do not fit in the host's memory.
+
+        Examples
+        --------
         >>> edges = cgo.Graph.from_edges([1, 0], [2, 1], kinds=["data", "call"]).edges()
         >>> {key: column.tolist() for key, column in edges.items()}
         {'source': [0, 1], 'target': [1, 2], 'kind': ['call', 'data']}
@@ -223,10 +404,27 @@ class Graph:
             return edge_table.columns(views.stored, backend, self._kind_names, views.reversed)
 
     def with_weights(self, weights: Any) -> Graph:
-        """Return the same edges with new weights, given in the order of `edges()`, or with None.
+        """Return a graph with the same edges and new weights.
 
-        The two graphs share everything else.
+        Parameters
+        ----------
+        weights : array_like or None
+            A number for each edge, in the order of `edges()`. None gives an unweighted graph.
 
+        Returns
+        -------
+        Graph
+            A graph that shares all but its weights with this one.
+
+        Raises
+        ------
+        ValueError
+            If there is not exactly one weight for each edge.
+        TypeError
+            If the weights are not numbers.
+
+        Examples
+        --------
         >>> g = cgo.Graph([[0, 2], [4, 0]])
         >>> g.with_weights(1 / g.edges()["weight"]).to_scipy().toarray().tolist()
         [[0.0, 0.5], [0.25, 0.0]]
@@ -240,10 +438,31 @@ class Graph:
             return self._with(views.with_weights(new, views.on_device or on_gpu(weights)))
 
     def subgraph(self, nodes: Any) -> Graph:
-        """Return the graph of a node set and the edges within it, with their names and values.
+        """Return the graph of some nodes and the edges between them.
 
-        The nodes keep their order, and are numbered anew from 0.
+        Parameters
+        ----------
+        nodes : int or array_like
+            The nodes to keep: a node number, an array, set or iterator of them, a boolean mask, or
+            a `BitTensor` of shape `(n,)`.
 
+        Returns
+        -------
+        Graph
+            A graph whose nodes are numbered anew from 0, in their old order. The nodes keep their
+            names, and the edges keep their values.
+
+        Raises
+        ------
+        ValueError
+            If a node is out of range, or a mask has the wrong length.
+        TypeError
+            If the nodes are given by name. `lookup` turns names into numbers.
+        MemoryError
+            If the result does not fit in memory.
+
+        Examples
+        --------
         >>> g = cgo.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"])
         >>> part = g.subgraph(g.lookup(["d", "c", "a"]))
         >>> part.names.tolist(), part.n_edges
@@ -258,10 +477,22 @@ class Graph:
         return assemble(part.T if views.reversed else part, self._kind_names, index, type(self))
 
     def to_networkx(self) -> Any:
-        """Return a NetworkX graph of the names, with the columns of `edges()` as attributes.
+        """Return the graph as a NetworkX graph.
 
-        It is undirected if that loses nothing, and a multigraph if there are parallel edges.
+        Returns
+        -------
+        networkx.Graph
+            A graph whose nodes are this one's names, and whose edges have the values in `edges()`
+            as attributes. It is undirected if that loses nothing, and a multigraph if there are
+            parallel edges.
 
+        Raises
+        ------
+        ImportError
+            If NetworkX is not installed.
+
+        Examples
+        --------
         >>> G = cgo.Graph.from_edges(["a"], ["b"], weights=[2], directed=False).to_networkx()
         >>> G.is_directed(), list(G.edges(data=True))
         (False, [('a', 'b', {'weight': 2})])
@@ -269,10 +500,25 @@ class Graph:
         return networkx_graphs.write(self.names, self.edges())
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the graph to one `.npz` file with no pickle in it, which `read_graph` opens.
+        """Write the graph to one `.npz` file, which `read_graph` opens.
 
-        An older file is replaced only once the new one is whole.
+        The file holds no pickle and no backend. An older file is replaced only once the new one is
+        whole.
 
+        Parameters
+        ----------
+        path : str or os.PathLike
+            Where to write. No ending is added, and a leading `~` is expanded.
+
+        Raises
+        ------
+        TypeError
+            If the names are not text, numbers, tuples of those, or an array of NumPy's times.
+        OSError
+            If the file cannot be written.
+
+        Examples
+        --------
         >>> import pathlib, tempfile
         >>> with tempfile.TemporaryDirectory() as folder:
         ...     cgo.Graph.from_edges(["a"], ["b"]).save(path := pathlib.Path(folder, "g.npz"))
@@ -282,8 +528,21 @@ class Graph:
         saved.write(self.__getstate__(), Path(os.path.expanduser(path)))
 
     def to_scipy(self) -> sparse.csr_array:
-        """Return a `csr_array` with one entry per node pair: the lightest edge, 1 if unweighted.
+        """Return the graph as a SciPy sparse matrix.
 
+        Returns
+        -------
+        scipy.sparse.csr_array
+            An n by n matrix with an entry for each pair of nodes that an edge joins. The entry is
+            the weight of the lightest such edge, or 1 if the graph is unweighted.
+
+        Raises
+        ------
+        MemoryError
+            If the host's memory is too small to sort the edges.
+
+        Examples
+        --------
         >>> cgo.Graph.from_edges([0, 0], [1, 1], weights=[5, 3]).to_scipy().toarray().tolist()
         [[0, 3], [0, 0]]
         """

@@ -102,27 +102,88 @@ class Operator(LinearOperator):
         return self._backend.name
 
     def apply(self, x: Any, out: Any = None) -> Array:
-        """Return `A @ x`, written into `out` if that is given.
+        """Return `A @ x` for this operator A of shape `(M, N)`.
 
-        With GPU vectors of the operator's dtype and `out`, every call after the first only
+        Given GPU vectors of the operator's dtype and `out`, every call after the first only
         enqueues work on the current stream, so a CUDA graph can record it.
 
+        Parameters
+        ----------
+        x : array_like
+            A dense vector of shape `(N,)`, a block of columns `(N, K)`, or a stack of blocks
+            `(..., N, K)`.
+        out : array, optional
+            Where to write the product. It must have exactly the result's shape and dtype, and must
+            not overlap `x`.
+
+        Returns
+        -------
+        array
+            The product, on the CPU or the GPU as `x` was, or `out` itself if that is given.
+
+        Raises
+        ------
+        ValueError
+            If a shape is wrong, or if `out` is read-only or overlaps the operand.
+        TypeError
+            If the operand is sparse or does not hold numbers, or if `out` has the wrong dtype.
+
+        Examples
+        --------
         >>> cgo.CsrOperator([[2, 0, 1], [0, 0, 0]]).apply([1, 1, 1]).tolist()
         [3.0, 0.0]
         """
         return self._multiply(x, "x", out, transposed=False)
 
     def apply_t(self, y: Any, out: Any = None) -> Array:
-        """Return `A.T @ y`, without conjugating; otherwise as `apply`.
+        """Return `A.T @ y`, without conjugating, for this operator A of shape `(M, N)`.
 
+        Given GPU vectors of the operator's dtype and `out`, every call after the first only
+        enqueues work on the current stream, so a CUDA graph can record it.
+
+        Parameters
+        ----------
+        y : array_like
+            A dense vector of shape `(M,)`, a block of columns `(M, K)`, or a stack of blocks
+            `(..., M, K)`.
+        out : array, optional
+            Where to write the product. It must have exactly the result's shape and dtype, and must
+            not overlap `y`.
+
+        Returns
+        -------
+        array
+            The product, on the CPU or the GPU as `y` was, or `out` itself if that is given.
+
+        Raises
+        ------
+        ValueError
+            If a shape is wrong, or if `out` is read-only or overlaps the operand.
+        TypeError
+            If the operand is sparse or does not hold numbers, or if `out` has the wrong dtype.
+
+        Examples
+        --------
         >>> cgo.CsrOperator([[2, 0, 1], [0, 0, 0]]).apply_t([1, 1]).tolist()
         [2.0, 0.0, 1.0]
         """
         return self._multiply(y, "y", out, transposed=True)
 
     def to_scipy(self) -> sparse.csr_array:
-        """Return the matrix as a `csr_array`.
+        """Return the operator's matrix, as direct solvers such as `spsolve` need it.
 
+        Returns
+        -------
+        scipy.sparse.csr_array
+            A matrix on the host that shares no memory with the operator.
+
+        Raises
+        ------
+        MemoryError
+            If the matrix does not fit in the host's memory.
+
+        Examples
+        --------
         >>> cgo.TransportOperator(1, 2).to_scipy().toarray().tolist()
         [[1.0, 1.0], [1.0, 0.0], [0.0, 1.0]]
         """
@@ -230,29 +291,182 @@ class Operator(LinearOperator):
         return self._flipped(conjugated=True)
 
     def matvec(self, x: Any) -> Array:
-        """Return `A @ x`, or from SciPy 1.18 on, the product with each row of an `(..., N)` x."""
+        """Return `A @ x` for this operator A of shape `(M, N)`, as SciPy's solvers ask for it.
+
+        Parameters
+        ----------
+        x : array_like
+            A dense vector of shape `(N,)` or `(N, 1)`. With three or more axes, it is a batch of
+            rows `(..., N)`. Any other matrix is read as rows `(K, N)` if it has that shape and
+            SciPy is 1.18 or later, and otherwise as columns `(N, K)`.
+
+        Returns
+        -------
+        array
+            The product, on the CPU or the GPU as `x` was. It has the shape of `x`, with M in place
+            of N.
+
+        Raises
+        ------
+        ValueError
+            If the operand's vectors have the wrong length.
+        TypeError
+            If the operand is sparse, or does not hold numbers.
+
+        Examples
+        --------
+        >>> cgo.CsrOperator([[1, 2], [3, 4]]).matvec([1, 1]).tolist()
+        [3.0, 7.0]
+        """
         return self._multiply(x, "x", None, transposed=False, axis_of=_matvec_axis)
 
     def rmatvec(self, x: Any) -> Array:
-        """Return `A.H @ x`, reading x as `matvec` does."""
+        """Return `A.H @ x`, the product with the adjoint of this operator A of shape `(M, N)`.
+
+        Parameters
+        ----------
+        x : array_like
+            A dense vector of shape `(M,)` or `(M, 1)`. With three or more axes, it is a batch of
+            rows `(..., M)`. Any other matrix is read as rows `(K, M)` if it has that shape and
+            SciPy is 1.18 or later, and otherwise as columns `(M, K)`.
+
+        Returns
+        -------
+        array
+            The product, on the CPU or the GPU as `x` was. It has the shape of `x`, with N in place
+            of M.
+
+        Raises
+        ------
+        ValueError
+            If the operand's vectors have the wrong length.
+        TypeError
+            If the operand is sparse, or does not hold numbers.
+
+        Examples
+        --------
+        >>> cgo.CsrOperator([[1 + 1j, 2 + 3j]]).rmatvec([1]).tolist()
+        [(1-1j), (2-3j)]
+        """
         return self._multiply(x, "x", None, transposed=True, conjugated=True, axis_of=_matvec_axis)
 
     def matmat(self, X: Any) -> Array:
-        """Return `A @ X`."""
+        """Return `A @ X` for this operator A of shape `(M, N)`.
+
+        Parameters
+        ----------
+        X : array_like
+            A dense vector of shape `(N,)`, a block of columns `(N, K)`, or a stack of blocks
+            `(..., N, K)`.
+
+        Returns
+        -------
+        array
+            The product, on the CPU or the GPU as `X` was. It has the shape of `X`, with M in place
+            of N.
+
+        Raises
+        ------
+        ValueError
+            If the operand's vectors have the wrong length.
+        TypeError
+            If the operand is sparse, or does not hold numbers.
+
+        Examples
+        --------
+        >>> cgo.CsrOperator([[1, 2], [3, 4]]).matmat([[1, 0], [1, 2]]).tolist()
+        [[3.0, 4.0], [7.0, 8.0]]
+        """
         return self._multiply(X, "x", None, transposed=False)
 
     def rmatmat(self, X: Any) -> Array:
-        """Return `A.H @ X`."""
+        """Return `A.H @ X`, the product with the adjoint of this operator A of shape `(M, N)`.
+
+        Parameters
+        ----------
+        X : array_like
+            A dense vector of shape `(M,)`, a block of columns `(M, K)`, or a stack of blocks
+            `(..., M, K)`.
+
+        Returns
+        -------
+        array
+            The product, on the CPU or the GPU as `X` was. It has the shape of `X`, with N in place
+            of M.
+
+        Raises
+        ------
+        ValueError
+            If the operand's vectors have the wrong length.
+        TypeError
+            If the operand is sparse, or does not hold numbers.
+
+        Examples
+        --------
+        >>> cgo.CsrOperator([[1, 2], [3, 4]]).rmatmat(np.eye(2)).tolist()
+        [[1.0, 3.0], [2.0, 4.0]]
+        """
         return self._multiply(X, "x", None, transposed=True, conjugated=True)
 
     _matvec, _rmatvec, _matmat, _rmatmat = matvec, rmatvec, matmat, rmatmat
 
     def dot(self, x: Any) -> Any:
-        """Return `A @ x` for an array, or SciPy's product with an operator or a scalar."""
+        """Multiply this operator A of shape `(M, N)` by `x`, which stands on its right.
+
+        Parameters
+        ----------
+        x : array_like, LinearOperator or scalar
+            A dense vector of shape `(N,)`, a block of columns `(N, K)`, or a stack of blocks
+            `(..., N, K)`. It may also be another operator, or a number.
+
+        Returns
+        -------
+        array or LinearOperator
+            For an array, the product, on the CPU or the GPU as `x` was. Otherwise SciPy's product
+            or scaling of operators, which takes only NumPy operands.
+
+        Raises
+        ------
+        ValueError
+            If the shapes do not fit together.
+        TypeError
+            If an array is sparse, or does not hold numbers.
+
+        Examples
+        --------
+        >>> A = cgo.CsrOperator([[1, 2], [3, 4]])
+        >>> A.dot([1, 1]).tolist(), (A.dot(2) @ np.ones(2)).tolist()
+        ([3.0, 7.0], [6.0, 14.0])
+        """
         return self.matmat(x) if _is_operand(x) else super().dot(x)
 
     def rdot(self, x: Any) -> Any:
-        """Return `x @ A` for an array, or SciPy's product with an operator or a scalar."""
+        """Multiply this operator A of shape `(M, N)` by `x`, which stands on its left.
+
+        Parameters
+        ----------
+        x : array_like, LinearOperator or scalar
+            A dense vector of shape `(M,)`, or rows of shape `(..., M)`. It may also be another
+            operator, or a number.
+
+        Returns
+        -------
+        array or LinearOperator
+            For an array, the product, on the CPU or the GPU as `x` was. Otherwise SciPy's product
+            or scaling of operators, which takes only NumPy operands.
+
+        Raises
+        ------
+        ValueError
+            If the shapes do not fit together.
+        TypeError
+            If an array is sparse, or does not hold numbers.
+
+        Examples
+        --------
+        >>> cgo.CsrOperator([[1, 2], [3, 4]]).rdot([1, 1]).tolist()
+        [4.0, 6.0]
+        """
         if not _is_operand(x):
             return x * self if isinstance(x, LinearOperator) else self * x
         return self._multiply(x, "x", None, transposed=True, axis_of=_rows_axis)

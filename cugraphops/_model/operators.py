@@ -26,12 +26,40 @@ def _summable(matrix: Any) -> Any:
 
 
 class CsrOperator(Operator):
-    """A snapshot of a sparse or dense matrix, as a `LinearOperator` for SciPy's and CuPy's solvers.
+    """A copy of a matrix, as a `LinearOperator` for SciPy's and CuPy's iterative solvers.
 
-    `dtype` is float32, float64, complex64 or complex128; integer and boolean matrices become
-    float64. `precision="df64"` carries float32 sums in high/low pairs and rounds once. Operands
-    may be on the CPU or the GPU, and the result lives where the operand does.
+    An operand may be on the CPU or the GPU, and the result is left where the operand was. Products
+    promote types as NumPy does. The first product with the transpose makes a transposed copy.
 
+    Parameters
+    ----------
+    matrix : sparse matrix or array_like
+        A two-dimensional matrix of any shape: a SciPy or CuPy sparse matrix, or a dense array.
+    dtype : dtype, optional
+        One of float32, float64, complex64 and complex128. The default is the matrix's own, but
+        integers and booleans become float64, and float16 becomes float32.
+    precision : {"native", "df64"}, default "native"
+        `"df64"` carries float32 products and sums in pairs of floats, and rounds once at the end.
+        It needs a float32 operator, and a float64 operand promotes the product to plain float64.
+    backend : str, optional
+        The backend to use, such as `"cuda"` or `"numpy"`. The default is that of the innermost
+        `use_backend`, else the variable `CUGRAPHOPS_BACKEND`, else `"auto"`.
+
+    Raises
+    ------
+    ValueError
+        If the matrix is not two-dimensional or has an index out of range, or if `precision` is
+        unknown or does not suit the dtype.
+    TypeError
+        If the matrix does not hold numbers, or if `dtype` is not one of the four or would drop an
+        imaginary part.
+    MemoryError
+        If the matrix does not fit in the backend's memory.
+    BackendUnavailableError
+        If the backend that was asked for cannot run here.
+
+    Examples
+    --------
     >>> row = np.array([[1e8, 1, -1e8]], np.float32)
     >>> (cgo.CsrOperator(row, precision="df64") @ np.ones(3, np.float32)).tolist()
     [1.0]
@@ -76,8 +104,16 @@ class CsrOperator(Operator):
         return sparse.csr_array(arrays, shape=(stored.n_rows, stored.n_columns), copy=True)
 
     def diagonal(self) -> Array:
-        """Return the main diagonal: a CuPy array if the matrix was on the GPU, else NumPy.
+        """Return the main diagonal.
 
+        Returns
+        -------
+        array
+            A vector of length `min(shape)` and of the operator's dtype. It is a CuPy array if the
+            matrix was on the GPU, and otherwise a NumPy array.
+
+        Examples
+        --------
         >>> cgo.CsrOperator([[1, 2], [3, 4]]).diagonal().tolist()
         [1.0, 4.0]
         """
@@ -97,11 +133,40 @@ class CsrOperator(Operator):
 
 
 class TransportOperator(Operator):
-    """The `(ns + nt, ns * nt)` constraint matrix of optimal transport, never stored.
+    """The constraint matrix of optimal transport, as a `LinearOperator` that is never stored.
 
-    With x laid out as `i * nt + j`, `A @ x` is the plan's row sums and then its column sums, and
-    `(A.T @ y)[i * nt + j]` is `y[i] + y[ns + j]`. The options are those of `CsrOperator`.
+    With ns sources and nt targets, its shape is `(ns + nt, ns * nt)`. A plan x holds the amount
+    from source i to target j at `i * nt + j`. `A @ x` is the plan's row sums and then its column
+    sums, and `(A.T @ y)[i * nt + j]` is `y[i] + y[ns + j]`. An operand may be on the CPU or the
+    GPU, and the result is left where the operand was.
 
+    Parameters
+    ----------
+    n_sources : int
+        The number of sources, which are the plan's rows.
+    n_targets : int
+        The number of targets, which are the plan's columns.
+    dtype : dtype, default numpy.float64
+        One of float32, float64, complex64 and complex128.
+    precision : {"native", "df64"}, default "native"
+        `"df64"` carries float32 products and sums in pairs of floats, and rounds once at the end.
+        It needs a float32 operator, and a float64 operand promotes the product to plain float64.
+    backend : str, optional
+        The backend to use, such as `"cuda"` or `"numpy"`. The default is that of the innermost
+        `use_backend`, else the variable `CUGRAPHOPS_BACKEND`, else `"auto"`.
+
+    Raises
+    ------
+    ValueError
+        If a count is negative, the two add up to more than 2**31 - 1, or `precision` is unknown or
+        does not suit the dtype.
+    TypeError
+        If a count is not an integer, or `dtype` is not one of the four.
+    BackendUnavailableError
+        If the backend that was asked for cannot run here.
+
+    Examples
+    --------
     >>> (cgo.TransportOperator(2, 3) @ np.arange(6.0)).tolist()
     [3.0, 12.0, 3.0, 5.0, 7.0]
     """

@@ -34,10 +34,42 @@ def _without_repeats(matrix: Any) -> Any:
 def connected_components(
     csgraph: Any, directed: bool = True, connection: str = "weak", return_labels: bool = True
 ) -> Any:
-    """Return the number of components and each node's label, as SciPy's function does.
+    """Find a graph's weakly or strongly connected components.
 
-    On the GPU, strong components too are numbered by their smallest members.
+    The labels are CuPy's if the input came from GPU data.
 
+    Parameters
+    ----------
+    csgraph : sparse matrix, array_like or Graph
+        The graph. A matrix is square, may be CuPy's, and has the weight of the edge from i to j at
+        `[i, j]`. In a dense one, an entry that is infinite, NaN or within 1e-8 of zero is no edge.
+        Of a `Graph`'s parallel edges, the lightest counts.
+    directed : bool, default True
+        If False, each edge may be followed in both directions, so `connection` makes no difference.
+    connection : {"weak", "strong"}, default "weak"
+        Two nodes are weakly connected if a path joins them when the edges' directions are ignored.
+        They are strongly connected if each reaches the other.
+    return_labels : bool, default True
+        Whether to return the labels too.
+
+    Returns
+    -------
+    n_components : int
+        The number of components.
+    labels : array of int32
+        Returned only with `return_labels`. It holds the number of each node's component. Weak
+        components have SciPy's numbers. On the GPU, strong components are numbered in the order of
+        their smallest members, which is not SciPy's order.
+
+    Raises
+    ------
+    ValueError
+        If the matrix is not square, or `connection` is unknown.
+    TypeError
+        If `csgraph` holds text or is a NetworkX graph.
+
+    Examples
+    --------
     >>> count, labels = cgo.csgraph.connected_components(np.array([[0, 0, 1], [0] * 3, [0] * 3]))
     >>> count, labels.tolist()
     (2, [0, 1, 0])

@@ -112,15 +112,61 @@ def shortest_path(
     overwrite: bool = False,
     indices: Any = None,
 ) -> Any:
-    """Return the distances from `indices`, or between all pairs, as SciPy's function does.
+    """Return the shortest distances from `indices`, or between all pairs of nodes.
 
-    Without negative weights, every `method` runs the same way on the GPU. The input is never
-    overwritten.
+    On the GPU every `method` runs the same search. If a weight is negative, the work is done on the
+    host. The results are CuPy's if the input came from GPU data.
 
-    >>> cgo.csgraph.shortest_path(np.array([[0, 2, 9], [0, 0, 3], [0, 0, 0]]), directed=False)
-    array([[0., 2., 5.],
-           [2., 0., 3.],
-           [5., 3., 0.]])
+    Parameters
+    ----------
+    csgraph : sparse matrix, array_like or Graph
+        The graph. A matrix is square, may be CuPy's, and has the weight of the edge from i to j at
+        `[i, j]`. In a dense one, an entry that is infinite, NaN or within 1e-8 of zero is no edge.
+        Of a `Graph`'s parallel edges, the lightest counts.
+    method : {"auto", "FW", "D", "BF", "J"}, default "auto"
+        The last four stand for `floyd_warshall`, `dijkstra`, `bellman_ford` and `johnson`. `"auto"`
+        chooses as SciPy does, by the graph's density and the signs of its weights.
+    directed : bool, default True
+        If False, each edge may be followed in both directions.
+    return_predecessors : bool, default False
+        Whether to return the predecessors too.
+    unweighted : bool, default False
+        If True, every edge has length 1, whatever its weight.
+    overwrite : bool, default False
+        It is accepted because SciPy takes it, and has no effect. The input is never changed.
+    indices : int or array_like, optional
+        The nodes to search from. A negative number counts from the end. The default is every node.
+        It cannot be given with `method="FW"`.
+
+    Returns
+    -------
+    distances : array of float64
+        The length of a shortest path from each of `indices` to each node, or infinity if there is
+        none. Its shape is that of `indices` followed by n.
+    predecessors : array of int32
+        Returned only with `return_predecessors`. It has the shape of `distances`, and holds the
+        node before each one on its path, or -9999 for the source and for a node that is not
+        reached. On the GPU, a tie goes to the path of fewest hops, and then to the smallest node.
+
+    Raises
+    ------
+    NegativeCycleError
+        If the graph has a negative cycle. With the methods `"D"` and `"BF"`, only a cycle that a
+        source reaches is an error.
+    ValueError
+        If the matrix is not square, a node is out of range, `method` is unknown, or `indices` is
+        given with `"FW"`. Also if Floyd-Warshall is asked for or chosen, and a SciPy sparse matrix
+        is not in CSR, CSC or LIL format.
+    TypeError
+        If `csgraph` holds text or is a NetworkX graph.
+    MemoryError
+        If the result does not fit in memory.
+
+    Examples
+    --------
+    >>> matrix = np.array([[0, 2, 9], [0, 0, 3], [0, 0, 0]])
+    >>> cgo.csgraph.shortest_path(matrix, directed=False).tolist()
+    [[0.0, 2.0, 5.0], [2.0, 0.0, 3.0], [5.0, 3.0, 0.0]]
     """
     if method not in _METHODS:
         raise ValueError(f"unrecognized method {method!r}; pass one of {_METHODS}")
@@ -147,11 +193,59 @@ def dijkstra(
     limit: float = np.inf,
     min_only: bool = False,
 ) -> Any:
-    """Return the same distances as SciPy's function.
+    """Return the shortest distances from `indices`, as SciPy's `dijkstra` does.
 
-    On the GPU, a tie between predecessors goes to the fewest hops, then to the smallest node. A
-    negative cycle that a source reaches raises `NegativeCycleError`.
+    On the GPU many sources are searched together, and the distances are exactly SciPy's. If a
+    weight is negative, the work is done on the host. The results are CuPy's if the input came from
+    GPU data.
 
+    Parameters
+    ----------
+    csgraph : sparse matrix, array_like or Graph
+        The graph. A matrix is square, may be CuPy's, and has the weight of the edge from i to j at
+        `[i, j]`. In a dense one, an entry that is infinite, NaN or within 1e-8 of zero is no edge.
+        Of a `Graph`'s parallel edges, the lightest counts.
+    directed : bool, default True
+        If False, each edge may be followed in both directions.
+    indices : int or array_like, optional
+        The nodes to search from. A negative number counts from the end. The default is every node.
+    return_predecessors : bool, default False
+        Whether to return the predecessors too.
+    unweighted : bool, default False
+        If True, every edge has length 1, whatever its weight.
+    limit : float, default numpy.inf
+        The greatest distance to search to, inclusive. A node that lies further off is not reached.
+    min_only : bool, default False
+        If True, search from all of `indices` at once, and give each node's distance from the
+        nearest of them.
+
+    Returns
+    -------
+    distances : array of float64
+        The length of a shortest path from each of `indices` to each node, or infinity if there is
+        none. Its shape is that of `indices` followed by n. With `min_only`, it is `(n,)`.
+    predecessors : array of int32
+        Returned only with `return_predecessors`. It has the shape of `distances`, and holds the
+        node before each one on its path, or -9999 for the source and for a node that is not
+        reached. On the GPU, a tie goes to the path of fewest hops, and then to the smallest node.
+    sources : array of int32
+        Returned only with both `min_only` and `return_predecessors`. It holds the source at which
+        each node's path starts, or -9999 for a node that is not reached.
+
+    Raises
+    ------
+    NegativeCycleError
+        If a source reaches a negative cycle within `limit`. A negative self loop is one, and with
+        `directed=False` so is every negative edge.
+    ValueError
+        If the matrix is not square, a node in `indices` is out of range, or `limit` is negative.
+    TypeError
+        If `limit` is not one number, or if `csgraph` holds text or is a NetworkX graph.
+    MemoryError
+        If the result does not fit in memory.
+
+    Examples
+    --------
     >>> matrix = np.array([[0, 2, 9], [0, 0, 3], [0, 0, 0]])
     >>> distances, predecessors = cgo.csgraph.dijkstra(matrix, indices=0, return_predecessors=True)
     >>> distances.tolist(), predecessors.tolist()
@@ -174,8 +268,51 @@ def bellman_ford(
     return_predecessors: bool = False,
     unweighted: bool = False,
 ) -> Any:
-    """Return what `dijkstra` does. A negative cycle is an error if a source reaches it.
+    """Return the shortest distances from `indices`, as SciPy's `bellman_ford` does.
 
+    On the GPU the distances are those of `dijkstra`, which can differ from those of SciPy's
+    `bellman_ford` in the last bits. If a weight is negative, the work is done on the host. The
+    results are CuPy's if the input came from GPU data.
+
+    Parameters
+    ----------
+    csgraph : sparse matrix, array_like or Graph
+        The graph. A matrix is square, may be CuPy's, and has the weight of the edge from i to j at
+        `[i, j]`. In a dense one, an entry that is infinite, NaN or within 1e-8 of zero is no edge.
+        Of a `Graph`'s parallel edges, the lightest counts.
+    directed : bool, default True
+        If False, each edge may be followed in both directions.
+    indices : int or array_like, optional
+        The nodes to search from. A negative number counts from the end. The default is every node.
+    return_predecessors : bool, default False
+        Whether to return the predecessors too.
+    unweighted : bool, default False
+        If True, every edge has length 1, whatever its weight.
+
+    Returns
+    -------
+    distances : array of float64
+        The length of a shortest path from each of `indices` to each node, or infinity if there is
+        none. Its shape is that of `indices` followed by n.
+    predecessors : array of int32
+        Returned only with `return_predecessors`. It has the shape of `distances`, and holds the
+        node before each one on its path, or -9999 for the source and for a node that is not
+        reached. On the GPU, a tie goes to the path of fewest hops, and then to the smallest node.
+
+    Raises
+    ------
+    NegativeCycleError
+        If a source reaches a negative cycle. A negative self loop is one, and with `directed=False`
+        so is every negative edge.
+    ValueError
+        If the matrix is not square, or a node in `indices` is out of range.
+    TypeError
+        If `csgraph` holds text or is a NetworkX graph.
+    MemoryError
+        If the result does not fit in memory.
+
+    Examples
+    --------
     >>> cgo.csgraph.bellman_ford(np.array([[0, 2, 5], [0, 0, 0], [0, -4, 0]]), indices=0).tolist()
     [0.0, 1.0, 5.0]
     """
@@ -192,8 +329,51 @@ def johnson(
     return_predecessors: bool = False,
     unweighted: bool = False,
 ) -> Any:
-    """Return what `dijkstra` does. A negative cycle is an error wherever it is.
+    """Return the shortest distances from `indices`, as SciPy's `johnson` does.
 
+    On the GPU the distances are those of `dijkstra`, which can differ from those of SciPy's
+    `johnson` in the last bits. If a weight is negative, the work is done on the host. The results
+    are CuPy's if the input came from GPU data.
+
+    Parameters
+    ----------
+    csgraph : sparse matrix, array_like or Graph
+        The graph. A matrix is square, may be CuPy's, and has the weight of the edge from i to j at
+        `[i, j]`. In a dense one, an entry that is infinite, NaN or within 1e-8 of zero is no edge.
+        Of a `Graph`'s parallel edges, the lightest counts.
+    directed : bool, default True
+        If False, each edge may be followed in both directions.
+    indices : int or array_like, optional
+        The nodes to search from. A negative number counts from the end. The default is every node.
+    return_predecessors : bool, default False
+        Whether to return the predecessors too.
+    unweighted : bool, default False
+        If True, every edge has length 1, whatever its weight.
+
+    Returns
+    -------
+    distances : array of float64
+        The length of a shortest path from each of `indices` to each node, or infinity if there is
+        none. Its shape is that of `indices` followed by n.
+    predecessors : array of int32
+        Returned only with `return_predecessors`. It has the shape of `distances`, and holds the
+        node before each one on its path, or -9999 for the source and for a node that is not
+        reached. On the GPU, a tie goes to the path of fewest hops, and then to the smallest node.
+
+    Raises
+    ------
+    NegativeCycleError
+        If the graph has a negative cycle anywhere. A negative self loop is one, and with
+        `directed=False` so is every negative edge.
+    ValueError
+        If the matrix is not square, or a node in `indices` is out of range.
+    TypeError
+        If `csgraph` holds text or is a NetworkX graph.
+    MemoryError
+        If the result does not fit in memory.
+
+    Examples
+    --------
     >>> cgo.csgraph.johnson(np.array([[0, 2, 5], [0, 0, 0], [0, -4, 0]]), indices=0).tolist()
     [0.0, 1.0, 5.0]
     """
@@ -209,10 +389,52 @@ def floyd_warshall(
     unweighted: bool = False,
     overwrite: bool = False,
 ) -> Any:
-    """Return `dijkstra` for all pairs. Any negative cycle is an error, even a self loop.
+    """Return the shortest distances between all pairs of nodes, as SciPy's `floyd_warshall` does.
 
-    The input is never overwritten.
+    On the GPU the distances are those of `dijkstra`, which can differ from those of SciPy's
+    `floyd_warshall` in the last bits. If a weight is negative, the work is done on the host. The
+    results are CuPy's if the input came from GPU data.
 
+    Parameters
+    ----------
+    csgraph : sparse matrix, array_like or Graph
+        The graph. A matrix is square, may be CuPy's, and has the weight of the edge from i to j at
+        `[i, j]`. In a dense one, an entry that is infinite, NaN or within 1e-8 of zero is no edge.
+        Of a `Graph`'s parallel edges, the lightest counts.
+    directed : bool, default True
+        If False, each edge may be followed in both directions.
+    return_predecessors : bool, default False
+        Whether to return the predecessors too.
+    unweighted : bool, default False
+        If True, every edge has length 1, whatever its weight.
+    overwrite : bool, default False
+        It is accepted because SciPy takes it, and has no effect. The input is never changed.
+
+    Returns
+    -------
+    distances : array of float64
+        An n by n matrix with the length of a shortest path from i to j at `[i, j]`, or infinity if
+        there is none.
+    predecessors : array of int32
+        Returned only with `return_predecessors`. It has the shape of `distances`, and holds the
+        node before each one on its path, or -9999 for the source and for a node that is not
+        reached. On the GPU, a tie goes to the path of fewest hops, and then to the smallest node.
+
+    Raises
+    ------
+    NegativeCycleError
+        If the graph has a negative cycle anywhere. A negative self loop is one, and with
+        `directed=False` so is every negative edge.
+    ValueError
+        If the matrix is not square, or is a SciPy sparse matrix in a format other than CSR, CSC or
+        LIL.
+    TypeError
+        If `csgraph` holds text or is a NetworkX graph.
+    MemoryError
+        If the result does not fit in memory.
+
+    Examples
+    --------
     >>> cgo.csgraph.floyd_warshall(np.array([[0, 2], [0, 0]])).tolist()
     [[0.0, 2.0], [inf, 0.0]]
     """

@@ -23,8 +23,41 @@ def _weights(rows: Csr, backend: Backend) -> Array:
 def breadth_first_order(
     csgraph: Any, i_start: int, directed: bool = True, return_predecessors: bool = True
 ) -> Any:
-    """Return the nodes that `i_start` reaches and their predecessors, in SciPy's very order.
+    """Return the nodes that `i_start` reaches, in the order of a breadth-first search.
 
+    The order and the predecessors are exactly SciPy's. The results are CuPy's if the input came
+    from GPU data.
+
+    Parameters
+    ----------
+    csgraph : sparse matrix, array_like or Graph
+        The graph. A matrix is square, may be CuPy's, and has the weight of the edge from i to j at
+        `[i, j]`. In a dense one, an entry that is infinite, NaN or within 1e-8 of zero is no edge.
+        Of a `Graph`'s parallel edges, the lightest counts.
+    i_start : int
+        The node to search from, from 0 to n - 1.
+    directed : bool, default True
+        If False, each edge may be followed in both directions.
+    return_predecessors : bool, default True
+        Whether to return the predecessors too.
+
+    Returns
+    -------
+    order : array of int32
+        The nodes that are reached, beginning with `i_start`.
+    predecessors : array of int32
+        Returned only with `return_predecessors`. For each node, it holds the node from which the
+        search entered it, or -9999 for `i_start` and for a node that is not reached.
+
+    Raises
+    ------
+    ValueError
+        If the matrix is not square, or `i_start` is out of range.
+    TypeError
+        If `i_start` is not one number, or if `csgraph` holds text or is a NetworkX graph.
+
+    Examples
+    --------
     >>> order, predecessors = cgo.csgraph.breadth_first_order(np.eye(3, k=1), 1)
     >>> order.tolist(), predecessors.tolist()
     ([1, 2], [-9999, -9999, 1])
@@ -64,12 +97,38 @@ def _tree_weights(rows: Csr, parents: Array, directed: bool, backend: Backend) -
 
 
 def breadth_first_tree(csgraph: Any, i_start: int, directed: bool = True) -> Any:
-    """Return the edges by which `breadth_first_order` meets each node, as a sparse matrix.
+    """Return the tree of the edges by which a breadth-first search first meets each node.
 
-    >>> cgo.csgraph.breadth_first_tree(np.array([[0, 2, 3], [0, 0, 1], [0, 0, 0]]), 0).toarray()
-    array([[0., 2., 3.],
-           [0., 0., 0.],
-           [0., 0., 0.]])
+    Parameters
+    ----------
+    csgraph : sparse matrix, array_like or Graph
+        The graph. A matrix is square, may be CuPy's, and has the weight of the edge from i to j at
+        `[i, j]`. In a dense one, an entry that is infinite, NaN or within 1e-8 of zero is no edge.
+        Of a `Graph`'s parallel edges, the lightest counts.
+    i_start : int
+        The node to search from, from 0 to n - 1.
+    directed : bool, default True
+        If False, each edge may be followed in both directions.
+
+    Returns
+    -------
+    sparse matrix
+        The tree, with the weight of each of its edges at `[parent, child]`. It is an n by n CSR
+        matrix of float64, in the sparse class that goes with the input, and is CuPy's if the input
+        came from GPU data.
+
+    Raises
+    ------
+    ValueError
+        If the matrix is not square, or `i_start` is out of range.
+    TypeError
+        If `i_start` is not one number, or if `csgraph` holds text or is a NetworkX graph.
+
+    Examples
+    --------
+    >>> matrix = np.array([[0, 2, 3], [0, 0, 1], [0, 0, 0]])
+    >>> cgo.csgraph.breadth_first_tree(matrix, 0).toarray().tolist()
+    [[0.0, 2.0, 3.0], [0.0, 0.0, 0.0], [0.0, 0.0, 0.0]]
     """
     graph = read(csgraph)
     start = one_node(i_start, "i_start", graph.n)
@@ -92,12 +151,38 @@ def breadth_first_tree(csgraph: Any, i_start: int, directed: bool = True) -> Any
 
 
 def minimum_spanning_tree(csgraph: Any, overwrite: bool = False) -> Any:
-    """Return the same spanning forest as SciPy's function. The input is never overwritten.
+    """Return a spanning tree of least weight for each component, the same as SciPy's.
 
-    >>> cgo.csgraph.minimum_spanning_tree(np.array([[0, 2, 3], [0, 0, 1], [0, 0, 0]])).toarray()
-    array([[0., 2., 0.],
-           [0., 0., 1.],
-           [0., 0., 0.]])
+    The edges' directions are ignored, so of two opposite edges the lighter one counts.
+
+    Parameters
+    ----------
+    csgraph : sparse matrix, array_like or Graph
+        The graph. A matrix is square, may be CuPy's, and has the weight of the edge from i to j at
+        `[i, j]`. In a dense one, an entry that is infinite, NaN or within 1e-8 of zero is no edge.
+        Of a `Graph`'s parallel edges, the lightest counts.
+    overwrite : bool, default False
+        It is accepted because SciPy takes it, and has no effect. The input is never changed.
+
+    Returns
+    -------
+    sparse matrix
+        The forest, with each of its edges once, where the input has it. An edge of weight zero
+        joins its ends, but is not stored. It is an n by n CSR matrix of float64, in the sparse
+        class that goes with the input, and is CuPy's if the input came from GPU data.
+
+    Raises
+    ------
+    ValueError
+        If the matrix is not square.
+    TypeError
+        If `csgraph` holds text or is a NetworkX graph.
+
+    Examples
+    --------
+    >>> matrix = np.array([[0, 2, 3], [0, 0, 1], [0, 0, 0]])
+    >>> cgo.csgraph.minimum_spanning_tree(matrix).toarray().tolist()
+    [[0.0, 2.0, 0.0], [0.0, 0.0, 1.0], [0.0, 0.0, 0.0]]
     """
     graph = read(csgraph)
 

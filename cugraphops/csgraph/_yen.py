@@ -34,8 +34,49 @@ def yen(
     return_predecessors: bool = False,
     unweighted: bool = False,
 ) -> Any:
-    """Return the lengths of the `K` shortest paths without loops, as SciPy's function does.
+    """Return the lengths of the `K` shortest paths between two nodes that visit no node twice.
 
+    The work is always done on the host. The results are CuPy's if the input came from GPU data.
+
+    Parameters
+    ----------
+    csgraph : sparse matrix, array_like or Graph
+        The graph. A matrix is square, may be CuPy's, and has the weight of the edge from i to j at
+        `[i, j]`. In a dense one, an entry that is infinite, NaN or within 1e-8 of zero is no edge.
+        Of a `Graph`'s parallel edges, the lightest counts.
+    source : int
+        The first node of the paths, from 0 to n - 1.
+    sink : int
+        The last node of the paths, from 0 to n - 1.
+    K : int
+        The most paths to find. It must be at least 1.
+    directed : bool, default True
+        If False, each edge may be followed in both directions.
+    return_predecessors : bool, default False
+        Whether to return the predecessors too.
+    unweighted : bool, default False
+        If True, every edge has length 1, whatever its weight.
+
+    Returns
+    -------
+    lengths : array of float64
+        The length of each path, shortest first. There are fewer than `K` if the graph has no more.
+    predecessors : array of int32
+        Returned only with `return_predecessors`. It has a row of n entries for each path, with the
+        node before each one on that path, or -9999 for `source` and for a node that is not on it.
+
+    Raises
+    ------
+    NegativeCycleError
+        If the graph has a negative cycle anywhere. A negative self loop is one, and with
+        `directed=False` so is every negative edge.
+    ValueError
+        If the matrix is not square, `source` or `sink` is out of range, or `K` is below 1.
+    TypeError
+        If `source` or `sink` is not one number, or if `csgraph` holds text or is a NetworkX graph.
+
+    Examples
+    --------
     >>> cgo.csgraph.yen(np.array([[0, 2, 9], [0, 0, 3], [0, 0, 0]]), 0, 2, K=3).tolist()
     [5.0, 9.0]
     """

@@ -49,9 +49,56 @@ def reachability(
     batch_size: int | None = None,
     **options: Any,
 ) -> Findings:
-    """Return what `cgo.reachability` does, with `batch_size` sources to a task.
+    """Find which sources reach which sinks, with the sources spread over a cluster's workers.
 
-    `options` are its own. The arrays of the findings are NumPy's.
+    The answer is the one that `cgo.reachability` gives on one machine.
+
+    Parameters
+    ----------
+    client : dask.distributed.Client
+        An open, synchronous client of the cluster.
+    graph : Graph or matrix
+        The graph, which must fit on each worker. A `Graph` is sent to the workers once, and a
+        matrix on every call.
+    sources : int or array_like
+        The nodes to search from, one search for each: a node number, an array or iterator of them,
+        a set, a boolean mask or a `BitTensor` of shape `(n,)`. Order and repeats are kept, and a
+        set or a mask counts upwards.
+    sinks : int or array_like
+        The nodes to look for, in the same forms as `sources`. Their order and repeats do not
+        matter.
+    batch_size : int, optional
+        The number of sources in a task. By default each thread of the cluster gets about four
+        tasks, of at most 4,096 sources each.
+    **options
+        `allow` names the kinds of edge that pass, `barriers` are nodes that are never left, and
+        `max_depth` is the most hops. `match_calls` matches returns with calls, `max_findings` keeps
+        only the first findings, and `progress` shows a bar.
+
+    Returns
+    -------
+    Findings
+        One finding for each entry of `sources` and each distinct sink that it reaches, at the
+        smallest depth. A source never finds itself. The arrays are NumPy's.
+
+    Raises
+    ------
+    TypeError
+        If `client` is not a synchronous client, an option is unknown, or an argument has the wrong
+        type.
+    ValueError
+        If the client is closed, a node is out of range, `batch_size` is below 1, or an option has a
+        bad value.
+    MemoryError
+        If the findings grow too many for the client's memory.
+
+    Examples
+    --------
+    >>> from dask.distributed import Client
+    >>> g = cgo.Graph.from_edges([0, 1], [1, 2])
+    >>> with Client(processes=False, dashboard_address=None) as client:
+    ...     list(cgo.distributed.reachability(client, g, [0, 1], sinks=[2]))
+    [(0, 2, 2), (1, 2, 1)]
     """
     _job.check_call(client, local.reachability, options)
     limit = optional_count(options.get("max_findings"), "max_findings")
@@ -71,9 +118,52 @@ def reachability(
 def depth_counts(
     client: Any, graph: Any, sources: Any, *, batch_size: int | None = None, **options: Any
 ) -> np.ndarray:
-    """Return what `cgo.depth_counts` does, as a NumPy array, with `batch_size` sources to a task.
+    """Count the nodes at each depth from each source, with the sources spread over a cluster.
 
-    `options` are its own.
+    The answer is the one that `cgo.depth_counts` gives on one machine.
+
+    Parameters
+    ----------
+    client : dask.distributed.Client
+        An open, synchronous client of the cluster.
+    graph : Graph or matrix
+        The graph, which must fit on each worker. A `Graph` is sent to the workers once, and a
+        matrix on every call.
+    sources : int or array_like
+        The nodes to search from, one search for each: a node number, an array or iterator of them,
+        a set, a boolean mask or a `BitTensor` of shape `(n,)`. Order and repeats are kept, and a
+        set or a mask counts upwards.
+    batch_size : int, optional
+        The number of sources in a task. By default each thread of the cluster gets about four
+        tasks, of at most 4,096 sources each.
+    **options
+        `allow` names the kinds of edge that pass, `barriers` are nodes that are never left,
+        `max_depth` is the most hops, and `progress` shows a bar.
+
+    Returns
+    -------
+    numpy.ndarray of int64
+        A matrix whose entry `[i, d]` is the number of nodes d hops from source i. Its columns run
+        from depth 0 to the deepest level found.
+
+    Raises
+    ------
+    TypeError
+        If `client` is not a synchronous client, an option is unknown, or an argument has the wrong
+        type.
+    ValueError
+        If the client is closed, a node is out of range, `batch_size` is below 1, or an option has a
+        bad value.
+    MemoryError
+        If the result does not fit in the client's memory.
+
+    Examples
+    --------
+    >>> from dask.distributed import Client
+    >>> g = cgo.Graph.from_edges([0, 0, 1], [1, 2, 3])
+    >>> with Client(processes=False, dashboard_address=None) as client:
+    ...     cgo.distributed.depth_counts(client, g, [0, 1]).tolist()
+    [[1, 2, 1], [1, 1, 0]]
     """
     _job.check_call(client, local.depth_counts, options)
     job = _job.traversal(client, local.depth_counts, graph, sources, options)

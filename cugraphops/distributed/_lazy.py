@@ -41,9 +41,57 @@ def _rows(job: _job.Job, batch_size: Any, blank: np.ndarray, fewest: int) -> Any
 def bfs_batch(
     client: Any, graph: Any, sources: Any, *, batch_size: int | None = None, **options: Any
 ) -> Any:
-    """Return what `cgo.bfs_batch` does, as a lazy Dask array with `batch_size` rows to a chunk.
+    """Return the hops from each source to each node, as a lazy array on a cluster.
 
-    `options` are its own, but for `device` and `progress`. The chunks are NumPy arrays.
+    The searches run when the array is computed, which needs the client that made it. The answer is
+    the one that `cgo.bfs_batch` gives on one machine.
+
+    Parameters
+    ----------
+    client : dask.distributed.Client
+        An open, synchronous client of the cluster.
+    graph : Graph or matrix
+        The graph, which must fit on each worker. A `Graph` is sent to the workers once, and a
+        matrix on every call.
+    sources : int or array_like
+        The nodes to search from, one search for each: a node number, an array or iterator of them,
+        a set, a boolean mask or a `BitTensor` of shape `(n,)`. Order and repeats are kept, and a
+        set or a mask counts upwards.
+    batch_size : int, optional
+        The number of rows in a chunk, which is one task. By default each thread of the cluster gets
+        about four chunks, of at most 4,096 rows and 128 MiB each, or one row if that is larger.
+    **options
+        `targets` are the nodes whose depths are wanted, and `dtype` is the result's signed integer
+        type. `allow` names the kinds of edge that pass, `barriers` are nodes that are never left,
+        and `max_depth` is the most hops.
+
+    Returns
+    -------
+    dask.array.Array
+        A matrix with a row for each source and a column for each target, in NumPy chunks. An entry
+        is the fewest hops between the two, or -1 if the target is not reached.
+
+    Raises
+    ------
+    TypeError
+        If `client` is not a synchronous client, an option is unknown, or an argument has the wrong
+        type.
+    ValueError
+        If the client is closed, a node is out of range, `batch_size` is below 1, or an option has a
+        bad value.
+    MemoryError
+        If a chunk of over 128 MiB would exceed a worker's `memory_limit`.
+    OverflowError
+        When the array is computed, if a depth does not fit in `dtype`.
+
+    Examples
+    --------
+    >>> from dask.distributed import Client
+    >>> g = cgo.Graph.from_edges([0, 1], [1, 2])
+    >>> with Client(processes=False, dashboard_address=None) as client:
+    ...     depths = cgo.distributed.bfs_batch(client, g, [0, 1])
+    ...     depths.compute().tolist()
+    [[0, 1, 2], [-1, 0, 1]]
     """
     _job.check_call(client, local.bfs_batch, options, "device", "progress")
     job = _job.traversal(client, local.bfs_batch, graph, sources, options)
@@ -65,10 +113,59 @@ def _weighted_graph(matrix: Any, directed: bool) -> Graph:
 def dijkstra(
     client: Any, graph: Any, indices: Any = None, *, batch_size: int | None = None, **options: Any
 ) -> Any:
-    """Return what `csgraph.dijkstra` does, as a lazy Dask array with `batch_size` rows to a chunk.
+    """Return the shortest distances from `indices`, as a lazy array on a cluster.
 
-    `options` are its own, but for `min_only`. With `return_predecessors` there are two arrays,
-    which share their searches if they are computed together.
+    The searches run when the array is computed, which needs the client that made it. The distances
+    are those that `cgo.csgraph.dijkstra` gives on one machine.
+
+    Parameters
+    ----------
+    client : dask.distributed.Client
+        An open, synchronous client of the cluster.
+    graph : Graph or matrix
+        The graph, which must fit on each worker. A `Graph` is sent to the workers once, and a
+        matrix on every call.
+    indices : int or array_like, optional
+        The nodes to search from. A negative number counts from the end. The default is every node.
+    batch_size : int, optional
+        The number of rows in a chunk, which is one task. By default each thread of the cluster gets
+        about four chunks, of at most 4,096 rows and 128 MiB each, or one row if that is larger.
+    **options
+        `directed=False` follows each edge in both directions, `unweighted` gives every edge length
+        1, `limit` is the greatest distance to search to, and `return_predecessors` adds the
+        predecessors. `min_only` is not taken.
+
+    Returns
+    -------
+    distances : dask.array.Array of float64
+        The length of a shortest path from each of `indices` to each node, or infinity if there is
+        none. Its shape is that of `indices` followed by n.
+    predecessors : dask.array.Array of int32
+        Returned only with `return_predecessors`. It holds the node before each one on its path, or
+        -9999 if there is none. Ties follow each worker's backend. The two arrays share their
+        searches if they are computed together.
+
+    Raises
+    ------
+    TypeError
+        If `client` is not a synchronous client, an option is unknown, or an argument has the wrong
+        type.
+    ValueError
+        If the client is closed, a node is out of range, `batch_size` is below 1, or an option has a
+        bad value.
+    MemoryError
+        If a chunk of over 128 MiB would exceed a worker's `memory_limit`.
+    NegativeCycleError
+        When the array is computed, if a source reaches a negative cycle.
+
+    Examples
+    --------
+    >>> from dask.distributed import Client
+    >>> g = cgo.Graph.from_edges([0, 1], [1, 2], weights=[2, 3])
+    >>> with Client(processes=False, dashboard_address=None) as client:
+    ...     distances = cgo.distributed.dijkstra(client, g, indices=[0, 1])
+    ...     distances.compute().tolist()
+    [[0.0, 2.0, 5.0], [inf, 0.0, 3.0]]
     """
     _job.check_call(client, csgraph.dijkstra, options, "min_only")
     with use_backend("numpy"):
