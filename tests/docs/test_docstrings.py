@@ -51,9 +51,13 @@ def entries(section):
     return [name.strip("*") for head in heads for name in head.split(" : ")[0].split(", ")]
 
 
+def is_error(public):
+    return inspect.isclass(public) and issubclass(public, Exception)
+
+
 def parameters(public):
-    if inspect.isclass(public) and issubclass(public, Exception):
-        return []
+    if is_error(public):
+        return ["args"]  # Python gives no signature for an exception.
     return [name for name in inspect.signature(public).parameters if name != "self"]
 
 
@@ -79,7 +83,8 @@ def test_a_call_says_what_it_returns_and_raises_and_has_an_example(name):
     returned = None if inspect.isclass(public) else inspect.signature(public).return_annotation
     if returned not in (None, "None"):
         assert entries(found.get("Returns") or found.get("Yields", "")), "Returns is missing"
-    if parameters(public) and not dataclasses.is_dataclass(public):  # An argument can be refused.
+    checks_nothing = dataclasses.is_dataclass(public) or is_error(public)
+    if parameters(public) and not checks_nothing:  # Any other call can refuse an argument.
         assert entries(found.get("Raises", "")), "Raises is missing"
     assert ">>>" in found.get("Examples", ""), "Examples is missing"
 
