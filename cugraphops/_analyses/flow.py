@@ -6,7 +6,7 @@ from .._base.records import Array
 from .._engines.multi_source import flow as engine
 from .._model.bittensor import BitTensor
 from .._model.labels import require_node_order
-from .query import Query, query
+from .query import Query
 
 
 def _check(tensor: Any, name: str, shape: tuple[int, ...] | None = None) -> None:
@@ -80,7 +80,7 @@ def flow_step(
     >>> hex(cgo.flow_step(g, cgo.BitTensor.from_words([0x11], (4, 2, 2))).to_words()[0])
     '0x1110'
     """
-    with query(graph) as q:
+    with Query(graph) as q:
         backend, rules = q.backend, q.rules(allow)
         rows, killed = _operands(q, tensor, kill)
         if out is not None:
@@ -158,7 +158,7 @@ def flow_closure(
     >>> cgo.flow_closure(g, cgo.flow_step(g, gen), kill=kill).to_dense().tolist()
     [False, True, True, False]
     """
-    with query(graph) as q:
+    with Query(graph) as q:
         backend, rules = q.backend, q.rules(allow, None, max_depth)
         rows, killed = _operands(q, tensor, kill)
         closed = engine.flow_closure(backend, q.views.edges(), rows, killed, rules)

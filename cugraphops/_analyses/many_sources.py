@@ -14,7 +14,7 @@ from .._engines.multi_source.searches import count_many, search_many
 from .batches import Output, batches
 from .calls.realisable import Realisable, realisable
 from .findings import Findings
-from .query import query
+from .query import Query
 from .subgraphs import Subgraph
 
 # What one source of a batch may cost, in bytes.
@@ -110,7 +110,7 @@ def bfs_batch(
     """
     if (dtype := as_dtype(dtype)).kind != "i":
         raise TypeError(f"dtype is {dtype}; pass a signed integer type, which can hold -1")
-    with query(graph, sources, targets, barriers, device=device) as q:
+    with Query(graph, sources, targets, barriers, device=device) as q:
         backend, home = q.backend, q.home
         whole = Subgraph(backend, q.views.edges(), q.rules(allow, barriers, max_depth))
         starts = to_backend(q.nodes(sources, "sources"), backend)
@@ -195,7 +195,7 @@ def depth_counts(
     >>> cgo.depth_counts(cgo.Graph.from_edges([0, 0, 1], [1, 2, 3]), [0, 1]).tolist()
     [[1, 2, 1], [1, 1, 0]]
     """
-    with query(graph, sources, barriers) as q:
+    with Query(graph, sources, barriers) as q:
         backend = q.backend
         whole = Subgraph(backend, q.views.edges(), q.rules(allow, barriers, max_depth))
         starts = to_backend(q.nodes(sources, "sources"), backend)
@@ -330,7 +330,7 @@ def reachability(
     [(0, 3, 1)]
     """
     limit = optional_count(max_findings, "max_findings")
-    with query(graph, sources, sinks, barriers) as q:
+    with Query(graph, sources, sinks, barriers) as q:
         backend, xp, home = q.backend, q.backend.xp, q.home
         whole = Subgraph(backend, q.views.edges(), q.rules(allow, barriers, max_depth))
         starts = to_backend(q.nodes(sources, "sources"), backend)

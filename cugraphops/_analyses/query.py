@@ -52,9 +52,6 @@ class Query:
         return interop.deliver(array, self.backend, self.device)
 
 
-query = Query
-
-
 def read_rules(graph: Graph, allow: Any, barriers: Any, max_depth: int | None) -> Rules:
     views = views_of(graph)
     if allow is not None and views.stored.kinds is None:

@@ -7,7 +7,7 @@ from .._engines.bfs.predecessors import predecessors
 from .._engines.bfs.search import closure as reached
 from .._engines.bfs.search import search
 from .calls.realisable import realisable
-from .query import query
+from .query import Query
 
 
 def bfs(
@@ -72,7 +72,7 @@ def bfs(
     >>> pred.tolist()
     [-1, 0, 0, 2, -1]
     """
-    with query(graph, sources, barriers, device=device) as q:
+    with Query(graph, sources, barriers, device=device) as q:
         rules, edges = q.rules(allow, barriers, max_depth), q.views.edges()
         depth = search(q.backend, edges, q.nodes(sources, "sources"), rules)
         if not return_predecessors:
@@ -146,7 +146,7 @@ def closure(
     >>> cgo.closure(g, 0, max_depth=1, return_converged=True)[1]
     False
     """
-    with query(graph, seeds, barriers, device=device) as q:
+    with Query(graph, seeds, barriers, device=device) as q:
         rules, start = q.rules(allow, barriers, max_depth), q.nodes(seeds, "seeds")
         if matched := realisable(q.views, rules, match_calls):
             # A depth may add no node although a later one does, so converging takes a whole search.

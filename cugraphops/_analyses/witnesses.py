@@ -12,7 +12,7 @@ from .._base.records import Array, Rules
 from .._engines.bfs.predecessors import predecessors
 from .._engines.bfs.search import search
 from .calls.realisable import realisable
-from .query import query
+from .query import Query
 from .subgraphs import Searches, Subgraph, in_groups
 
 _GROUP = 64  # The sources that share a subgraph.
@@ -115,7 +115,7 @@ def witness_paths(
     >>> [path.tolist() for path in cgo.witness_paths(g, found.source, found.sink)]
     [[0, 1, 2], [0, 3, 4]]
     """
-    with query(graph) as q:
+    with Query(graph) as q:
         rules = q.rules(allow, barriers)
         starts = to_host(q.nodes(sources, "sources"))
         ends = to_host(q.nodes(sinks, "sinks"))

@@ -137,7 +137,7 @@ def test_one_graph_under_changing_rules_and_directions(backend, seed):
 
 def tabulate_at_once(patch):
     patch.setattr(rounds, "_ROUNDS_ALONE", 1)
-    patch.setattr(rounds, "_SECONDS_PER_WAY", -1)
+    patch.setattr(rounds, "_SECONDS_PER_PAIR", -1)
     take_turn = rounds._take_turn
     patch.setattr(rounds, "_take_turn", lambda rival, seconds: take_turn(rival, np.inf))
 

@@ -21,7 +21,7 @@ from .connections import Table, connected, table_lanes
 from .tabulation import Candidates, tabulate
 
 _ROUNDS_ALONE = 16  # Most programs need no more.
-_SECONDS_PER_WAY = 1e-6  # The tabulation's least for a pair. Rounds that took less go on alone.
+_SECONDS_PER_PAIR = 1e-6  # The tabulation's least for a pair. Rounds that took less go on alone.
 _BYTES_PER_STEP = 256  # That the tabulation may come to hold.
 _MOST_STEPS = 1 << 26  # Beyond that, growing its set would keep Ctrl-C waiting.
 _STEPS_AT_ONCE = 256
@@ -108,7 +108,7 @@ def find_rounds(given: Candidates, lanes: Array, backend: Backend) -> tuple[Arra
         before, n_known = n_known, int(known.sum())
         if n_known in (before, known.size):
             break
-        if number >= _ROUNDS_ALONE and perf_counter() - began > _SECONDS_PER_WAY * lanes.size:
+        if number >= _ROUNDS_ALONE and perf_counter() - began > _SECONDS_PER_PAIR * lanes.size:
             worklist = worklist or _tabulation(given, edges(), number, backend)
             if (later := _take_turn(worklist, perf_counter() - turn_began)) is not None:
                 known[given.hops[later > 0]] = 1
