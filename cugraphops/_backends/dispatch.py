@@ -9,6 +9,7 @@ from importlib.metadata import entry_points
 
 from .._base.errors import BackendUnavailableError
 from .._base.forks import Lock, in_each_child
+from .._base.messages import Option, PythonOnly, message_of
 from .backend import Backend
 from .cuda import discovery
 
@@ -45,10 +46,9 @@ def _known_names() -> list[str]:
 
 def _create(name: str) -> Backend:
     if name not in _factories and name not in _known_names():
-        raise ValueError(
-            f"backend {name!r} is unknown; set backend=, use_backend() or CUGRAPHOPS_BACKEND to "
-            f"one of {['auto', *_known_names()]}"
-        )
+        ways = Option("backend") + PythonOnly(", use_backend()") + " or CUGRAPHOPS_BACKEND"
+        known = ["auto", *_known_names()]
+        raise ValueError(f"backend {name!r} is unknown; set " + ways + f" to one of {known}")
     try:
         factory = _factories.get(name) or entry_points(group=_ENTRY_POINTS)[name].load()
         backend = factory()
@@ -69,7 +69,8 @@ def _automatic() -> Backend:
         return _load("cuda")
     except BackendUnavailableError as error:
         if discovery.has_gpu():
-            warnings.warn(f"cugraphops is using the CPU: {error}", RuntimeWarning, stacklevel=6)
+            message = "cugraphops is using the CPU: " + message_of(error)
+            warnings.warn(message, RuntimeWarning, stacklevel=6)
         return _load("numpy")
 
 
@@ -100,8 +101,33 @@ def select(name: str | None) -> Backend:
 
 @contextmanager
 def use_backend(name: str) -> Iterator[None]:
-    """Make `name` the backend of the objects that this thread or task creates in the block.
+    """Set the default backend of this thread or task for the length of a `with` block.
 
+    An object that is created in the block uses this backend, unless it is given `backend=`, and
+    it keeps the backend after the block has ended. The innermost block decides, and it overrides
+    the environment variable `CUGRAPHOPS_BACKEND`.
+
+    Parameters
+    ----------
+    name : str
+        `"cuda"`, `"numpy"`, `"auto"`, or the name of a registered backend.
+
+    Yields
+    ------
+    None
+        The block receives no value.
+
+    Raises
+    ------
+    ValueError
+        If no backend has this name.
+    TypeError
+        If `name` is not a string, or if its factory does not return a `Backend`.
+    BackendUnavailableError
+        If the backend cannot run on this machine.
+
+    Examples
+    --------
     >>> with cgo.use_backend("numpy"):
     ...     cgo.Graph.from_edges([0], [1]).backend
     'numpy'
@@ -115,10 +141,26 @@ def use_backend(name: str) -> Iterator[None]:
 
 
 def register_backend(name: str, factory: Callable[[], Backend]) -> None:
-    """Add or replace a backend. `factory()` is called once, when `name` is first used.
+    """Add a backend, or replace one that was added before.
 
-    A factory that cannot run on this machine raises `BackendUnavailableError`.
+    Parameters
+    ----------
+    name : str
+        The name by which `backend=`, `use_backend` and `CUGRAPHOPS_BACKEND` choose it.
+    factory : callable
+        A function or class that takes no arguments and returns a `Backend`. It is called when
+        `name` is first used, and its result is kept. It should raise `BackendUnavailableError`
+        if the backend cannot run on this machine.
 
+    Raises
+    ------
+    TypeError
+        If `name` is not a string, or if `factory` cannot be called.
+    ValueError
+        If `name` is empty, or is one of the built-in `"auto"`, `"cuda"` and `"numpy"`.
+
+    Examples
+    --------
     >>> cgo.register_backend("mine", cgo.Backend)
     >>> cgo.Graph.from_edges([0], [1], backend="mine").backend
     'mine'
@@ -141,8 +183,23 @@ def _works(name: str) -> bool:
 
 
 def available_backends() -> list[str]:
-    """Return the names of the backends that can run on this machine.
+    """List the backends that can run on this machine.
 
+    Each backend is loaded to find that out, so this call starts CUDA if there is a GPU.
+
+    Returns
+    -------
+    list of str
+        The names of the built-in, registered and installed backends that work. The list always
+        has `"numpy"`. It never has `"auto"`, which only chooses among the others.
+
+    Raises
+    ------
+    TypeError
+        If the factory of a registered backend does not return a `Backend`.
+
+    Examples
+    --------
     >>> "numpy" in cgo.available_backends()
     True
     """
@@ -150,11 +207,17 @@ def available_backends() -> list[str]:
 
 
 def device_info() -> discovery.DeviceInfo | None:
-    """Describe the current GPU, or return None without a usable one.
+    """Describe the current GPU.
 
-    The result has `name`, `compute_capability` as (major, minor), `multiprocessors`, `warp_size`,
-    `max_threads_per_block`, and `total_memory` and `free_memory` in bytes.
+    Returns
+    -------
+    DeviceInfo or None
+        None if there is no usable GPU. Otherwise a record with the attributes `name`,
+        `compute_capability` as (major, minor), `multiprocessors`, `warp_size`,
+        `max_threads_per_block`, and `total_memory` and `free_memory` in bytes.
 
+    Examples
+    --------
     >>> info = cgo.device_info()
     >>> info is None or info.warp_size == 32
     True

@@ -4,19 +4,12 @@ import sys
 import warnings
 
 from .._base.errors import BackendUnavailableError
+from .._base.messages import message_of
 from . import arguments, commands, destination, formats, script
 from .reading_flags import with_flags
 from .terminal import say
 
-_REFUSALS = (
-    ValueError,
-    TypeError,
-    MemoryError,
-    OSError,
-    ImportError,
-    BackendUnavailableError,
-    Warning,  # Under `python -W error`.
-)
+_REFUSALS = (ValueError, TypeError, MemoryError, OSError, ImportError, BackendUnavailableError)
 # What a shell reports for a program that SIGINT or SIGPIPE has ended.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
@@ -24,22 +17,20 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 def _explained(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    return with_flags(str(error) or type(error).__name__)
+    return with_flags(message_of(error)) or type(error).__name__
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
-    say(f"warning: {with_flags(' '.join(str(message).splitlines()))}")
+    say(f"warning: {with_flags(message_of(message).on_one_line())}")
 
 
 def _answer(options: arguments.Options) -> None:
     if options.command == "info":
-        destination.write(formats.listing(commands.info(options)))
-        return
+        return destination.write(formats.listing(commands.info(options)))
     if options.output:
         destination.check(options.output, commands.inputs(options))
     if options.command == "convert":
-        commands.convert(options)
-        return
+        return commands.convert(options)
     report = commands.ANALYSES[options.command](options)
     destination.write(formats.FORMATS[options.output_format](report), options.output)
 
@@ -59,7 +50,7 @@ def main(words: list[str] | None = None) -> int:
         return _INTERRUPTED
     except BrokenPipeError:
         return _PIPE_CLOSED
-    except _REFUSALS as error:
+    except (*_REFUSALS, Warning) as error:  # A warning is raised under `python -W error`.
         say(_explained(error))
         return 2
     # Out here, the script's own errors keep their tracebacks. argparse may have dropped a `--`.

@@ -1,6 +1,7 @@
 """The commands' flags and their help."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -79,94 +80,65 @@ def _hops(word: str) -> int:
 
 
 def _add_reading(parser: _Parser) -> None:
-    group = parser.add_argument_group(
-        "reading FILE", "A COLUMN is a name in the header, or a position counted from 0."
-    )
+    note = "A COLUMN is a name in the header, or a position counted from 0."
+    group = parser.add_argument_group("reading FILE", note)
 
-    either = {key: group.add_mutually_exclusive_group() for key in OPPOSITES}
+    def add(key: str, text: str, if_off: str = "", **settings: Any) -> None:
+        either = group.add_mutually_exclusive_group() if key in OPPOSITES else group
+        either.add_argument(READING_FLAGS[key], dest=key, help=text, **settings)
+        if off := OPPOSITES.get(key):
+            either.add_argument(off, dest=key, action="store_const", const=False, help=if_off)
 
-    def add(key: str, **settings: Any) -> None:
-        either.get(key, group).add_argument(READING_FLAGS[key], dest=key, **settings)
-
-    def add_opposite(key: str, text: str) -> None:
-        off = OPPOSITES[key]
-        either[key].add_argument(off, dest=key, action="store_const", const=False, help=text)
-
-    def add_switch(key: str, if_on: str, if_off: str) -> None:
-        add(key, action="store_const", const=True, help=if_on)
-        add_opposite(key, if_off)
-
-    add("format", metavar="NAME", help="such as edgelist, matrix or metis, whatever FILE seems")
-    add("delimiter", type=_delimiter, metavar="TEXT", help=r"between cells; tab or '\t' for a tab")
+    add_switch = partial(add, action="store_const", const=True)
+    add("format", "such as edgelist, matrix or metis, whatever FILE seems", metavar="NAME")
+    add("delimiter", r"between cells; tab or '\t' for a tab", type=_delimiter, metavar="TEXT")
     for key, content in COLUMNS.items():
-        add(key, type=_column, metavar="COLUMN", help=content)
-        if key in OPPOSITES:
-            add_opposite(key, f"leave out a column of {key}s")
+        add(key, content, f"leave out a column of {key}s", type=_column, metavar="COLUMN")
     for key, edges in ("call_kind", "call"), ("return_kind", "return"):
-        add(key, action="append", metavar="KIND", help=f"a kind of {edges} edges; may be repeated")
+        add(key, f"a kind of {edges} edges; may be repeated", action="append", metavar="KIND")
     add_switch("header", "the first row names the columns", "the first row is an edge")
     add_switch("directed", "edges go one way, whatever the file says", "edges go both ways")
-    add("backend", metavar="NAME", help="auto (the default), cuda or numpy")
+    add("backend", "auto (the default), cuda or numpy", metavar="NAME")
 
 
 def _add_search(parser: _Parser, with_sinks: bool) -> None:
-    group = parser.add_argument_group(
-        "searching", "A NODE is one of the file's own ids, or @LIST for a file with one a line."
-    )
-
-    def add_list(flag: str, text: str, each: str = "NODE", required: bool = False) -> None:
-        group.add_argument(
-            flag, nargs="+", action="extend", metavar=each, required=required, help=text
-        )
-
-    add_list("--sources", "where to start", required=True)
+    note = "A NODE is one of the file's own ids, or @LIST for a file with one a line."
+    group = parser.add_argument_group("searching", note)
+    add_list = partial(group.add_argument, nargs="+", action="extend", metavar="NODE")
+    add_list("--sources", required=True, help="where to start")
     if with_sinks:
-        add_list("--sinks", "what to look for", required=True)
-    add_list("--barriers", "nodes that are reached but never left, such as sanitisers")
-    add_list("--allow", "follow only the edges of these kinds", "KIND")
+        add_list("--sinks", required=True, help="what to look for")
+    add_list("--barriers", help="nodes that are reached but never left, such as sanitisers")
+    add_list("--allow", metavar="KIND", help="follow only the edges of these kinds")
     group.add_argument("--max-depth", type=_hops, metavar="HOPS", help="go no further than this")
 
 
 def _add_output(parser: _Parser, formats: list[str]) -> None:
-    group = parser.add_argument_group("output")
-    group.add_argument(
-        "--format", dest="output_format", choices=formats, help="by default -o's ending, else table"
-    )
-    group.add_argument(
-        "-o", dest="output", type=Path, metavar="FILE", help="write this file, whole or not at all"
-    )
+    add = parser.add_argument_group("output").add_argument
+    default = "by default -o's ending, else table"
+    add("--format", dest="output_format", choices=formats, help=default)
+    add("-o", dest="output", type=Path, metavar="FILE", help="write this file, whole or not at all")
 
 
 def _parser() -> _Parser:
-    parser = _Parser(
-        prog="cugraphops",
-        description="Search the graph in a file, on the GPU if there is one.",
-        epilog=_examples(*_EXAMPLES),
-    )
+    summary = "Search the graph in a file, on the GPU if there is one."
+    parser = _Parser(prog="cugraphops", description=summary, epilog=_examples(*_EXAMPLES))
     parser.add_argument("--version", action=_Version, nargs=0, help="print the version and exit")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def add(name: str, summary: str, usage: str, files: str = "+") -> _Parser:
-        command = commands.add_parser(
-            name,
-            help=summary,
-            description=f"{summary[0].upper()}{summary[1:]}.",
-            usage=f"%(prog)s {usage} [options]",
-            epilog=_examples(name),
-        )
+        command = commands.add_parser(name, help=summary, epilog=_examples(name))
+        command.description = f"{summary[0].upper()}{summary[1:]}."
+        command.usage = f"%(prog)s {usage} [options]"
         text = "a graph's file, plain or compressed; several edge tables; or a Parquet folder"
         command.add_argument("files", nargs=files, metavar="FILE", help=text)
         return command
 
-    reach = add(
-        "reach",
-        "print which sources reach which sinks",
-        "FILE... --sources NODE... --sinks NODE...",
-    )
-    reach.add_argument("--paths", action="store_true", help="add a path of the fewest hops")
-    reach.add_argument(
-        "--match-calls", action="store_true", help="let a call return only to its own site"
-    )
+    usage = "FILE... --sources NODE... --sinks NODE..."
+    reach = add("reach", "print which sources reach which sinks", usage)
+    add_switch = partial(reach.add_argument, action="store_true")
+    add_switch("--paths", help="add a path of the fewest hops")
+    add_switch("--match-calls", help="let a call return only to its own site")
     _add_search(reach, with_sinks=True)
     _add_output(reach, list(FORMATS))
 
@@ -185,12 +157,9 @@ def _parser() -> _Parser:
     for command in reach, bfs, components, convert, info:
         _add_reading(command)
 
-    run = commands.add_parser(
-        "run",
-        help="run a script with scipy.sparse.csgraph accelerated",
-        description="Run a Python script with scipy.sparse.csgraph accelerated.",
-        epilog="example:\n  cugraphops run script.py --its-own-flag",
-    )
+    run = commands.add_parser("run", help="run a script with scipy.sparse.csgraph accelerated")
+    run.description = "Run a Python script with scipy.sparse.csgraph accelerated."
+    run.epilog = "example:\n  cugraphops run script.py --its-own-flag"
     run.add_argument("script", metavar="SCRIPT")
     run.add_argument("ARGS", nargs=argparse.REMAINDER, help="the script's own").required = False
     return parser
@@ -200,10 +169,8 @@ def _format_by_ending(options: Options) -> str:
     ending = options.output.suffix[1:].lower() if options.output else ""
     name = "table" if ending in ("", "txt") else ending
     if name not in FORMATS:
-        raise ValueError(
-            f"-o ends in .{ending}, which is no format; use .txt, .csv, .jsonl or .dot, or add "
-            "--format"
-        )
+        remedy = "use .txt, .csv, .jsonl or .dot, or add --format"
+        raise ValueError(f"-o ends in .{ending}, which is no format; {remedy}")
     if name == "dot" and options.command != "reach":
         raise ValueError("only reach draws DOT; give -o another ending, or add --format")
     return name

@@ -15,7 +15,7 @@ import cugraphops as cgo
 from .._backends.cuda import discovery
 from .._files import parts_of, read_described
 from .._model.graph import views_of
-from . import ids, names
+from . import names
 from .arguments import Options
 from .formats import Report
 from .reading_flags import READING_FLAGS
@@ -55,16 +55,15 @@ def _reach(options: Options) -> Report:
             "--match-calls needs call sites; read or convert the edge table with "
             "--call-site-column, --call-kind and --return-kind"
         )
-    known = ids.of(graph)
+    known = names.node_ids(graph)
     sources = names.nodes(options.sources, "--sources", known)
     sinks = names.nodes(options.sinks, "--sinks", known)
     rules = _rules(options, graph, known) | {"match_calls": options.match_calls}
     # A bar advances once a batch, so a single batch gets the clock.
     bar = is_watched() and len(sources) > views_of(graph).backend.batch_sources
+    search = rules | {"max_depth": options.max_depth, "progress": bar}
     with nullcontext() if bar else stage("Searching"):
-        found = cgo.reachability(
-            graph, sources, sinks, max_depth=options.max_depth, progress=bar, **rules
-        )
+        found = cgo.reachability(graph, sources, sinks, **search)
     columns = {"source": known[found.source], "sink": known[found.sink], "depth": found.depth}
     if not options.paths and options.output_format != "dot":
         return Report(columns)
@@ -82,7 +81,7 @@ def _paths(graph: cgo.Graph, found: cgo.Findings, rules: dict[str, Any]) -> Iter
 
 def _bfs(options: Options) -> Report:
     graph, _ = _read(options)
-    known = ids.of(graph)
+    known = names.node_ids(graph)
     sources = names.nodes(options.sources, "--sources", known)
     rules = _rules(options, graph, known)
     with stage("Searching"):
@@ -99,7 +98,7 @@ def _components(options: Options) -> Report:
     # SciPy and the GPU number strong components differently.
     _, smallest_members = np.unique(labels, return_index=True)
     ranks = smallest_members.argsort().argsort()
-    return Report({"node": ids.of(graph), "component": ranks[labels]})
+    return Report({"node": names.node_ids(graph), "component": ranks[labels]})
 
 
 ANALYSES = {"reach": _reach, "bfs": _bfs, "components": _components}

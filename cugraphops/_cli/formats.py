@@ -24,12 +24,12 @@ class Report:
 def _cells(report: Report, text: Callable[[str], str]) -> dict[str, Iterable[str]]:
     """Each column's cells, with all but the integers passed through `text`."""
 
-    def spell(cell: int | str) -> str:
+    def as_text(cell: int | str) -> str:
         return text(cell) if isinstance(cell, str) else str(cell)
 
     cells: dict[str, Iterable[str]] = {}
     for title, values in report.columns.items():
-        cells[title] = map(spell if values.dtype == object else str, values.tolist())
+        cells[title] = map(as_text if values.dtype == object else str, values.tolist())
     if report.paths is not None:
         cells["path"] = (text(" -> ".join(map(str, path))) for path in report.paths)
     return cells

@@ -11,9 +11,9 @@ _CANDIDATES = 100  # From each side. difflib is too slow for all the names of a 
 
 
 def suggestion(word: str, candidates: Iterable[str]) -> str:
-    spellings = {name.casefold(): name for name in candidates}
-    near = get_close_matches(word.casefold(), spellings, cutoff=0.5)
-    return f" (did you mean {' or '.join(repr(spellings[n]) for n in near)}?)" if near else ""
+    by_casefold = {name.casefold(): name for name in candidates}
+    near = get_close_matches(word.casefold(), by_casefold, cutoff=0.5)
+    return f" (did you mean {' or '.join(repr(by_casefold[n]) for n in near)}?)" if near else ""
 
 
 def _candidates(word: str, names: list[str]) -> Iterator[str]:

@@ -45,12 +45,10 @@ def stage(label: str) -> Iterator[None]:
         return
     from tqdm import tqdm
 
-    done = threading.Event()
+    done, text = threading.Event(), printable(label)
 
     def tick() -> None:
-        with tqdm(
-            desc=printable(label), bar_format="{elapsed} {desc}", leave=False, delay=_TICK
-        ) as line:
+        with tqdm(desc=text, bar_format="{elapsed} {desc}", leave=False, delay=_TICK) as line:
             while not done.wait(_TICK):
                 line.update(0)
 

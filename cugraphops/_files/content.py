@@ -80,10 +80,9 @@ class File:
                 self._inner = Path(getattr(stream, "name", "") or self._inner)
                 return _unpack(stream, packed, len(content))
         except DAMAGE as error:
-            raise ValueError(
-                f"it cannot be unpacked as {path.suffix} ({error}); if it is cut off, copy it "
-                "again, and otherwise unpack or rename it"
-            ) from error
+            cause = f"it cannot be unpacked as {path.suffix} ({error})"
+            remedy = "if it is cut off, copy it again, and otherwise unpack or rename it"
+            raise ValueError(f"{cause}; {remedy}") from error
 
     @property
     def ending(self) -> str:
@@ -111,10 +110,11 @@ class File:
             vars(self).pop(held, None)
 
 
-def require_room_to_unzip(content: bytes, cost_of_a_byte: int) -> None:
-    """`zipfile` never gives more than the sizes that an archive declares."""
-    with ZipFile(io.BytesIO(content)) as archive:
-        size = sum(member.file_size for member in archive.infolist())
+def require_room_to_unpack(content: bytes, cost_of_a_byte: int, size: int | None = None) -> None:
+    """By default the content is a zip archive. `zipfile` never gives more than that declares."""
+    if size is None:
+        with ZipFile(io.BytesIO(content)) as archive:
+            size = sum(member.file_size for member in archive.infolist())
     require_memory(cost_of_a_byte * size, f"reading {len(content):,} bytes that unpack to {size:,}")
 
 

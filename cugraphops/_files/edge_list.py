@@ -15,6 +15,9 @@ class Reading(NamedTuple):
     graph: Graph
     description: dict[str, str]  # Labelled lines that say how the file was read.
 
+    def in_format(self, title: str) -> "Reading":
+        return Reading(self.graph, self.description | {"format": title})
+
 
 @dataclass
 class Direction:
@@ -82,10 +85,6 @@ def _directed(edges: EdgeList, said: Direction, options: Options) -> tuple[EdgeL
     return _with_reverses(edges, links), True, f"mixed, as the file says {said.words!r}"
 
 
-def _ids_in_words(ids: np.ndarray) -> str:
-    return "text" if ids.size and isinstance(ids[0], str) else "integers"
-
-
 def build(edges: EdgeList, said: Direction, options: Options) -> Reading:
     edges, directed, direction = _directed(edges, said, options)
     values: dict[str, Any] = dict(edges.values)
@@ -93,24 +92,18 @@ def build(edges: EdgeList, said: Direction, options: Options) -> Reading:
         values.pop("weights", None)
     if "kinds" in values:
         values["kinds"] = CodedKinds(edges.kind_names, values["kinds"])
-    graph = Graph.from_edges(
-        edges.tails,
-        edges.heads,
-        **values,
-        n_nodes=edges.ids.size,
-        names=None if np.array_equal(edges.ids, np.arange(edges.ids.size)) else edges.ids,
-        directed=directed,
-        backend=options.backend,
-    )
-    return Reading(graph, {"direction": direction, "ids": _ids_in_words(edges.ids)})
+    ids, n_nodes = edges.ids, edges.ids.size
+    names = None if np.array_equal(ids, np.arange(n_nodes)) else ids
+    values.update(n_nodes=n_nodes, names=names, directed=directed, backend=options.backend)
+    graph = Graph.from_edges(edges.tails, edges.heads, **values)
+    id_type = "text" if n_nodes and isinstance(ids[0], str) else "integers"
+    return Reading(graph, {"direction": direction, "ids": id_type})
 
 
 def require_square(shape: tuple[int, ...]) -> None:
     if len(shape) != 2 or shape[0] != shape[1]:
-        raise ValueError(
-            f"its matrix has shape {shape}, and a graph's is square; load it with SciPy, and "
-            "build a square matrix for Graph"
-        )
+        remedy = "load it with SciPy, and build a square matrix for Graph"
+        raise ValueError(f"its matrix has shape {shape}, and a graph's is square; {remedy}")
 
 
 def build_matrix(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .._arrays import checks
+from .._base.messages import Option, advice
 
 #: A column's name or position.
 Column = str | int
@@ -28,7 +29,7 @@ class Options:
     call_kind: str | Sequence[str] | None = None
     return_kind: str | Sequence[str] | None = None
     backend: str | None = None
-    needs_weights: bool = True  # If not, a doubt about their column leaves them out.
+    needs_weights: bool = True  # If not, they are left out where their column is uncertain.
 
     def __post_init__(self) -> None:
         for name in ("directed", "header"):
@@ -36,30 +37,31 @@ class Options:
                 checks.flag(value, name)
         for name in ("format", "delimiter"):
             if not isinstance(value := getattr(self, name), str | None):
-                raise TypeError(f"{name}= is {reprlib.repr(value)}; pass text")
-        if self.delimiter is not None and (
-            not self.delimiter or set(self.delimiter) & set('"\r\n')
-        ):
-            raise ValueError(f"delimiter= is {self.delimiter!r}; pass what stands between cells")
+                raise TypeError(self._wrong(name, "text"))
+        if self.delimiter == "" or set(self.delimiter or "") & set('"\r\n'):
+            remedy = "pass what stands between cells"
+            raise ValueError(Option("delimiter") + f" is {self.delimiter!r}; {remedy}")
         for role, column in self.columns.items():
             if not isinstance(column, str) and not (checks.is_integer(column) and column >= 0):
                 family = ValueError if checks.is_integer(column) else TypeError
-                raise family(
-                    f"{role}= is {reprlib.repr(column)}; pass a column's name, or its position "
-                    "from 0"
-                )
+                raise family(self._wrong(role, "a column's name, or its position from 0"))
         calls, returns = self.kinds_of("call_kind"), self.kinds_of("return_kind")
-        if self.call_kind is not None or self.return_kind is not None:
-            if self.call_site is None or not calls or not returns:
-                raise ValueError("call_site=, call_kind= and return_kind= go together; pass all")
-            for name in (name for name in calls if name in returns):
-                raise ValueError(f"call_kind= and return_kind= are both {name!r}; name two kinds")
+        names_kinds = self.call_kind is not None or self.return_kind is not None
+        if names_kinds and (self.call_site is None or not calls or not returns):
+            together = advice("call_site=, call_kind= and return_kind= go together; pass all")
+            raise ValueError(together)
+        for name in (name for name in calls if name in returns):
+            both = advice("call_kind= and return_kind=")
+            raise ValueError(both + f" are both {name!r}; name two kinds")
+
+    def _wrong(self, option: str, wanted: str) -> str:
+        return Option(option) + f" is {reprlib.repr(getattr(self, option))}; pass {wanted}"
 
     def kinds_of(self, option: str) -> list[str]:
         value = getattr(self, option)
         names = value if isinstance(value, list | tuple | set | frozenset) else [value]
         if value is not None and not all(isinstance(name, str) for name in names):
-            raise TypeError(f"{option}= is {reprlib.repr(value)}; pass a kind's name, or a list")
+            raise TypeError(self._wrong(option, "a kind's name, or a list"))
         return [] if value is None else list(map(str.__str__, names))
 
     @property
@@ -82,7 +84,7 @@ class Options:
 
     @property
     def takes_cells_as_they_are(self) -> bool:
-        """Whether the caller has ruled out that cells hold punctuation, or one id spelled twice."""
+        """Whether the caller has ruled out punctuation in cells, and one id written in two ways."""
         return (self.format or "").lower() == "edgelist"
 
     @property
@@ -97,4 +99,4 @@ class Options:
     def refuse_columns(self, what: str) -> None:
         others = [name for name in ("header", "delimiter") if getattr(self, name) is not None]
         if given := [*self.columns, *others]:
-            raise ValueError(f"{what} has no columns to choose from; leave out {given[0]}=")
+            raise ValueError(f"{what} has no columns to choose from; leave out " + Option(given[0]))

@@ -8,7 +8,7 @@ import pytest
 
 import cugraphops as cgo
 from cugraphops._cli import main
-from cugraphops._cli.reading_flags import READING_FLAGS, with_flags
+from cugraphops._cli.reading_flags import READING_FLAGS
 
 
 def test_every_option_of_read_graph_is_a_flag():
@@ -50,25 +50,6 @@ def test_kinds_of_calls_and_returns_add_up(cli, backend):
         "--call-site-column site --sources a b --sinks x y --match-calls"
     )
     assert found == [("a", "x", 1), ("b", "y", 1)]
-
-
-@pytest.mark.parametrize(
-    ("message", "respelled"),
-    [
-        ("pass format='edgelist' or format='matrix'", "pass {0} edgelist or {0} matrix"),
-        ("pass delimiter=, or weight=.", "pass --delimiter, or --weight-column."),
-        ("pass delimiter=';' or delimiter='\\t'", "pass --delimiter ';' or --delimiter '\\t'"),
-        ("pass source=0, target=2.", "pass --source-column 0 --target-column 2."),
-        ("kind_index= is 3 (kind=False)", "--kind-index-column is 3 (--no-kinds)"),
-        ("header=True, or header=False", "--header, or --no-header"),
-        ("pass weight='kind= of time'", "pass --weight-column 'kind= of time'"),
-        ("pass weight='-t' or weight=\"it's\"", "pass {1}='-t' or {1} \"it's\""),
-        ("kind=call/a.parquet: no 'weight=' here", None),
-        ("weight=1.csv: it is empty", None),
-    ],
-)
-def test_options_become_flags(message, respelled):
-    assert with_flags(message) == (respelled or message).format("--input-format", "--weight-column")
 
 
 def test_a_remedy_can_be_pasted(cli):

@@ -36,7 +36,7 @@ def test_convert_keeps_every_column(cli, backend):
     assert cli.rows("reach p.npz --sources a --sinks x y --match-calls") == [("a", "x", 1)]
 
 
-def test_only_convert_minds_a_doubt_about_the_weights(cli):
+def test_only_convert_minds_an_uncertain_column_of_weights(cli):
     Path("tube.csv").write_text("station1,station2,line,time\n11,163,1,4\n11,212,1,2\n")
     assert cli.rows("bfs tube.csv --sources 11") == [(11, 0), (163, 1), (212, 1)]
     for line in ("reach tube.csv --sources 11 --sinks 163", "components tube.csv", "info tube.csv"):
@@ -110,7 +110,7 @@ def test_an_accent_may_be_composed_either_way(cli, stored, typed):
             assert found == [(name, "b", 1)]
 
 
-def test_the_very_spelling_wins(cli):
+def test_the_name_that_is_written_just_so_wins(cli):
     save_chain([COMPOSED, DECOMPOSED, "b"])
     found = cli.rows(f"reach g.npz --sources {DECOMPOSED} {COMPOSED} --sinks b")
     assert found == [(DECOMPOSED, "b", 1), (COMPOSED, "b", 2)]

@@ -234,7 +234,7 @@ def test_refusals_name_the_file_and_the_cause(read, case):
         read(content)
 
 
-def test_header_settles_the_doubt(read):
+def test_header_says_what_the_first_row_is(read):
     text = "person,friend\nann,bob\n"
     assert pairs(read(text, header=True)) == [("ann", "bob")]
     assert pairs(read(text, source="Friend", target="person")) == [("bob", "ann")]

@@ -12,10 +12,10 @@ from scipy import sparse
 from ..._arrays import checks
 from ..._model import saved
 from ..._model.graph import restored
-from ..content import DAMAGE, File, require_room_to_unzip
+from ..content import DAMAGE, File, require_room_to_unpack
 from ..edge_list import Direction, Reading, build_matrix, require_square
 from ..options import Options
-from ..sizes import require_memory, require_room
+from ..sizes import require_room
 from . import parsing
 
 _COPIES = 3  # Of an array: as it is unpacked, checked and kept.
@@ -26,24 +26,23 @@ def npz(file: File, options: Options) -> Reading:
     options.refuse_columns("an .npz file")
     faults = (*DAMAGE, KeyError, TypeError)
     with parsing("scipy.sparse.save_npz or Graph.save", *faults):
-        require_room_to_unzip(file.content, _COPIES)
+        require_room_to_unpack(file.content, _COPIES)
         members = np.load(io.BytesIO(file.content))
         is_saved = saved.HEADER in members
         state = saved.read(members) if is_saved else {"shape": members.get("shape")}
-    if not is_saved and state["shape"] is None:
+    if is_saved:
+        return _saved_graph(state, options)
+    if state["shape"] is None:
         raise ValueError(
             f"it holds the arrays {members.files}, and no graph of scipy.sparse.save_npz or "
             "Graph.save; load them with numpy.load, and give them to Graph.from_edges"
         )
-    if is_saved:
-        return _saved_graph(state, options)
     require_square(shape := tuple(np.ravel(state["shape"]).tolist()))
     require_room(shape[0], 0)
     with parsing("scipy.sparse.save_npz", *faults):
         matrix = sparse.load_npz(io.BytesIO(file.content))
-    reading = build_matrix(matrix, 0, Direction(), options)
-    reading.description["format"] = f"SciPy .npz, {matrix.format} {matrix.dtype}"
-    return reading
+    title = f"SciPy .npz, {matrix.format} {matrix.dtype}"
+    return build_matrix(matrix, 0, Direction(), options).in_format(title)
 
 
 def _saved_graph(state: dict[str, Any], options: Options) -> Reading:
@@ -85,19 +84,12 @@ def matlab(file: File, options: Options) -> Reading:
     if file.content.startswith(b"MATLAB 7.3"):
         raise ValueError("it is a MATLAB 7.3 file, which SciPy cannot read; save it with -v7")
     with parsing("MATLAB", *DAMAGE, MatReadError, TypeError, IndexError, struct.error):
-        size = _unpacked_size(file.content)
-        require_memory(
-            _COPIES * size, f"reading {len(file.content):,} bytes that unpack to {size:,}"
-        )
+        require_room_to_unpack(file.content, _COPIES, _unpacked_size(file.content))
         loaded = loadmat(io.BytesIO(file.content), spmatrix=False)
     variables = {name: value for name, value in loaded.items() if not name.startswith("__")}
     if len(matrices := dict(_square_matrices(variables))) != 1:
-        raise ValueError(
-            f"it holds {len(matrices)} square matrices among {list(variables)}, not one; load it "
-            "with scipy.io.loadmat, and give the matrix to Graph"
-        )
+        cause = f"it holds {len(matrices)} square matrices among {list(variables)}, not one"
+        raise ValueError(f"{cause}; load it with scipy.io.loadmat, and give the matrix to Graph")
     [(name, matrix)] = matrices.items()
     require_room(matrix.shape[0], 0)
-    reading = build_matrix(matrix, 1, Direction(), options)
-    reading.description["format"] = f"MATLAB, the matrix {name}"
-    return reading
+    return build_matrix(matrix, 1, Direction(), options).in_format(f"MATLAB, the matrix {name}")

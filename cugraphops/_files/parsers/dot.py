@@ -19,10 +19,6 @@ _NODE = re.compile(r'"(?:[^"\\]|\\.)*"|<.*>|[^:]*', re.DOTALL)  # Without its po
 _RESERVED = re.compile(r'"(?:[^"\\]|\\.)*"|\b(name|src|dst|self|obj_dict)(?=\s*=)', re.DOTALL)
 
 
-def _quoted(found: re.Match[str]) -> str:
-    return f'"{found[1]}"' if found[1] else found[0]
-
-
 def _unquoted(word: Any) -> str:
     word = str(word)
     return word[1:-1].replace("\\\n", "").replace('\\"', '"') if word.startswith('"') else word
@@ -77,8 +73,9 @@ def _as_drawn(edge: Edge) -> Edge:
 
 
 def parse(file: File, options: Options) -> Table:
+    text = _RESERVED.sub(lambda found: f'"{found[1]}"' if found[1] else found[0], file.text)
     with redirect_stdout(io.StringIO()) as said:  # pydot prints its errors.
-        graphs = pydot.graph_from_dot_data(_RESERVED.sub(_quoted, file.text))
+        graphs = pydot.graph_from_dot_data(text)
     if not graphs:
         raise malformed("DOT", said.getvalue().strip().rpartition("\n")[2])
     if len(graphs) > 1:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import openpyxl
 
-from ..content import DAMAGE, File, require_room_to_unzip
+from ..content import DAMAGE, File, require_room_to_unpack
 from ..options import Options
 from ..tables.names import is_known_header
 from ..tables.table import Table
@@ -31,7 +31,7 @@ def _sheets(content: bytes) -> dict[str, list[list[str]]]:
 
 def parse(file: File, options: Options) -> Table:
     with parsing("Excel", *DAMAGE, KeyError, TypeError, SyntaxError):
-        require_room_to_unzip(file.content, _COST_OF_A_BYTE)
+        require_room_to_unpack(file.content, _COST_OF_A_BYTE)
         sheets = _sheets(file.content)
     titles = list(sheets)
     if len(titles) > 1:
@@ -39,12 +39,10 @@ def parse(file: File, options: Options) -> Table:
         titles = [t for t in titles if any(is_known_header(row, options) for row in tops[t])]
         titles = titles or [t for t in sheets if t.strip().lower() in ("edges", "links")]
     if len(titles) != 1:
-        raise ValueError(
-            f"it has the sheets {list(sheets)}, and not just one of edges; save that one alone"
-        )
-    csv.writer(saved := io.StringIO(), delimiter="\t", lineterminator="\n").writerows(
-        sheets[titles[0]]
-    )
+        cause = f"it has the sheets {list(sheets)}, and not just one of edges"
+        raise ValueError(f"{cause}; save that one alone")
+    saved = io.StringIO()
+    csv.writer(saved, delimiter="\t", lineterminator="\n").writerows(sheets[titles[0]])
     table = text.read(saved.getvalue(), replace(options, delimiter="\t"))
     del table.description["delimiter"]
     table.description["format"] = f"Excel, the sheet {titles[0]!r}"

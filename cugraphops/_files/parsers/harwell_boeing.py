@@ -55,11 +55,7 @@ def parse(file: File, options: Options) -> Reading:
         values = np.ones(entries)
         if letter != "P":
             values = _values(_fields(sections[2], widths[2], entries << (letter == "C")), letter)
-            if (
-                len(last := sections[2][-1:])
-                and not file.text.endswith("\n")
-                and last == lines[-1:]
-            ):
+            if sections[2][-1:] == lines[-1:] and not file.text.endswith("\n"):
                 raise ValueError("its last line has no end")
         columns = np.repeat(np.arange(n), np.diff(indptr))
         if structure in _MIRRORS and not options.directed:
@@ -68,5 +64,4 @@ def parse(file: File, options: Options) -> Reading:
             rows, columns = np.append(rows, columns[off]), np.append(columns, rows[off])
         matrix = sparse.coo_array((values, (rows, columns)), (n, n))
     reading = build_matrix(matrix, 1, Direction(structure == "S", code), options, letter != "P")
-    reading.description["format"] = f"Harwell-Boeing, {code}"
-    return reading
+    return reading.in_format(f"Harwell-Boeing, {code}")

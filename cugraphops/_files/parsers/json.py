@@ -51,9 +51,8 @@ def _as_node_link(data: Any) -> Any:
     if not isinstance(data, dict):
         return data
     if isinstance(parts := data.get("elements"), dict):
-        return data | {
-            key: [each["data"] for each in parts.get(key, [])] for key in ("nodes", "edges")
-        }
+        lists = {key: [each["data"] for each in parts.get(key, [])] for key in ("nodes", "edges")}
+        return data | lists
     if "nodes" not in data or "adjacency" not in data:
         return data
     links, done = [], set()
@@ -65,6 +64,10 @@ def _as_node_link(data: Any) -> Any:
     return data | {"links": links}
 
 
+def _names_ends(record: dict[str, Any]) -> bool:
+    return any(pair.is_directed for pair in named_pairs(list(record)))
+
+
 def _rows(data: Any) -> Any:
     """A list of records or of lists, from each of pandas' orientations that says which it is."""
     if not isinstance(data, dict):
@@ -74,12 +77,10 @@ def _rows(data: Any) -> Any:
     if "schema" in data and "data" in data:
         return data["data"]
     values = list(data.values())
-    if not any(pair.is_directed for pair in named_pairs(list(data))):
-        records = bool(values) and all(isinstance(value, dict) for value in values)
-        return (
-            values if records and any(p.is_directed for p in named_pairs(list(values[0]))) else None
-        )
-    if all(isinstance(value, dict) for value in values):
+    are_dicts = all(isinstance(value, dict) for value in values)
+    if not _names_ends(data):
+        return values if values and are_dicts and _names_ends(values[0]) else None
+    if are_dicts:
         return [{key: column.get(row) for key, column in data.items()} for row in values[0]]
     if all(isinstance(value, list) for value in values):
         return [dict(zip(data, row, strict=True)) for row in zip(*values, strict=True)]

@@ -36,20 +36,16 @@ def _dictionary(number: int, text: str) -> dict[str, Any]:
     try:
         return dict(ast.literal_eval(_NOT_FINITE.sub(r"'\g<0>'", _NUMPY_SCALAR.sub(r"\1", text))))
     except (ValueError, SyntaxError, TypeError):
-        raise ValueError(
-            f"line {number} ends with no plain dictionary; save the graph with NetworkX's "
-            "write_weighted_edgelist"
-        ) from None
+        remedy = "save the graph with NetworkX's write_weighted_edgelist"
+        raise ValueError(f"line {number} ends with no plain dictionary; {remedy}") from None
 
 
 def _require_plain(number: int, cells: list[str], count: int | None = None) -> None:
     """NetworkX writes a name as it is, even if it holds the delimiter."""
     split = any(cell.count("(") != cell.count(")") for cell in cells)
     if split or count not in (None, len(cells)):
-        raise ValueError(
-            f"line {number} has {cells[:6]} as its nodes; if a name holds the delimiter, save the "
-            "graph as GraphML, or with another delimiter"
-        )
+        cause = f"line {number} has {cells[:6]} as its nodes; if a name holds the delimiter"
+        raise ValueError(f"{cause}, save the graph as GraphML, or with another delimiter")
 
 
 def _table(nodes: list[str], edges: list[Edge]) -> Table:

@@ -7,11 +7,12 @@ from dataclasses import replace
 import numpy as np
 from scipy.io import mminfo, mmread
 
+from ..._base.messages import advice
 from ..content import File
 from ..edge_list import Direction, Reading, build_matrix, require_square
 from ..options import Options
 from ..sizes import line_at, require_count, require_room
-from . import DECIMAL, INTEGER
+from . import DECIMAL, INTEGER, require_fields
 
 _BANNER = re.compile(r"^[ \t]*%%?MatrixMarket\b(.*)", re.MULTILINE | re.IGNORECASE)
 _SIZE_LINE = re.compile(r"^[ \t]*[^%\s].*", re.MULTILINE)
@@ -20,7 +21,7 @@ _REAL = rf"(?:{DECIMAL}|[-+]?(?i:nan|inf(?:inity)?))"
 _NUMBERS_PER_VALUE = {"pattern": 0, "complex": 2}
 # What other programs write, and what SciPy reads.
 _FIELDS = {"float": "real", "double": "real", "int": "integer"}
-_SPELLINGS = str.maketrans("dD", "ee", "+")
+_PLUS_OR_FORTRAN_EXPONENT = re.compile(r"(?<![^\s])\+(?=[\d.])|(?<=[\d.])[dD](?=[-+\d])")
 
 
 def parse(file: File, options: Options) -> Reading:
@@ -31,12 +32,12 @@ def parse(file: File, options: Options) -> Reading:
     if not banner or not size_line:
         raise ValueError(
             "it lacks a banner such as '%%MatrixMarket matrix coordinate real general', or the "
-            "sizes after it; add them, or pass format='edgelist' if it is an edge list"
+            "sizes after it; " + advice("add them, or pass format='edgelist' if it is an edge list")
         )
     line = line_at(text, size_line.start())
     body = _COMMENT.sub("\n", text[size_line.end() :]) + "\n"
     if any(mark in body for mark in "+dD"):
-        body = re.sub(r"(?<![^\s])\+(?=[\d.])|(?<=[\d.])[dD](?=[-+\d])", _respelled, body)
+        body = _PLUS_OR_FORTRAN_EXPONENT.sub(lambda mark: "" if mark[0] == "+" else "e", body)
     words = [_FIELDS.get(word, word) for word in banner[1].lower().split()]
     if "integer" in words and "." in body:
         words[words.index("integer")] = "real"
@@ -48,11 +49,10 @@ def parse(file: File, options: Options) -> Reading:
         raise ValueError(f"SciPy cannot read its banner and sizes ({error}); mend them") from error
     require_square((n, n_columns))
     if layout == "array":
-        entries = {"general": n * n, "skew-symmetric": n * (n - 1) // 2}.get(
-            symmetry, n * (n + 1) // 2
-        )
+        triangle = n * (n + 1) // 2
+        entries = {"general": n * n, "skew-symmetric": triangle - n}.get(symmetry, triangle)
     require_room(n, entries)
-    require_count(entries, _count_entries(body, line, layout, field), "entries", line)
+    require_count(entries, _count_entries(body, line, layout, field), "entries", line, exact=True)
 
     # The mirror image of a skew or Hermitian entry has another value, which SciPy supplies.
     mirrored = not options.directed and symmetry in ("skew-symmetric", "hermitian")
@@ -67,23 +67,13 @@ def parse(file: File, options: Options) -> Reading:
     said = Direction(symmetry == "symmetric", symmetry)
     options = replace(options, directed=None) if mirrored else options
     reading = build_matrix(matrix, 1, said, options, weighted=field != "pattern")
-    reading.description["format"] = f"Matrix Market, {layout} {field} {symmetry}"
-    return reading
-
-
-def _respelled(match: re.Match[str]) -> str:
-    return match[0].translate(_SPELLINGS)
+    return reading.in_format(f"Matrix Market, {layout} {field} {symmetry}")
 
 
 def _count_entries(body: str, first_line: int, layout: str, field: str) -> int:
     """Refuse what SciPy would read in part: it takes `0,5` for 0, and ignores a spare number."""
     value = INTEGER if "integer" in field else _REAL
     numbers = [r"\d+"] * 2 * (layout == "coordinate") + [value] * _NUMBERS_PER_VALUE.get(field, 1)
-    entry = r"[ \t]+".join(numbers)
-    if bad := re.search(rf"\n(?![ \t]*(?:{entry}[ \t]*)?$)(.*)", body, re.MULTILINE | re.ASCII):
-        raise ValueError(
-            f"line {first_line + line_at(body, bad.start())}, {bad[1][:60]!r}, is no {layout} "
-            f"{field} entry of {len(numbers)} numbers; mend it, or copy the file again if it is "
-            "cut off"
-        )
+    fault = f"is no {layout} {field} entry of {len(numbers)} numbers"
+    require_fields(body, first_line, numbers, fault)
     return body.count("\n") - len(re.findall(r"\n(?=[ \t]*$)", body, re.MULTILINE))

@@ -21,10 +21,6 @@ def _header(line: str) -> tuple[int, int, int, bool]:
     return int(n), int(links), sized + weighed * int(node_weights or 1), weighted
 
 
-def _numbers(words: list[str]) -> np.ndarray:
-    return np.array(words, np.int64 if "".join(words).isdecimal() else np.float64)
-
-
 def parse(file: File, options: Options) -> Reading:
     options.refuse_columns("a METIS file")
     lines = [line for line in file.text.split("\n") if not line.lstrip().startswith("%")]
@@ -41,7 +37,9 @@ def parse(file: File, options: Options) -> Reading:
         words = [word for row in listed for word in row]
         tails = np.repeat(np.arange(len(rows)), degrees)
         heads = np.array(words[:: 1 + weighted], np.int64) - 1
-        values = {"weights": _numbers(words[1::2])} if weighted else {}
+        are_integers = weighted and "".join(words[1::2]).isdecimal()
+        dtype = np.int64 if are_integers else np.float64
+        values = {"weights": np.array(words[1::2], dtype)} if weighted else {}
         if heads.size and not 0 <= heads.min() <= heads.max() < n:
             raise ValueError(f"it has a neighbour outside the nodes 1 to {n:,}")
         if 2 * links not in (heads.size, heads.size + np.count_nonzero(tails == heads)):

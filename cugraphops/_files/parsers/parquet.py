@@ -10,6 +10,7 @@ import pyarrow as pa
 from pyarrow.parquet import ParquetFile
 
 from ..._backends.host_memory import ran_out
+from ..._base.messages import advice
 from ..content import File
 from ..options import Options
 from ..sizes import require_memory
@@ -19,7 +20,7 @@ from . import malformed
 
 def parse(file: File, options: Options) -> Table:
     if options.header is not None and not options.header:
-        raise ValueError("a Parquet file always names its columns; leave out header=")
+        raise ValueError(advice("a Parquet file always names its columns; leave out header="))
     try:
         # Under a cap on the memory, Arrow can wait for ever on a thread that it failed to start.
         opened = ParquetFile(pa.BufferReader(file.content), pre_buffer=False)
@@ -38,14 +39,10 @@ def parse(file: File, options: Options) -> Table:
     columns = [Column(_text(each.head(SAMPLE_ROWS)), partial(_cells, each)) for each in series]
     columns += [Column.of(np.full(len(frame), cell, object)) for cell in file.partition.values()]
     names = [str(name).strip() for name in (*frame, *file.partition)]
-    return Table(
-        names,
-        columns,
-        len(frame),
-        lambda row: f"row {row + 1}",
-        has_index=levels == 1,  # Several, as `groupby` leaves them, are columns like the others.
-        unplaced=frozenset(range(len(series), len(columns))),
-    )
+    table = Table(names, columns, len(frame), lambda row: f"row {row + 1}")
+    table.has_index = levels == 1  # Several, as `groupby` leaves them, are columns like the others.
+    table.unplaced = frozenset(range(len(series), len(columns)))
+    return table
 
 
 def _require_room(sizes: Any) -> None:
@@ -60,7 +57,7 @@ def _exact_with_gaps(stored: Any) -> Any:
     return pd.ArrowDtype(stored) if is_number else None
 
 
-def _spelled(cell: Any) -> str:
+def _as_text(cell: Any) -> str:
     if not isinstance(cell, bytes):
         return str(cell)
     text = cell.decode(errors="surrogateescape")
@@ -69,7 +66,7 @@ def _spelled(cell: Any) -> str:
 
 def _text(column: Any) -> list[str]:
     cells = zip(column.tolist(), column.isna(), strict=True)
-    return ["" if missing else _spelled(cell) for cell, missing in cells]
+    return ["" if missing else _as_text(cell) for cell, missing in cells]
 
 
 def _cells(column: Any, as_labels: bool) -> np.ndarray:
@@ -80,16 +77,13 @@ def _cells(column: Any, as_labels: bool) -> np.ndarray:
     # pandas saves integers as floats where a column has ever had a gap.
     if is_label and (present == present.round()).all():
         if not (abs(present) <= 2 ** (np.finfo(present.dtype).nmant + 1)).all():
-            raise ValueError(
-                f"the floats of {column.name!r} are too large to be exact as ids; save them as "
-                "integers"
-            )
+            cause = f"the floats of {column.name!r} are too large to be exact as ids"
+            raise ValueError(f"{cause}; save them as integers")
         present = present.astype(np.int64)
     kinds = "iu" if as_labels else "iuf"
     if present.dtype.kind in kinds and not missing.any():
         return present.astype(np.int64) if np.can_cast(present.dtype, np.int64) else present
     text = np.full(missing.size, "", object)
-    text[~missing] = list(
-        map(_spelled, column[~missing].tolist() if present.dtype.kind == "M" else present.tolist())
-    )
+    cells = column[~missing] if present.dtype.kind == "M" else present
+    text[~missing] = list(map(_as_text, cells.tolist()))
     return text

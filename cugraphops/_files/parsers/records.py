@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,12 +43,8 @@ def table_of(nodes: Iterable[Any], edges: list[Edge], words: str = "") -> Table:
         fault = f"two nodes have the id {twice[0]!r}" if twice else "a node has no id"
         raise ValueError(f"{fault}; give each its own")
     names, columns = columns_of([edge.attributes for edge in edges])
-    return Table(
-        ["source", "target", *names],
-        [column_of(edge.source for edge in edges), column_of(e.target for e in edges), *columns],
-        len(edges),
-        lambda row: f"edge {row + 1}",
-        Direction(np.array([edge.undirected for edge in edges], np.bool_), words, parallel=True),
-        nodes=column_of(nodes),
-        has_attributes=True,
-    )
+    ends = [column_of(edge.source for edge in edges), column_of(edge.target for edge in edges)]
+    names, columns = ["source", "target", *names], ends + columns
+    said = Direction(np.array([edge.undirected for edge in edges], np.bool_), words, parallel=True)
+    table = Table(names, columns, len(edges), lambda row: f"edge {row + 1}", said)
+    return replace(table, nodes=column_of(nodes), has_attributes=True)

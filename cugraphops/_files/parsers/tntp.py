@@ -4,12 +4,13 @@ import re
 
 from ..content import File
 from ..options import Options
-from ..sizes import line_at, require_at_least, require_room
+from ..sizes import line_at, require_count, require_room
 from ..tables.table import Table
 from . import malformed
 from .records import column_of
 
 _COLUMNS = "init_node term_node capacity length free_flow_time b power speed toll link_type"
+_ROLES = {"source": 0, "target": 1, "weight": 4}
 
 
 def parse(file: File, options: Options) -> Table:
@@ -20,19 +21,14 @@ def parse(file: File, options: Options) -> Table:
     require_room(n := int(nodes[1]), int(links[1]))
     lines = enumerate(body.split("\n"), line_at(head, len(head)))
     rows = [(i, cells) for i, line in lines if (cells := re.split("[~;]", line)[0].split())]
-    require_at_least(int(links[1]), len(rows), "links", line_at(head, links.start()))
+    require_count(int(links[1]), len(rows), "links", line_at(head, links.start()))
     names = _COLUMNS.split()[: len(rows[0][1]) if rows else None]
     for number, cells in rows:
         if len(cells) < max(len(names), 5) or not (cells[0] + cells[1]).isdecimal():
             raise malformed("TNTP network", f"line {number} is no link")
     columns = [column_of(cells[i] for _, cells in rows) for i in range(len(names))]
+    table = Table(names, columns, len(rows), lambda row: f"line {rows[row][0]}", roles=_ROLES)
     # Some networks number their nodes with gaps.
     from_one = all(1 <= int(end) <= n for _, cells in rows for end in cells[:2])
-    return Table(
-        names,
-        columns,
-        len(rows),
-        lambda row: f"line {rows[row][0]}",
-        nodes=column_of(range(1, n + 1) if from_one else ()),
-        roles={"source": 0, "target": 1, "weight": 4},
-    )
+    table.nodes = column_of(range(1, n + 1) if from_one else ())
+    return table

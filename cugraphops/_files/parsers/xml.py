@@ -61,9 +61,7 @@ def gexf(file: File, options: Options) -> Table:
     default = graph.get("defaultedgetype", "undirected")
     edges = []
     for edge in graph.iter("edge"):
-        values = [
-            (each.get("for", each.get("id")), each.get("value")) for each in edge.iter("attvalue")
-        ]
+        values = [(v.get("for", v.get("id")), v.get("value")) for v in edge.iter("attvalue")]
         data = {names.get(key, key or ""): value for key, value in values}
         if len({value for key, value in values if key == "weight"}) > 1:
             raise ValueError("its weights change over time; export the graph at one time")

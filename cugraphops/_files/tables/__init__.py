@@ -13,20 +13,12 @@ from .roles import Roles, assign, describe
 from .table import Table
 from .values import edge_values
 
-_ARGUMENTS = {
-    "weight": "weights",
-    "kind": "kinds",
-    "kind_index": "kind_indices",
-    "call_site": "call_sites",
-}
-
 
 def _by_role(table: Table, roles: Roles, options: Options) -> Table:
     names = [role for role in ROLES if role in roles]
     direction = table.direction
-    if "direction" in roles and not options.directed:
-        direction = read_direction(table, roles["direction"])
     if not options.directed:
+        direction = read_direction(table, roles["direction"]) if "direction" in roles else direction
         refuse_reverse_costs(table, roles)
     columns = [table.columns[roles[role]] for role in names]
     return replace(table, names=names, columns=columns, direction=direction)
@@ -43,10 +35,10 @@ def read_tables(tables: list[Table], file_names: list[str], options: Options) ->
         for check in table.checks:
             check(roles, ends)
     values, kinds = edge_values(whole, options)
-    named = {_ARGUMENTS[role]: column for role, column in values.items()}
-    edges = EdgeList(ends.ids, ends.tails, ends.heads, named, kinds)
+    edges = EdgeList(ends.ids, ends.tails, ends.heads, values, kinds)
     graph, how = build(edges, whole.direction, options)
     table, roles = assigned[0]
-    used = {role: i for role, i in roles.items() if role in values or role not in _ARGUMENTS}
+    empty = [role for role in ("weight", "kind") if f"{role}s" not in values]
+    used = {role: i for role, i in roles.items() if role not in empty}
     described = {"format": table.description["format"]} | table.description
     return Reading(graph, described | describe(table, used) | how)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..._base.messages import advice
 from ..edge_list import Direction
 from .labels import distinct
 from .names import plain
@@ -9,9 +10,7 @@ from .table import Table
 
 _TYPES = {"": False, "directed": False, "undirected": True, "mutual": True}
 _YES, _NO = ("true", "t", "yes", "y", "1", "1.0"), ("false", "f", "no", "n", "0", "0.0")
-_ONE_WAY = (
-    dict.fromkeys(_YES, False) | dict.fromkeys(_NO, True) | {"directed": False, "undirected": True}
-)
+_ONE_WAY = dict.fromkeys((*_YES, "directed"), False) | dict.fromkeys((*_NO, "undirected"), True)
 _TWO_WAY = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
 #: For each name of a column, whether each of its values means undirected.
 _MEANINGS = {
@@ -22,12 +21,12 @@ _MEANINGS = {
 
 
 def direction_column(table: Table) -> int | None:
-    spelled = list(map(plain, table.names or []))
+    plains = list(map(plain, table.names or []))
     # OSMnx lists both directions of a street that is not one-way.
-    if table.has_attributes or {"osmid", "key"} <= set(spelled):
+    if table.has_attributes or {"osmid", "key"} <= set(plains):
         return None
-    for i, name in enumerate(spelled):
-        if name in _MEANINGS and len(spelled) > 2:
+    for i, name in enumerate(plains):
+        if name in _MEANINGS and len(plains) > 2:
             meanings, column = _MEANINGS[name], table.columns[i]
             if meanings is _TYPES and any(cell.lower() not in _TYPES for cell in column.sample):
                 continue
@@ -41,11 +40,9 @@ def read_direction(table: Table, i: int) -> Direction:
     choices = "directed or undirected" if meanings is _TYPES else "true or false"
     text, codes = distinct(table.columns[i].labels)
     for code in (code for code, cell in enumerate(text) if cell.lower() not in meanings):
-        table.refuse(
-            codes == code,
-            f"has {text[code]!r} under {table.title(i)}, which is no direction; write "
-            f"{choices}, or pass directed=True if each direction has a row of its own",
-        )
+        fault = f"has {text[code]!r} under {table.title(i)}, which is no direction"
+        remedy = advice("pass directed=True if each direction has a row of its own")
+        table.refuse(codes == code, f"{fault}; write {choices}, or " + remedy)
     undirected = np.array([meanings[cell.lower()] for cell in text], np.bool_)
     said = text[undirected.argmax()]
     return Direction(undirected[codes], f"{table.name(i)}: {said}")
@@ -57,5 +54,5 @@ def refuse_reverse_costs(table: Table, roles: dict[str, int]) -> None:
         if plain(name) == "reversecost" and i not in roles.values():
             raise ValueError(
                 f"its column {name!r} gives edges that have no row; give each direction that "
-                "exists a row of its own, or pass directed=True to read only the rows"
+                "exists a row of its own, or " + advice("pass directed=True to read only the rows")
             )

@@ -8,8 +8,10 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from ..._base.messages import advice
 from ..._model.names import as_integers
 from ..options import ENDS, Options
+from ..sizes import IF_CUT
 from .hashing import factorize
 from .labels import PLAIN_INTEGER, distinct, distinct_values
 from .table import Table
@@ -49,9 +51,7 @@ def number_ends(table: Table, options: Options) -> Ends:
     if tails.dtype.kind == heads.dtype.kind == "i" and tails.size and table.nodes is None:
         return Ends(*_number_integers(tails, heads), table.refuse)
     cells = [tails, heads, *([table.nodes.labels] if table.nodes else [])]
-    if (
-        table.has_attributes
-    ):  # Its ids stand as they were written, not as a table's tools left them.
+    if table.has_attributes:  # Its ids stand as written, not as a table's tools left them.
         text, codes = distinct(*cells)
     else:
         text, codes = distinct_values(*cells, strict=not options.takes_cells_as_they_are)
@@ -68,25 +68,19 @@ def _refuse_non_ids(table: Table, text: list[str], rows: np.ndarray, options: Op
             lacking = (rows == code).any(axis=0)
             role = ENDS[(rows[:, row := lacking.argmax()] == code).argmax()]
             if name:
-                table.refuse(
-                    lacking, f"has a line break in its {role}; close the quote, or remove it"
-                )
+                remedy = "close the quote, or remove it"
+                table.refuse(lacking, f"has a line break in its {role}; {remedy}")
             mark = str(table.columns[ENDS.index(role)].labels[row]).strip()
-            table.refuse(
-                lacking,
-                f"has no {role}{f', only {mark}' if mark else ''}; fill it in, remove it if it "
-                "is no edge, or copy the file again if it is cut off",
-            )
+            fault = f"has no {role}, only {mark}" if mark else f"has no {role}"
+            table.refuse(lacking, f"{fault}; fill it in, remove it if it is no edge, or {IF_CUT}")
     if not table.has_attributes and not options.takes_cells_as_they_are:
         lists = [all(c[:1] + c[-1:] == "[]" for c in end.sample) for end in table.columns[:2]]
         if lists[0] != lists[1]:
             raise ValueError(
                 f"each {ENDS[lists[1]]} is a list; give each edge a row, as pandas' explode does, "
-                "or pass format='edgelist' if the brackets belong to the ids"
+                + advice("or pass format='edgelist' if the brackets belong to the ids")
             )
-        rules = [
-            code for code, name in enumerate(text) if name[0] in ":+-=" and _RULE.fullmatch(name)
-        ]
+        rules = [i for i, name in enumerate(text) if name[0] in ":+-=" and _RULE.fullmatch(name)]
         if rules and (ruled := np.isin(rows[0], rules) & np.isin(rows[1], rules)).any():
             table.refuse(ruled, "is a rule across the table; remove it, or start it with '# '")
 

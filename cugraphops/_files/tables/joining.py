@@ -22,37 +22,30 @@ def _stacked(columns: list[Column]) -> Column:
 
 def stacked(tables: list[Table], keys: list[list[str]]) -> Table:
     """The rows of all, with the columns that have the same key joined. Gaps are empty cells."""
-    first, by_key = (
-        tables[0],
-        [dict(zip(k, t.columns, strict=True)) for k, t in zip(keys, tables, strict=True)],
-    )
     if len(tables) == 1:
-        return first
-    columns = [
-        _stacked(
-            [
-                own.get(key) or Column.of(np.full(table.size, "", object))
-                for own, table in zip(by_key, tables, strict=True)
-            ]
-        )
-        for key in dict.fromkeys(chain(*keys))
-    ]
+        return tables[0]
+    by_key = [dict(zip(own, t.columns, strict=True)) for own, t in zip(keys, tables, strict=True)]
+
+    def part_of(key: str, i: int) -> Column:
+        return by_key[i].get(key) or Column.of(np.full(tables[i].size, "", object))
+
+    all_keys = dict.fromkeys(chain(*keys))
+    columns = [_stacked([part_of(key, i) for i in range(len(tables))]) for key in all_keys]
     starts = [0, *accumulate(table.size for table in tables)]
 
     def place(row: int) -> str:
         part = bisect_right(starts, row) - 1
         return tables[part].place(row - starts[part])
 
-    said = [table.direction for table in tables]
-    undirected = [np.broadcast_to(t.direction.undirected, t.size) for t in tables]
-    words = next((each.words for each in said if each.words), "")
+    undirected = np.concatenate([np.broadcast_to(t.direction.undirected, t.size) for t in tables])
+    words = next((table.direction.words for table in tables if table.direction.words), "")
     nodes = [table.nodes for table in tables if table.nodes]
     return replace(
-        first,
+        tables[0],
         columns=columns,
         size=starts[-1],
         place=place,
-        direction=Direction(np.concatenate(undirected), words, any(each.parallel for each in said)),
+        direction=Direction(undirected, words, any(table.direction.parallel for table in tables)),
         nodes=_stacked(nodes) if nodes else None,
         has_attributes=all(table.has_attributes for table in tables),
         checks=[check for table in tables for check in table.checks],

@@ -1,4 +1,4 @@
-"""The distinct values of columns of ids, kinds or call sites, each under one spelling."""
+"""The distinct values of columns of ids, kinds or call sites, however each is written."""
 
 import re
 from decimal import Decimal
@@ -6,6 +6,7 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 
+from ..._base.messages import advice
 from .table import cleaned, concatenated
 
 PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
@@ -42,31 +43,26 @@ def distinct_values(*columns: np.ndarray, strict: bool = True) -> tuple[list[str
     numeric = len(words) < len(text) and all(
         not word or word in missing or word.lower() in _NO_NUMBER for word in words
     )
-    spelled = dict.fromkeys(words if numeric else missing, "")
-    floats = {
-        cell: Decimal(cell) for cell in sorted(c for c in numerals if not c.lstrip("-").isdecimal())
-    }
+    changes = dict.fromkeys(words if numeric else missing, "")
+    floats = {cell: Decimal(cell) for cell in sorted(numerals) if not cell.lstrip("-").isdecimal()}
     if numeric and len(numerals) + len(words) == len(text) and _are_integers(floats, numerals):
-        spelled |= {cell: _as_integer(cell, value) for cell, value in floats.items()}
+        changes |= {cell: _as_integer(cell, value) for cell, value in floats.items()}
     elif floats and strict:
         _refuse_twins(floats, text)
-    return _merged([spelled.get(cell, cell) for cell in text], codes) if spelled else (text, codes)
+    return _merged([changes.get(cell, cell) for cell in text], codes) if changes else (text, codes)
 
 
 def _are_integers(floats: dict[str, Decimal], numerals: set[str]) -> bool:
-    """Labels that are all like `1.0` have one spelling each, and keep it. `1e5` may be a hash."""
-    whole = all(
-        value == int(value) and ("." in cell or "+" in cell) for cell, value in floats.items()
-    )
+    """Labels that are all like `1.0` are written in one way, and stay so. `1e5` may be a hash."""
+    whole = all(n == int(n) and ("." in cell or "+" in cell) for cell, n in floats.items())
     return whole and not all(cell.endswith(".0") for cell in numerals)
 
 
 def _as_integer(cell: str, value: Decimal) -> str:
     rounded = "E" in cell and int(value.as_tuple().exponent) > 0 and abs(value) >= _SHOWN_IN_FULL
     if rounded or abs(value) > 2**53:
-        raise ValueError(
-            f"the id {cell} has lost digits as a float; save the ids as integers or text"
-        )
+        remedy = "save the ids as integers or text"
+        raise ValueError(f"the id {cell} has lost digits as a float; {remedy}")
     return str(int(value))
 
 
@@ -74,7 +70,5 @@ def _refuse_twins(floats: dict[str, Decimal], text: list[str]) -> None:
     seen = {Decimal(cell): cell for cell in text if PLAIN_INTEGER.fullmatch(cell)}
     for cell, value in floats.items():
         if seen.setdefault(value, cell) != cell:
-            raise ValueError(
-                f"{seen[value]} and {cell} may be one number or two names; write them alike, or "
-                "keep them apart with format='edgelist'"
-            )
+            remedy = advice("write them alike, or keep them apart with format='edgelist'")
+            raise ValueError(f"{seen[value]} and {cell} may be one number or two names; " + remedy)

@@ -5,13 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..options import Options
+from ..._base.messages import advice
+from ..options import ENDS, Options
 from .labels import distinct
 from .names import Naming, named_pairs, plain
 from .table import Column, Table, is_gap, looks_numeric
 from .values import numbers
 
 _WIDEST_LIST = 4  # Two ends, a weight and a time.
+_OR_PICK_ENDS = advice(", or else pick the ends with source= and target=")
 
 
 def as_edges(table: Table, options: Options) -> Table:
@@ -31,16 +33,12 @@ def as_edges(table: Table, options: Options) -> Table:
     if square and (len(inner) > _WIDEST_LIST or labels != set(map(str, range(len(inner))))):
         return _edges_of(table, options)
     if table.names is None and table.size in (2, 3) and len(inner) >= _WIDEST_LIST + 2:
-        raise ValueError(
-            f"it has {table.size} rows of {len(table.columns)} numbers; transpose it if each "
-            "column is an edge, or else pick the ends with source= and target="
-        )
+        cause = f"it has {table.size} rows of {len(table.columns)} numbers"
+        raise ValueError(f"{cause}; transpose it if each column is an edge" + _OR_PICK_ENDS)
     if square or _is_grid(table) or _is_cross_table(table):
-        raise ValueError(
-            f"it holds a grid of {table.size} by {len(table.columns)} numbers, not a list of "
-            "edges; pass format='matrix' if it is an adjacency matrix, or else pick the ends with "
-            "source= and target="
-        )
+        grid = f"a grid of {table.size} by {len(table.columns)} numbers"
+        remedy = advice("pass format='matrix' if it is an adjacency matrix") + _OR_PICK_ENDS
+        raise ValueError(f"it holds {grid}, not a list of edges; " + remedy)
     return table
 
 
@@ -97,23 +95,20 @@ def _are_made_up(tops: np.ndarray, sides: np.ndarray) -> bool:
     """R calls unnamed columns `V1` and so on, and respells `7` as `X7`, and `a b` as `a.b`."""
     if all(re.fullmatch(f"[VX]{i}", top) for i, top in enumerate(tops, 1)):
         return set(tops).isdisjoint(sides)
-    spelled = (re.sub(r"\W", "", plain(str(side))) for side in sides)
-    return all(plain(top) in (side, f"x{side}") for top, side in zip(tops, spelled, strict=True))
+    plains = (re.sub(r"\W", "", plain(str(side))) for side in sides)
+    return all(plain(top) in (side, f"x{side}") for top, side in zip(tops, plains, strict=True))
 
 
 def _edges_of(table: Table, options: Options) -> Table:
     replace(options, header=None, delimiter=None).refuse_columns("a matrix")
     columns, first = table.columns, int(_has_numbered_header(table))
     width, height = len(columns), table.size - first
-    has_side = _has_side(table) or (
-        table.names is not None
-        and (height != width or columns[0].holds == "words" or not table.name(0))
-    )
+    has_side = _has_side(table)
+    if not has_side and table.names is not None:
+        has_side = height != width or columns[0].holds == "words" or not table.name(0)
     if not has_side and height != width:
-        raise ValueError(
-            f"its matrix has {height} rows and {width} columns; make it square, or label its rows "
-            "and columns"
-        )
+        remedy = "make it square, or label its rows and columns"
+        raise ValueError(f"its matrix has {height} rows and {width} columns; {remedy}")
     header = table.names or [c.sample[0] if first else str(i) for i, c in enumerate(columns)]
     tops = np.array(header[has_side:], object)
     sides = np.asarray(columns[0].labels, object) if has_side else tops
@@ -128,12 +123,9 @@ def _edges_of(table: Table, options: Options) -> Table:
     if tops[-1] in ("All", "Total", "Sum") and np.allclose(cells[:, :-1].sum(1), cells[:, -1]):
         raise ValueError(f"its column {tops[-1]!r} holds the rows' sums; remove the margins")
     tails, heads = np.nonzero((cells != 0) & np.isfinite(cells))
-    return Table(
-        ["source", "target", "weight"],
-        [Column.of(sides[tails]), Column.of(tops[heads]), Column.of(cells[tails, heads])],
-        tails.size,
-        lambda edge: table.place(int(tails[edge]) + first),
-        table.direction,
-        nodes=Column.of(np.concatenate([sides, tops])),
-        description=table.description | {"format": "adjacency matrix"},
-    )
+    columns = [Column.of(sides[tails]), Column.of(tops[heads]), Column.of(cells[tails, heads])]
+    rows = tails + first
+    edges = Table([*ENDS, "weight"], columns, rows.size, lambda i: table.place(int(rows[i])))
+    edges.direction, edges.nodes = table.direction, Column.of(np.concatenate([sides, tops]))
+    edges.description = table.description | {"format": "adjacency matrix"}
+    return edges

@@ -19,11 +19,6 @@ _PARTNERS = {
     "origin": "destination dest",
     "start": "end",
 }
-_OTHER_PAIRS = (
-    "sender/receiver sender/recipient subject/object citing/cited follower/followee "
-    "follower/followed exporter/importer winner/loser pickup/dropoff pre/post outv/inv"
-)
-_ALIKE_PAIRS = "i/j row/col row/column head/tail tail/head parent/child child/parent"
 _USUAL = {
     "weight": "weight cost distance length",
     "kind": "kind type label relation relationship edgetype edgekind edgelabel",
@@ -54,6 +49,14 @@ class Naming(IntEnum):
     LETTERS = 2  # `u` and `v`
     AFFIXED = 3  # `start_station` and `end_station`
     ALIKE = 4  # `bus0` and `bus1`
+
+
+_PAIRS = {
+    Naming.WORDS: "sender/receiver sender/recipient subject/object citing/cited follower/followee "
+    "follower/followed exporter/importer winner/loser pickup/dropoff pre/post outv/inv",
+    Naming.LETTERS: "u/v",
+    Naming.ALIKE: "i/j row/col row/column head/tail tail/head parent/child child/parent",
+}
 
 
 class Pair(NamedTuple):
@@ -107,9 +110,9 @@ def is_no_end(name: str) -> bool:
 
 def usual(role: str, names: list[str]) -> Iterator[list[int]]:
     """The positions of each usual name for a role, the best-liked first."""
-    spelled = list(map(plain, names))
+    plains = list(map(plain, names))
     for name in _USUAL[role].split():
-        if found := [i for i, each in enumerate(spelled) if each == name]:
+        if found := [i for i, each in enumerate(plains) if each == name]:
             yield found
 
 
@@ -123,12 +126,12 @@ def usual_ends(role: str, names: list[str]) -> list[tuple[str, str, int]]:
     return sorted(found, key=lambda end: (words.index(end[0]), bool(end[1]), "name" in end[1]))
 
 
-def _by_stem(spelled: dict[str, int], first: str, second: str) -> Iterator[tuple[str, int, int]]:
-    for name, i in spelled.items():
+def _by_stem(plains: dict[str, int], first: str, second: str) -> Iterator[tuple[str, int, int]]:
+    for name, i in plains.items():
         tail, head = name.removeprefix(first), name.removesuffix(first)
         for stem, partner in ((tail, second + tail), (head, head + second)):
-            if stem != name and partner in spelled and not _NO_NODES.fullmatch(stem):
-                yield stem, i, spelled[partner]
+            if stem != name and partner in plains and not _NO_NODES.fullmatch(stem):
+                yield stem, i, plains[partner]
 
 
 def named_pairs(names: list[str]) -> list[Pair]:
@@ -136,26 +139,19 @@ def named_pairs(names: list[str]) -> list[Pair]:
     ends = product(usual_ends("source", names), usual_ends("target", names))
     ranked = sorted(ends, key=lambda e: (e[1][0] not in _PARTNERS[e[0][0]], e[0][1] != e[1][1]))
     pairs = [Pair(source[2], target[2], Naming.USUAL) for source, target in ranked]
-    spelled = {plain(name): i for i, name in reversed(list(enumerate(names)))}
+    plains = {plain(name): i for i, name in reversed(list(enumerate(names)))}
     affixes = [(word, other) for word, others in _PARTNERS.items() for other in others.split()]
-    for naming, listed in (
-        (Naming.WORDS, _OTHER_PAIRS),
-        (Naming.LETTERS, "u/v"),
-        (Naming.ALIKE, _ALIKE_PAIRS),
-    ):
+    for naming, listed in _PAIRS.items():
         for first, second in (pair.split("/") for pair in listed.split()):
-            if first in spelled and second in spelled:
-                pairs.append(Pair(spelled[first], spelled[second], naming))
-            affixes += [(first, second)] if naming < Naming.ALIKE and len(first) > 1 else []
-    others = {
-        Pair(i, j, Naming.AFFIXED) for pair in affixes for _, i, j in _by_stem(spelled, *pair)
-    }
+            if first in plains and second in plains:
+                pairs.append(Pair(plains[first], plains[second], naming))
+            affixes += [(first, second)] if naming == Naming.WORDS else []
+    affixed = (found for pair in affixes for found in _by_stem(plains, *pair))
+    others = {Pair(i, j, Naming.AFFIXED) for _, i, j in affixed}
     for first, second, third in ("012", "123", "abc"):
-        others |= {
-            Pair(i, j, Naming.ALIKE)
-            for stem, i, j in _by_stem(spelled, first, second)
-            if stem[:1].isalpha() and stem + third not in spelled
-        }
+        for stem, i, j in _by_stem(plains, first, second):
+            if stem[:1].isalpha() and stem + third not in plains:
+                others.add(Pair(i, j, Naming.ALIKE))
     return sorted([*pairs, *sorted(others)], key=lambda pair: pair.naming)
 
 
@@ -170,5 +166,5 @@ def is_known_header(cells: list[str], options: Options) -> bool:
         return True
     if all(usual_ends(role, cells) for role in ("source", "target")):
         return True
-    spelled = set(map(plain, cells))
-    return any(spelled.issuperset(pair.split("/")) for pair in _OTHER_PAIRS.split())
+    plains = set(map(plain, cells))
+    return any(plains.issuperset(pair.split("/")) for pair in _PAIRS[Naming.WORDS].split())

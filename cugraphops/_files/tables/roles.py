@@ -1,5 +1,6 @@
 """Which column plays which role: as the caller says, else the format, the names, the position."""
 
+from ..._base.messages import Option, advice
 from ..._model.kinds import MAX_KINDS
 from ..options import ENDS, Options
 from ..options import Column as Choice
@@ -11,27 +12,23 @@ from .table import Table
 
 _MOST_UNNAMED = 4  # As SNAP and KONECT have: two ends, a weight and a time.
 _OF_ONE_COLUMN = {"kind_index", "call_site"}
+_OR_READ_NONE = advice(", or read none with weight=False")
 
 Roles = dict[str, int]
 
 
 def _position(table: Table, role: str, column: Choice) -> int:
-    width = len(table.columns)
-    if not isinstance(column, str):
+    column, width = column if isinstance(column, str) else int(column), len(table.columns)
+    given = Option(role) + f" is {column!r}"
+    if isinstance(column, int):
         if column >= width:
-            raise ValueError(
-                f"{role}= is {column}, but there are {width} columns; pass 0 to {width - 1}"
-            )
-        return int(column)
+            raise ValueError(given + f", but there are {width} columns; pass 0 to {width - 1}")
+        return column
     if table.names is None:
-        raise ValueError(
-            f"{role}= is {column!r}, but no header names the columns; pass a position from 0, or "
-            "header=True"
-        )
+        remedy = advice("pass a position from 0, or header=True")
+        raise ValueError(given + ", but no header names the columns; " + remedy)
     if not (found := names.called(column, table.names)):
-        raise ValueError(
-            f"{role}= is {column!r}, which no column is called; use one of {table.names}"
-        )
+        raise ValueError(given + f", which no column is called; use one of {table.names}")
     return only(found, role, table)
 
 
@@ -41,9 +38,8 @@ def _picked(table: Table, options: Options) -> Roles:
         position = _position(table, role, column)
         for other in roles:
             if roles[other] == position and {other, role} != _OF_ONE_COLUMN:
-                raise ValueError(
-                    f"{other}= and {role}= both pick column {position}; pick two columns"
-                )
+                both = Option(other) + " and " + Option(role)
+                raise ValueError(both + f" both pick column {position}; pick two columns")
         roles[role] = position
     fixed = {"source": 0, "target": 1} if table.has_attributes else table.roles
     return {role: i for role, i in fixed.items() if i not in roles.values()} | roles
@@ -71,12 +67,11 @@ def assign(table: Table, options: Options) -> Roles:
     elif may_be_captions and "kind" in roles and not _has_kinds(table, roles["kind"]):
         del roles["kind"]
     if "weight" not in roles and options.weight is None:
-        roles |= _unnamed_weight(
-            table, roles, [i for i in spare if i not in roles.values()], options
-        )
+        unused = [i for i in spare if i not in roles.values()]
+        roles |= _unnamed_weight(table, roles, unused, options)
     roles = {role: i for role, i in roles.items() if role not in options.left_out}
     if options.call_kind is not None and "kind" not in roles:
-        raise ValueError("call_kind= needs a column of kinds; pick it with kind=")
+        raise ValueError(advice("call_kind= needs a column of kinds; pick it with kind="))
     return roles
 
 
@@ -114,13 +109,11 @@ def _unnamed_kind(table: Table, roles: Roles, spare: list[int], options: Options
 
 
 def _unnamed_weight(table: Table, roles: Roles, spare: list[int], options: Options) -> Roles:
-    """A column that is like a weight, if it is the only one. Any other numbers leave a doubt."""
+    """A column that is like a weight, if it is the only one. Other numbers make that uncertain."""
     for i in spare:
         if options.needs_weights and any("'weight':" in cell for cell in table.columns[i].sample):
-            raise ValueError(
-                f"the column {table.title(i)} holds Python dictionaries; give the weights a column "
-                "of their own, or read none with weight=False"
-            )
+            cause = f"the column {table.title(i)} holds Python dictionaries"
+            raise ValueError(f"{cause}; give the weights a column of their own" + _OR_READ_NONE)
     numbers = [i for i in spare if table.columns[i].is_numeric]
     after = _by_position(table, roles)
     if table.names is None:
@@ -128,25 +121,20 @@ def _unnamed_weight(table: Table, roles: Roles, spare: list[int], options: Optio
         if after in numbers and len(table.columns) - after <= _MOST_UNNAMED - 2:
             return {"weight": after}
         # Integers that follow a kind, as call sites do, or that only some rows have, are details.
-        numbers = [
-            i
-            for i in numbers
-            if (low < i < high and not options.picks_ends)
-            or (i > high and (after in numbers or table.columns[i].holds == "fractions"))
-        ]
+        between = [i for i in numbers if low < i < high and not options.picks_ends]
+        likely = [i for i in numbers if after in numbers or table.columns[i].holds == "fractions"]
+        numbers = between + [i for i in likely if i > high]
     elif like := [i for i in numbers if names.is_weight(table.name(i)) or table.name(i) == "w"]:
         numbers, after = like, like[0]
+    elif table.has_attributes:
+        return {}
     else:
-        numbers = [
-            i for i in numbers if not table.has_attributes and not _is_detail(table, i, after)
-        ]
+        numbers = [i for i in numbers if not _is_detail(table, i, after)]
     if numbers == [after] and (options.needs_weights or _is_worth_reading(table, numbers[0])):
         return {"weight": numbers[0]}
     if numbers and options.needs_weights:
-        raise ValueError(
-            f"the column {' or '.join(map(table.title, numbers[:6]))} may be the weight; pick it "
-            "with weight=, or read none with weight=False"
-        )
+        cause = f"the column {' or '.join(map(table.title, numbers[:6]))} may be the weight; "
+        raise ValueError(cause + advice("pick it with weight=") + _OR_READ_NONE)
     return {}
 
 

@@ -3,6 +3,7 @@
 from itertools import combinations
 from typing import NoReturn
 
+from ..._base.messages import advice
 from ..._model.kinds import MAX_KINDS
 from . import names
 from .overlap import Columns, Overlaps
@@ -15,10 +16,8 @@ _CHANCE_IDS, _CHANCE_SHARE = 8, 0.2
 
 def refuse_ends(table: Table, *pairs: Columns) -> NoReturn:
     choices = ", or ".join(" and ".join(map(table.title, pair)) for pair in dict.fromkeys(pairs))
-    raise ValueError(
-        f"its ends may be the columns {choices}; pick them with source= and target=, by name or "
-        "by position from 0"
-    )
+    remedy = advice("pick them with source= and target=, by name or by position from 0")
+    raise ValueError(f"its ends may be the columns {choices}; " + remedy)
 
 
 def first_two(table: Table, free: list[int]) -> Columns:
@@ -100,7 +99,7 @@ def _replaces(overlaps: Overlaps, first: Columns, rival: Columns, declared: bool
         return True
     # Row numbers share ids with any nodes that are numbered from 0, so that proves little.
     sizes = [overlaps.ids(i).size for i in rival]
-    doubts = (
+    signs_of_the_rival = (
         own.share < 1 and theirs.share >= 0.4 * own.share,
         own.share < 0.5 and min(sizes) >= max(_CHANCE_IDS, max(sizes) / 2),
         overlaps.has_loops(*first) and not overlaps.has_loops(*rival),
@@ -109,7 +108,7 @@ def _replaces(overlaps: Overlaps, first: Columns, rival: Columns, declared: bool
         own.share < 1 and any(c.is_numeric and not c.holds_times for c in table.columns[3:4]),
         declared and (table.has_index or not names.is_key(table.name(first[0]))),
     )
-    return any(doubts) and refuse_ends(table, first, rival)
+    return any(signs_of_the_rival) and refuse_ends(table, first, rival)
 
 
 def _displaces(overlaps: Overlaps, first: Columns, rival: Columns) -> bool:

@@ -13,6 +13,7 @@ import pandas as pd
 from ..edge_list import Direction
 
 SAMPLE_ROWS = 200
+Contents = Literal["nothing", "integers", "whole floats", "fractions", "dates", "words"]
 
 _NUMBER = re.compile(r"[-+]?(?:\d[\d.,]*|\.\d+)(?:e[-+]?\d+)?", re.IGNORECASE)
 _DATE = re.compile(r"\d{4}([-/])\d\d\1\d\d|\d\d?([./])\d\d?\2\d{4}\b|\d\d?:\d\d:\d\d\Z")
@@ -54,9 +55,7 @@ class Column:
         return self.read(True)
 
     @cached_property
-    def holds(
-        self,
-    ) -> Literal["nothing", "integers", "whole floats", "fractions", "dates", "words"]:
+    def holds(self) -> Contents:
         """Going by most of the sample: a stray word among weights does not make them kinds."""
         cells = [cell for cell in self.sample if not is_gap(cell)]
         numbers = [cell for cell in cells if looks_numeric(cell) and not _ADDRESS.fullmatch(cell)]
@@ -113,7 +112,7 @@ class Table:
 
     def refuse(self, rows: np.ndarray, fault: str) -> NoReturn:
         """Refuse the first of the rows in a mask."""
-        raise ValueError(f"{self.place(int(rows.argmax()))} {fault}")
+        raise ValueError(f"{self.place(int(rows.argmax()))} " + fault)
 
 
 def concatenated(parts: list[np.ndarray]) -> np.ndarray:

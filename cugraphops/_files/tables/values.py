@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from ..._base.messages import Option, advice
 from ..._base.records import INT32_MAX
 from ..._model.kinds import MAX_KINDS
 from ..options import Options
@@ -12,7 +13,7 @@ from .labels import distinct, distinct_values
 from .table import Column, Table
 
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
-_WEIGHT_REMEDY = (
+_WEIGHT_REMEDY = advice(
     "write a number such as 1234.5, give the column another role with kind=, or drop it with "
     "weight=False"
 )
@@ -24,10 +25,8 @@ def numbers(table: Table, column: Column, blank: str, what: str, remedy: str) ->
         return cells
     text, codes = distinct(cells)
     text = [cell or blank for cell in text]
-    with_comma = [cell for cell in text if "," in cell]
-    decimal_comma = not any("." in cell for cell in text) and not all(
-        map(_MAYBE_THOUSANDS.fullmatch, with_comma)
-    )
+    may_be_thousands = all(_MAYBE_THOUSANDS.fullmatch(cell) for cell in text if "," in cell)
+    decimal_comma = not may_be_thousands and not any("." in cell for cell in text)
     values, unread = np.empty(len(text)), []
     for code, cell in enumerate(text):
         try:
@@ -38,7 +37,7 @@ def numbers(table: Table, column: Column, blank: str, what: str, remedy: str) ->
         # A cell such as `1.200,5` is what makes the decimal commas fail, so it is the one to name.
         code = min(unread, key=lambda code: "." not in text[code])
         fault = f"the {what} {text[code]!r}" if text[code] else f"no {what}"
-        table.refuse(codes == code, f"has {fault}; {remedy}")
+        table.refuse(codes == code, f"has {fault}; " + remedy)
     if all(re.fullmatch(r"[-+]?[0-9]{1,18}", cell) for cell in text):
         values = np.array(list(map(int, text)), np.int64)
     return values[codes]
@@ -52,16 +51,15 @@ def _kinds(table: Table, column: Column, options: Options) -> tuple[list[str], n
     """The kinds' names, and each edge's position among them."""
     text, codes = distinct_values(column.labels, strict=not options.takes_cells_as_they_are)
     if len(text) > MAX_KINDS:
-        guessed = options.kind is None and not options.picks_ends
-        ends = "if that column is an end, pick both with source= and target=, else " * guessed
-        raise ValueError(
-            f"its column of kinds has {len(text):,} names, such as {text[0]!r}, and a graph takes "
-            f"{MAX_KINDS}; {ends}pick another with kind=, or read none with kind=False"
-        )
+        cause = f"its column of kinds has {len(text):,} names, such as {text[0]!r}"
+        remedy = advice("pick another with kind=, or read none with kind=False")
+        if options.kind is None and not options.picks_ends:
+            ends = advice("if that column is an end, pick both with source= and target=, else ")
+            remedy = ends + remedy
+        raise ValueError(f"{cause}, and a graph takes {MAX_KINDS}; " + remedy)
     if "" in text:
-        table.refuse(
-            codes == text.index(""), "has no kind; fill it in, or read none with kind=False"
-        )
+        fault = advice("has no kind; fill it in, or read none with kind=False")
+        table.refuse(codes == text.index(""), fault)
     return text, codes.astype(np.uint8)
 
 
@@ -73,9 +71,8 @@ def _call_sites(
     for option, sign in (("call_kind", 1), ("return_kind", -1)):
         for name in options.kinds_of(option):
             if name not in names:
-                raise ValueError(
-                    f"{option}= is {name!r}, a kind that no edge has; use one of {sorted(names)}"
-                )
+                fault = f"a kind that no edge has; use one of {sorted(names)}"
+                raise ValueError(Option(option) + f" is {name!r}, {fault}")
             signs[names.index(name)] = sign
     signs = signs[kinds]
     matched = signs != 0
@@ -85,53 +82,51 @@ def _call_sites(
     sites[matched] = pd.factorize(codes)[0] + 1
     if "" in labels:
         matched[matched] = codes == labels.index("")
-        table.refuse(
-            matched,
-            "is a call or return with no call site; fill it in, or pick another with call_site=",
-        )
+        remedy = advice("fill it in, or pick another with call_site=")
+        table.refuse(matched, "is a call or return with no call site; " + remedy)
     return sites * signs
 
 
-def _integers(table: Table, column: Column, lowest: int, fault: str) -> np.ndarray:
+def _integers(table: Table, column: Column, lowest: int, what: str, remark: str) -> np.ndarray:
     """An empty cell is 0."""
     labels, codes = distinct_values(column.labels, strict=False)
     values = np.zeros(len(labels), np.int64)
     for code, label in enumerate(labels):
         number = re.fullmatch(r"([-+]?[0-9]{1,10})(?:\.0+)?", label or "0")
         if not number or not lowest <= int(number[1]) <= INT32_MAX:
-            table.refuse(codes == code, fault.format(repr(label)))
+            table.refuse(codes == code, f"has the {what} {label!r}" + remark)
         values[code] = int(number[1])
     return values[codes]
 
 
 def _signed_sites(table: Table, column: Column) -> np.ndarray:
     """Call sites that the file gives as `Graph` takes them."""
-    remedy = "name the kinds of calls and returns with call_kind= and return_kind="
-    sites = _integers(
-        table, column, -INT32_MAX, f"has the call site {{}}, no signed number; {remedy}"
-    )
+    remedy = advice("name the kinds of calls and returns with call_kind= and return_kind=")
+    sites = _integers(table, column, -INT32_MAX, "call site", ", no signed number; " + remedy)
     if not (sites < 0).any():
-        raise ValueError(f"no call site is negative, as that of a return would be; {remedy}")
+        raise ValueError("no call site is negative, as that of a return would be; " + remedy)
     return sites
 
 
 def edge_values(table: Table, options: Options) -> tuple[dict[str, np.ndarray], list[str]]:
-    """The values by role, and the kinds' names, of a table whose columns are named by role."""
+    """The values as `Graph.from_edges` names them, and the kinds' names.
+
+    The table's columns are named by their roles.
+    """
     columns = dict(zip(table.names or [], table.columns, strict=True))
     values: dict[str, np.ndarray] = {}
     names: list[str] = []
     if (column := columns.get("weight")) and (options.weight is not None or not _is_empty(column)):
         blank = "1" if table.has_attributes else ""
-        values["weight"] = numbers(table, column, blank, "weight", _WEIGHT_REMEDY)
+        values["weights"] = numbers(table, column, blank, "weight", _WEIGHT_REMEDY)
     asked_for = options.kind is not None or options.call_kind is not None
     if (column := columns.get("kind")) and (asked_for or not _is_empty(column)):
-        names, kinds = _kinds(table, column, options)
-        values["kind"] = kinds
+        names, values["kinds"] = _kinds(table, column, options)
     if column := columns.get("kind_index"):
-        fault = "has the kind index {}; write an integer from 0, or pick another with kind_index="
-        values["kind_index"] = _integers(table, column, 0, fault)
+        remedy = advice("write an integer from 0, or pick another with kind_index=")
+        values["kind_indices"] = _integers(table, column, 0, "kind index", "; " + remedy)
     if (column := columns.get("call_site")) and options.call_kind is not None:
-        values["call_site"] = _call_sites(table, column, names, kinds, options)
+        values["call_sites"] = _call_sites(table, column, names, values["kinds"], options)
     elif column:
-        values["call_site"] = _signed_sites(table, column)
+        values["call_sites"] = _signed_sites(table, column)
     return values, names

@@ -3,6 +3,7 @@
 import re
 from functools import partial
 
+from ...._base.messages import Option
 from ...content import File
 from ...options import Options
 from ...tables.table import Table
@@ -30,10 +31,13 @@ def read(text: str, options: Options, has_header: bool | None = None) -> Table:
     layout = find_layout(text, options, has_header)
     shapes.refuse_punctuation(layout, options)
     shapes.refuse_ragged(layout, options)
-    _require_two_cells(layout)
-    body = Body(layout, options) if layout.edges or layout.header else None
+    if len(layout.edges) > 1 and all(row.width == 1 for row in layout.edges):
+        cause = f"line {layout.edges[0].line} has no target, nor do the next; "
+        remedy = "write both ends of each edge, or pass what stands between them as "
+        raise ValueError(cause + remedy + Option("delimiter"))
     table = Table(None, [], 0, str)
-    if body:
+    if layout.edges or layout.header:
+        body = Body(layout, options)
         table = Table(body.names, body.columns, body.size, body.place)
     table.description = _describe(layout, options)
     table.checks.append(partial(ambiguities.settle, layout, options))
@@ -42,14 +46,6 @@ def read(text: str, options: Options, has_header: bool | None = None) -> Table:
         raise ValueError("it holds no edges; write a line for each, with its two ends")
     shapes.refuse_counts(layout, listed, options)
     return table
-
-
-def _require_two_cells(layout: Layout) -> None:
-    if layout.edges and all(row.width == 1 for row in layout.edges) and layout.edges[1:]:
-        raise ValueError(
-            f"line {layout.edges[0].line} has no target, nor do the next; write both ends of each "
-            "edge, or pass what stands between them as delimiter="
-        )
 
 
 def _describe(layout: Layout, options: Options) -> dict[str, str]:

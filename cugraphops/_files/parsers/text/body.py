@@ -13,6 +13,7 @@ import pandas as pd
 from ...._backends.host_memory import ran_out
 from ...._base.records import INT32_MAX
 from ...options import Options
+from ...sizes import IF_CUT
 from ...tables.table import Column, concatenated, looks_numeric
 from ...threads import map_on_threads
 from . import lines
@@ -42,14 +43,12 @@ class _Piece:
         self.size = len(self._cells[0])
 
     def _data(self) -> bytes:
-        delimiter = self._body.delimiter
+        body, delimiter = self._body, self._body.delimiter
         # pandas holds all rows to the width of the first, so one is made up. A word there makes
         # its column text, far faster than `dtype` does.
         word = "y" if delimiter == "x" else "x"
-        top = delimiter.join(
-            "0" if i in self._body.numeric else word for i in range(self._body.width)
-        )
-        piece = f"{top}\n{self._body.text[slice(*self._bounds)]}"
+        top = delimiter.join("0" if i in body.numeric else word for i in range(body.width))
+        piece = f"{top}\n{body.text[slice(*self._bounds)]}"
         if self._has_empty_rows:
             gap = r"[^\S\n]" if delimiter.isspace() else rf"[^\S\n]|{re.escape(delimiter)}"
             piece = re.sub(rf'\n(?:{gap}|[\u200b\u2060]|"\s*")+(?=\n|\Z)', "\n", piece)
@@ -79,17 +78,14 @@ class _Piece:
         # What pandas makes of very long integers is not their text.
         odd = [i for i in cells if i in numeric and frame[i].dtype.kind not in "if"]
         odd = [i for i in odd if not isinstance(frame[i].iloc[0], str)]
-        return {i: _narrowed(c) for i, c in cells.items()} | (
-            self._parse(data, odd, set()) if odd else {}
-        )
+        as_text = self._parse(data, odd, set()) if odd else {}
+        return {i: _narrowed(c) for i, c in cells.items()} | as_text
 
     def cells(self, i: int, as_labels: bool) -> np.ndarray:
-        cells = self._cells[i]
-        if as_labels and (
-            cells.dtype.kind == "f" or (cells.dtype.kind == "i" and self._may_be_padded)
-        ):
+        kind = self._cells[i].dtype.kind
+        if as_labels and (kind == "f" or (kind == "i" and self._may_be_padded)):
             return self._parse(self._data(), [i], set())[i]
-        return cells
+        return self._cells[i]
 
 
 class Body:
@@ -131,9 +127,7 @@ class Body:
     def _pieces(self) -> list[_Piece]:
         self._check_last_row()
         text, cuts = self.text, [self._start]
-        quoted = (
-            text.find('"', self._start) >= 0
-        )  # A quoted cell may span lines, so those stay whole.
+        quoted = text.find('"', self._start) >= 0  # Such a cell may span lines, so it is not cut.
         while cuts[-1] < len(text):
             cuts.append((not quoted and text.find("\n", cuts[-1] + _PIECE_LENGTH) + 1) or len(text))
         try:
@@ -151,11 +145,9 @@ class Body:
             if not self._ragged and len(row.cells) > self.width:
                 others = "the header has" if self.names else "most lines have"
                 naming = "name each column in the header, " if self.names else ""
-                raise ValueError(
-                    f"line {row.line} has {len(row.cells)} cells, where {others} {self.width}; "
-                    f"{naming}quote a name that holds the delimiter, or start a title or note "
-                    "with '# '"
-                )
+                cause = f"line {row.line} has {len(row.cells)} cells, where {others} {self.width}"
+                remedy = "quote a name that holds the delimiter, or start a title or note with '# '"
+                raise ValueError(f"{cause}; {naming}{remedy}")
 
     def _check_last_row(self) -> None:
         last = self.text[self.text.rfind("\n") + 1 :]
@@ -163,10 +155,8 @@ class Body:
         row = lines.split(last, self.delimiter)
         if row.cells and row.width < usual and '"' not in last:
             line = self.text.count("\n") + 1
-            raise ValueError(
-                f"line {line} stops short of the {usual} cells of the others; copy the file again "
-                "if it is cut off, and otherwise complete or remove the line"
-            )
+            cause = f"line {line} stops short of the {usual} cells of the others"
+            raise ValueError(f"{cause}; {IF_CUT}, and otherwise complete or remove the line")
 
 
 def _narrowed(ids: np.ndarray) -> np.ndarray:

@@ -46,10 +46,8 @@ def take_plain(text: str) -> tuple[str, Comments]:
 
 
 def refuse_comment(line: int, content: str) -> NoReturn:
-    raise ValueError(
-        f"line {line}, {content[:60]!r}, may be a comment or an edge; remove it if it is a "
-        "comment, or put the id of an edge in quotes"
-    )
+    remedy = "remove it if it is a comment, or put the id of an edge in quotes"
+    raise ValueError(f"line {line}, {content[:60]!r}, may be a comment or an edge; {remedy}")
 
 
 def as_header(
@@ -88,19 +86,13 @@ def take_marked(text: str, delimiter: str, options: Options) -> tuple[str, Comme
 
     def is_comment(line: int, content: str) -> bool:
         cells = lines.split(content.lstrip(MARKS), delimiter).cells
-        if (
-            len(cells) < 2
-            or line < header_line
-            or (line <= top and is_known_header(cells, options))
-        ):
+        is_header = line <= top and is_known_header(cells, options)
+        if len(cells) < 2 or line < header_line or is_header:
             return True
         if starts_a_target(content[0]):
             return False
-        if (
-            line < top
-            and options.header is not False
-            and as_header(line, content, plain, delimiter, options)
-        ):
+        may_be_header = line < top and options.header is not False
+        if may_be_header and as_header(line, content, plain, delimiter, options):
             return True
         # Among numbers, `#7,8` is an edge switched off, but `#REF!,8` is a damaged one.
         damaged = delimiter != SPACES and looks_numeric(cells[1]) and not looks_numeric(cells[0])

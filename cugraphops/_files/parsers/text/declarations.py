@@ -8,7 +8,7 @@ import numpy as np
 
 from ...edge_list import Direction
 from ...options import Options
-from ...sizes import require_at_least
+from ...sizes import require_count
 from ...tables.labels import distinct
 from ...tables.overlap import Overlaps
 from ...tables.table import Column, Table
@@ -32,7 +32,7 @@ def as_declared(layout: Layout, table: Table, options: Options) -> Table:
     shape, edges = konect.groups() if konect else ("", "")
     for line, comment in opening.items():
         if sizes := (_KONECT_SIZES if konect else _SNAP_SIZES).match(comment):
-            require_at_least(int(sizes["edges"]), table.size, "edges", line)
+            require_count(int(sizes["edges"]), table.size, "edges", line)
             if sizes["nodes"] and shape != "bip":
                 table.checks.append(_node_check(int(sizes["nodes"]), line))
         if said := _UNDIRECTED.match(comment):
@@ -40,30 +40,21 @@ def as_declared(layout: Layout, table: Table, options: Options) -> Table:
     if not konect:
         return table
     table.description["format"] = "KONECT edge list"
-    if shape == "bip" and not options.picks_ends and _sides_share_ids(table):
-        raise ValueError(
-            "it says '% bip', so each column numbers its own set of nodes; give the two sets "
-            "different ids"
-        )
-    if shape == "sym" or (shape == "bip" and not options.picks_ends):
-        table.direction = Direction(
-            True, f"% {shape}", parallel=edges.startswith(("multi", "positive"))
-        )
-    return (
-        _after_events(table, shape == "sym")
-        if edges == "dynamic" and len(table.columns) > 2
-        else table
-    )
+    is_bipartite = shape == "bip" and not options.picks_ends
+    ids = Overlaps(table).ids
+    if is_bipartite and not set(map(str, ids(0))).isdisjoint(map(str, ids(1))):
+        cause = "it says '% bip', so each column numbers its own set of nodes"
+        raise ValueError(f"{cause}; give the two sets different ids")
+    if shape == "sym" or is_bipartite:
+        parallel = edges.startswith(("multi", "positive"))
+        table.direction = Direction(True, f"% {shape}", parallel)
+    has_events = edges == "dynamic" and len(table.columns) > 2
+    return _after_events(table, shape == "sym") if has_events else table
 
 
 def _node_check(declared: int, line: int) -> Any:
     # A list of edges does not show isolated nodes, so it may have fewer than declared.
-    return lambda _, ends: require_at_least(declared, max(ends.ids.size, declared), "nodes", line)
-
-
-def _sides_share_ids(table: Table) -> bool:
-    overlaps = Overlaps(table)
-    return not set(map(str, overlaps.ids(0))).isdisjoint(map(str, overlaps.ids(1)))
+    return lambda _, ends: require_count(declared, max(ends.ids.size, declared), "nodes", line)
 
 
 def _after_events(table: Table, symmetric: bool) -> Table:
@@ -75,11 +66,7 @@ def _after_events(table: Table, symmetric: bool) -> Table:
     latest_first = np.argsort(time[0] if time else np.arange(table.size), kind="stable")[::-1]
     _, last = np.unique((ends[0] * len(ids) + ends[1])[latest_first], return_index=True)
     kept = np.sort(latest_first[last][sign[latest_first[last]] > 0])
-    return replace(
-        table,
-        names=None,
-        columns=[Column.of(tails[kept]), Column.of(heads[kept])],
-        size=kept.size,
-        place=lambda row: table.place(int(kept[row])),
-        nodes=Column.of(np.array(ids, object)),
-    )
+    columns, nodes = [Column.of(tails[kept]), Column.of(heads[kept])], np.array(ids, object)
+    left = replace(table, names=None, columns=columns, size=kept.size, nodes=Column.of(nodes))
+    left.place = lambda row: table.place(int(kept[row]))
+    return left

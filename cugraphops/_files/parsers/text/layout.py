@@ -65,11 +65,10 @@ def _find_header(layout: Layout, options: Options, has_header: bool | None) -> N
     if not edges or has_header is False:
         return
     above = max((line for line in layout.comments if line < edges[0].line), default=0)
+    comment = layout.comments.get(above)
     if _looks_like_header(edges):
         layout.header = edges.pop(0)
-    elif above and (
-        row := comments.as_header(above, layout.comments[above], edges, layout.delimiter, options)
-    ):
+    elif comment and (row := comments.as_header(above, comment, edges, layout.delimiter, options)):
         layout.header, layout.header_is_sure = row, True
     elif titles and _is_wide_header(titles[-1], edges, layout.delimiter):
         layout.header = titles.pop()
@@ -153,9 +152,7 @@ def _looks_like_header(rows: list[Row]) -> bool:
     first, *rest = (row.cells for row in rows)
     if first[:3] in (["", "0", "1"], ["", "", "0"]):  # As pandas names unnamed columns.
         return True
-    below = (
-        [row[i] for row in rest if len(row) > i and not is_gap(row[i])] for i in range(len(first))
-    )
-    return not any(map(looks_numeric, first)) and any(
-        cells and all(map(looks_numeric, cells)) for cells in below
-    )
+    columns = ([row[i] for row in rest if len(row) > i] for i in range(len(first)))
+    below = ([cell for cell in column if not is_gap(cell)] for column in columns)
+    has_numbers = any(cells and all(map(looks_numeric, cells)) for cells in below)
+    return has_numbers and not any(map(looks_numeric, first))

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from ...._base.messages import advice
 from ...options import Options
+from ...sizes import IF_CUT
 from ...tables.names import is_known_header
 from ...tables.table import SAMPLE_ROWS, cleaned, looks_numeric
 
@@ -79,10 +81,8 @@ def rows(text: str, delimiter: str) -> Iterator[Row]:
             line += len(taken)
             taken.clear()
     except csv.Error as error:
-        raise ValueError(
-            f"line {line} has a quote that does not close its cell, or too long a cell ({error}); "
-            "mend it, or copy the file again if it is cut off"
-        ) from error
+        cause = f"line {line} has a quote that does not close its cell, or too long a cell"
+        raise ValueError(f"{cause} ({error}); mend it, or {IF_CUT}") from error
 
 
 def sample(text: str, delimiter: str) -> list[Row]:
@@ -123,8 +123,6 @@ def find_delimiter(text: str, options: Options) -> str:
     best = max(merits, key=merits.__getitem__)
     tied = best == ";" and merits[","] == merits[";"] == (True, 0, True)
     if tied and all(";" in line and _BARE_COMMA.search(line) for line in head):
-        raise ValueError(
-            "both commas and semicolons could separate its cells; pass delimiter=',' or "
-            "delimiter=';'"
-        )
+        remedy = advice("pass delimiter=',' or delimiter=';'")
+        raise ValueError("both commas and semicolons could separate its cells; " + remedy)
     return best

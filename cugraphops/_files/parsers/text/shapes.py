@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from ...._base.messages import Option, PythonOnly, advice
 from ...options import Options
 from ...tables.table import Table, looks_numeric
 from .layout import Layout
@@ -11,7 +12,7 @@ from .lines import SPACES
 
 _ARROW = re.compile(r"<?[-=]+>?|[→←↔:]")
 _LONG_ARROW = re.compile(r"(?:<?[-=]+>|<[-=]+|--|[→←↔])\Z")
-_AS_THEY_ARE = "if it belongs to the ids, pass format='edgelist' and the delimiter="
+_AS_THEY_ARE = advice("if it belongs to the ids, pass format='edgelist' and the delimiter=")
 
 
 def refuse_punctuation(layout: Layout, options: Options) -> None:
@@ -32,10 +33,9 @@ def refuse_punctuation(layout: Layout, options: Options) -> None:
 
     punctuated = [cells for cells in rows if is_punctuated(cells)]
     if 2 * len(punctuated) > len(rows) and not layout.header:
-        raise ValueError(
-            f"its rows have punctuation in their cells, as {punctuated[0][:4]} shows; remove it, "
-            f"or save the graph as CSV with quoted names; {_AS_THEY_ARE}"
-        )
+        cause = f"its rows have punctuation in their cells, as {punctuated[0][:4]} shows"
+        remedy = "remove it, or save the graph as CSV with quoted names"
+        raise ValueError(f"{cause}; {remedy}; " + _AS_THEY_ARE)
     if not options.picks_ends:
         _refuse_arrows(rows, layout.delimiter == SPACES)
 
@@ -47,16 +47,18 @@ def _refuse_arrows(rows: list[list[str]], spaced: bool) -> None:
     if len(second) < len(rows) and 2 * len(later) <= len(rows):
         return
     arrow, *others = arrows = sorted({*second, *later})
-    ends = ("target", "source") if arrow in ("<-", "<--", "←") else ("source", "target")
-    remedy = f"pass {ends[0]}=0 and {ends[1]}=2"
+    cause = f"{' or '.join(map(repr, arrows))} stands between its ends; "
+    if others:
+        raise ValueError(cause + "write a row with two ends for each direction")
+    left, right = ("target", "source") if arrow in ("<-", "<--", "←") else ("source", "target")
+    remedy = "pass " + Option(left, 0) + " and " + Option(right, 2)
     if len(second) < len(rows) or len(set(map(len, rows))) > 1:
-        remedy = f"remove any lines without it, and pass delimiter={arrow!r}, {ends[0]}=0 and "
-        remedy += f"{ends[1]}=1"
-    remedy += ", and directed=False if it goes both ways" * (arrow in ("--", "-", "<->", "↔"))
-    raise ValueError(
-        f"{' or '.join(map(repr, arrows))} stands between its ends; "
-        f"{'write a row with two ends for each direction' if others else remedy}"
-    )
+        # On a command line, the comma would be copied with the delimiter.
+        remedy = "remove any lines without it, and pass " + Option("delimiter", arrow)
+        remedy += PythonOnly(",") + (" " + Option(left, 0) + " and " + Option(right, 1))
+    if arrow in ("--", "-", "<->", "↔"):
+        remedy += advice(", and directed=False if it goes both ways")
+    raise ValueError(cause + remedy)
 
 
 def refuse_ragged(layout: Layout, options: Options) -> None:
@@ -67,22 +69,19 @@ def refuse_ragged(layout: Layout, options: Options) -> None:
         return
     most, least = max(lines), min(lines)
     differ = f"line {lines[most]} has {most} cells and line {lines[least]} has {least}"
-    neighbours = "pass format='adjlist' if each line lists a node and its neighbours"
+    neighbours = advice("pass format='adjlist' if each line lists a node and its neighbours")
     nodes = {cell for row in rows for cell in row.cells[:2]}
     extra = [cell for row in rows for cell in row.cells[2:]]
     integers = all(cell.isdecimal() for row in rows for cell in row.cells)
     are_nodes = 2 * sum(cell in nodes for cell in extra) >= len(extra) > 0
-    if len({row.cells[0] for row in rows}) == len(rows) and (
-        are_nodes or (integers and len(lines) > 2)
-    ):
-        raise ValueError(f"{differ}; {neighbours}, and otherwise fill in the missing cells")
+    a_row_for_each_node = len({row.cells[0] for row in rows}) == len(rows)
+    if a_row_for_each_node and (are_nodes or (integers and len(lines) > 2)):
+        raise ValueError(f"{differ}; " + neighbours + ", and otherwise fill in the missing cells")
     edges = [row.cells for row in layout.edges if len(row.cells) > 1 and "#" not in row.cells]
     third_is_word = {len(cells) > 2 and not looks_numeric(cells[2]) for cells in edges}
     if layout.delimiter == SPACES and len(third_is_word) > 1 and not looks_numeric(edges[-1][0]):
-        raise ValueError(
-            f"{differ}; quote the names that hold a space, save the file with another delimiter, "
-            f"or {neighbours}"
-        )
+        remedy = "quote the names that hold a space, save the file with another delimiter"
+        raise ValueError(f"{differ}; {remedy}, or " + neighbours)
 
 
 def refuse_counts(layout: Layout, table: Table, options: Options) -> None:
@@ -91,11 +90,8 @@ def refuse_counts(layout: Layout, table: Table, options: Options) -> None:
     if layout.header or options.header is not None or options.format or not rows:
         return
     (line, cells, _), following = rows[0], table.size - 1
-    if (
-        not following
-        or not 2 <= len(cells) <= 3
-        or not all(c.isdecimal() and len(c) < 19 for c in cells)
-    ):
+    are_counts = 2 <= len(cells) <= 3 and all(c.isdecimal() and len(c) < 19 for c in cells)
+    if not following or not are_counts:
         return
     n, *counts = map(int, cells)
     is_metis = n == following and sum(len(row.cells) for row in rows[1:]) == 2 * counts[0]
@@ -105,10 +101,7 @@ def refuse_counts(layout: Layout, table: Table, options: Options) -> None:
         return
     ids = [column.labels[1:] for column in table.columns[:2]]
     if is_metis or all(each.dtype.kind == "i" and np.max(each) <= n for each in ids):
-        metis = (
-            "pass format='metis' if the other lines list each node's neighbours, else " * is_metis
-        )
-        raise ValueError(
-            f"line {line} may count the nodes and edges; {metis}start it with '# ', or pass "
-            "header=False if it is an edge"
-        )
+        metis = advice("pass format='metis' if the other lines list each node's neighbours, else ")
+        remedy = advice("start it with '# ', or pass header=False if it is an edge")
+        cause = f"line {line} may count the nodes and edges; "
+        raise ValueError(cause + (metis + remedy if is_metis else remedy))
