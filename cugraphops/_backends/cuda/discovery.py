@@ -9,6 +9,7 @@ from importlib.metadata import distributions
 import numpy as np
 
 from ..._base.errors import BackendUnavailableError
+from ..._base.messages import advice
 from .. import host_memory
 from .sources import source_text
 
@@ -22,7 +23,7 @@ _INSTALL = (
     "that nvidia-smi prints"
 )
 _NEEDED = "backend 'cuda' and results on the device need an NVIDIA GPU"
-_FORKED = (
+_FORKED = advice(
     "CUDA does not work in a process that was forked after CUDA had started; start it with "
     "multiprocessing.get_context('spawn'), or use backend='numpy' in it"
 )
@@ -100,7 +101,7 @@ def _obstacle() -> str | None:
         found, needed = ("{}.{}".format(*pair) for pair in (card.compute_capability, _OLDEST_CARD))
         return (
             f"the {card.name} is too old: its compute capability is {found}, and the kernels need "
-            f"{needed}; use a newer card, or backend='numpy'"
+            f"{needed}; " + advice("use a newer card, or backend='numpy'")
         )
     if np.lib.NumpyVersion(cupy.__version__) < f"{_OLDEST_CUPY}.0":
         return f"CuPy {cupy.__version__} is older than {_OLDEST_CUPY}; {_remedy()}"

@@ -5,10 +5,11 @@ from typing import Any
 import cupy
 
 from ..._base.errors import WORTH_CHECKING, out_of_memory
+from ..._base.messages import advice
 from .. import host_memory
 from . import discovery
 
-FREE_SOME = "free some, split the work, or use backend='numpy'"
+FREE_SOME = advice("free some, split the work, or use backend='numpy'")
 _OUT_OF_MEMORY = 2  # As the runtime and the driver both number it.
 
 
@@ -43,4 +44,4 @@ def explain(error: BaseException) -> None:
     else:
         return host_memory.explain(error)
     free = free_bytes()
-    raise MemoryError(f"{what} ran out with {free:,} bytes free; {FREE_SOME}") from error
+    raise MemoryError(f"{what} ran out with {free:,} bytes free; " + FREE_SOME) from error

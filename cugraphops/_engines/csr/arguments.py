@@ -5,6 +5,7 @@ from typing import Self
 import numpy as np
 
 from ..._backends.cuda import Buffer, Cuda, Kernel, Offsets, Struct, Unsigned
+from ..._base.messages import advice
 from ..._base.records import Array, Csr
 
 _MAX_ENTRIES = 1 << 35  # Their segments are still counted in 32 bits.
@@ -42,7 +43,7 @@ def offset_bytes(csr: Csr) -> int:
     if csr.indices.size > _MAX_ENTRIES:
         raise ValueError(
             f"the graph or matrix has {csr.indices.size:,} entries, beyond the {_MAX_ENTRIES:,} "
-            "that backend 'cuda' takes; use backend='numpy'"
+            "that backend 'cuda' takes; " + advice("use backend='numpy'")
         )
     return csr.indptr.itemsize
 
