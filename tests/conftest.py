@@ -29,6 +29,9 @@ def pytest_addoption(parser):
     parser.addoption(
         "--no-pool", action="store_true", help="allocate each GPU array alone, for memcheck"
     )
+    parser.addoption(
+        "--stand-in", action="store_true", help="also run the launchers, without their kernels"
+    )
 
 
 def pytest_configure(config):
@@ -44,8 +47,12 @@ def has_gpu():
 
 
 @pytest.fixture(autouse=True)
-def _environment(monkeypatch):
+def _environment(monkeypatch, pytestconfig):
     monkeypatch.delenv("CUGRAPHOPS_BACKEND", raising=False)
+    if pytestconfig.getoption("--stand-in"):
+        from tests.engines.stand_in import rehearse_launchers
+
+        rehearse_launchers(monkeypatch)
 
 
 @pytest.hookimpl(tryfirst=True)

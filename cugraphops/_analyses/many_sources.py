@@ -61,7 +61,7 @@ def bfs_batch(
     sources : int or array_like
         The nodes to search from, one search for each: a node number, an array or iterator of them,
         a set, a boolean mask or a `BitTensor` of shape `(n,)`. Order and repeats are kept, and a
-        set or a mask counts upwards.
+        set or a mask is taken in ascending order.
     targets : int or array_like, optional
         The nodes whose depths are wanted, in the same forms as `sources`. The default is every
         node.
@@ -160,7 +160,7 @@ def depth_counts(
     sources : int or array_like
         The nodes to search from, one search for each: a node number, an array or iterator of them,
         a set, a boolean mask or a `BitTensor` of shape `(n,)`. Order and repeats are kept, and a
-        set or a mask counts upwards.
+        set or a mask is taken in ascending order.
     allow : str, iterable of str or int, optional
         The kinds of edge that pass: a name, several names, or a 32-bit mask that is tested with
         `kind & allow`. By default every edge passes.
@@ -278,7 +278,7 @@ def reachability(
     sources : int or array_like
         The nodes to search from, one search for each: a node number, an array or iterator of them,
         a set, a boolean mask or a `BitTensor` of shape `(n,)`. Order and repeats are kept, and a
-        set or a mask counts upwards.
+        set or a mask is taken in ascending order.
     sinks : int or array_like
         The nodes to look for, in the same forms as `sources`. Their order and repeats do not
         matter.

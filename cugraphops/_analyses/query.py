@@ -43,9 +43,13 @@ class Query:
         return read_rules(self.graph, allow, barriers, max_depth)
 
     def nodes(self, nodes: Any, name: str) -> Array:
-        """A caller's node list as int32 numbers, which go to the GPU only if they come from it."""
+        """A caller's node list as int32 numbers. They are on the GPU only if they came from it."""
         numbers = node_list(nodes, self.graph, name)
         return numbers if self.backend.on_gpu else interop.to_host(numbers)
+
+    def mask(self, nodes: Any, name: str) -> Array:
+        """A caller's node set as a boolean for each node, on the backend."""
+        return node_mask(nodes, self.graph, name, self.backend)
 
     def deliver(self, array: Array) -> Array:
         """A result of the backend's, where the caller wants it."""

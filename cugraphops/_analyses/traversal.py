@@ -131,7 +131,7 @@ def closure(
     ------
     ValueError
         If a node is out of range, a mask has the wrong length, `allow` names a kind that the graph
-        lacks, a limit is negative, or `match_calls` is set on a graph without call sites.
+        lacks, `max_depth` is negative, or `match_calls` is set on a graph without call sites.
     TypeError
         If an argument has the wrong type, as when nodes are given by name. `Graph.lookup` turns
         names into numbers.

@@ -24,6 +24,10 @@ class Backend:
     Arrays belong to `xp` unless a method says otherwise. "Rows" are C-ordered uint32 arrays with a
     row per node, in which lane `b` is bit `b % 32` of word `b // 32`.
 
+    An operation's first parameter is the backend, as `self` is. A `Csr` has the arrays `indptr`
+    and `indices`, and `weights` and `kinds` or None. `Edges` has the `Csr` `outgoing`, and
+    `incoming()` gives its reverse. `Rules` has `allow`, `barriers` and `max_depth`, or None.
+
     Examples
     --------
     >>> class Chatty(cgo.Backend):

@@ -63,7 +63,7 @@ def reachability(
     sources : int or array_like
         The nodes to search from, one search for each: a node number, an array or iterator of them,
         a set, a boolean mask or a `BitTensor` of shape `(n,)`. Order and repeats are kept, and a
-        set or a mask counts upwards.
+        set or a mask is taken in ascending order.
     sinks : int or array_like
         The nodes to look for, in the same forms as `sources`. Their order and repeats do not
         matter.
@@ -132,7 +132,7 @@ def depth_counts(
     sources : int or array_like
         The nodes to search from, one search for each: a node number, an array or iterator of them,
         a set, a boolean mask or a `BitTensor` of shape `(n,)`. Order and repeats are kept, and a
-        set or a mask counts upwards.
+        set or a mask is taken in ascending order.
     batch_size : int, optional
         The number of sources in a task. By default each thread of the cluster gets about four
         tasks, of at most 4,096 sources each.

@@ -56,7 +56,7 @@ def bfs_batch(
     sources : int or array_like
         The nodes to search from, one search for each: a node number, an array or iterator of them,
         a set, a boolean mask or a `BitTensor` of shape `(n,)`. Order and repeats are kept, and a
-        set or a mask counts upwards.
+        set or a mask is taken in ascending order.
     batch_size : int, optional
         The number of rows in a chunk, which is one task. By default each thread of the cluster gets
         about four chunks, of at most 4,096 rows and 128 MiB each, or one row if that is larger.

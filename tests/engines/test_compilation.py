@@ -15,6 +15,7 @@ from tests.engines.variants import ARITHMETIC, KERNELS, variants
 
 ARCHITECTURES = [75, 86, 90, 120]
 ALL_FILES = sorted(p.relative_to(sources.FOLDER).as_posix() for p in sources.FOLDER.rglob("*.cu*"))
+KERNEL_FILES = [file for file in ALL_FILES if file.endswith(".cu")]
 ITEM = f"{kernels.ITEM_OFFSETS} * OFFSET_BYTES"
 #: The sizes that the launchers share with the kernels.
 ASSUMED = [
@@ -47,7 +48,8 @@ def compile_to_ptx(nvrtc, text, options):
     (status,) = nvrtc.nvrtcCompileProgram(program, len(options), [o.encode() for o in options])
     log = bytearray(nvrtc.nvrtcGetProgramLogSize(program)[1])
     nvrtc.nvrtcGetProgramLog(program, log)
-    assert (status, log.decode().strip("\0 \n")) == (0, "")
+    if (message := log.decode().strip("\0 \n")) or status:
+        pytest.fail(message, pytrace=False)
     ptx = bytearray(nvrtc.nvrtcGetPTXSize(program)[1])
     nvrtc.nvrtcGetPTX(program, ptx)
     return ptx.decode()
@@ -62,8 +64,10 @@ def compiled(text, macros, architecture):
 
 @pytest.mark.nvrtc
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
-@pytest.mark.parametrize("file", KERNELS)
+@pytest.mark.parametrize("file", sorted({*KERNELS, *KERNEL_FILES}))
 def test_kernels_compile_with_the_declared_arguments(file, architecture):
+    assert file in KERNELS, "no Kernel names this file"
+
     def parameters(macros):
         ptx = compiled(sources.source_text(file), macros, architecture)
         entries = re.findall(r"\.entry (\w+)\((.*?)\)", ptx, re.S)
@@ -93,13 +97,13 @@ def test_products_flush_no_small_values(file, arithmetic):
     assert flushing <= ({"abs", "setp"} if "SUM=Df64" in arithmetic else set())  # For isfinite.
 
 
-@pytest.mark.parametrize("file", [file for file in ALL_FILES if file.endswith(".cu")])
+@pytest.mark.parametrize("file", KERNEL_FILES)
 def test_each_kernel_is_declared_with_the_struct_that_it_takes(file):
     head = r'extern "C" __global__ void\s+(?:__launch_bounds__\([^{]*?\)\s+)?'
     found = re.findall(
         head + r"(\w+)\(const (?:__grid_constant__ )?(\w+) \w+\)", sources.source_text(file)
     )
-    declared = {(kernel.name, kernel.argument.__name__) for kernel in KERNELS[file]}
+    declared = {(kernel.name, kernel.argument.__name__) for kernel in KERNELS.get(file, [])}
     assert {(name, f"{struct}Args") for name, struct in found} == declared
 
 

@@ -5,14 +5,11 @@ That shows the slips that mypy cannot: the dtypes that array functions return, a
 
 import struct
 import weakref
-from dataclasses import dataclass
 
 import numpy as np
 import pytest
 
 import cugraphops as cgo
-from cugraphops._backends.backend import Backend
-from cugraphops._backends.cuda import structs
 from cugraphops._backends.cuda.backend import Cuda
 from cugraphops._backends.cuda.kernels import Kernel
 from cugraphops._backends.cuda.tuning import Tuning
@@ -21,50 +18,13 @@ from cugraphops._engines.components.weak import GiantArgs, LabelsArgs, SetsArgs,
 from cugraphops._engines.csr.arguments import graph_args, segments_args
 from cugraphops._model.graph import views_of
 from tests import oracles
+from tests.engines.stand_in import StandIn, operations, use_host_addresses
 from tests.engines.tunings import TUNINGS
-from tests.engines.variants import variants
-
-
-@dataclass
-class Scratch:
-    ptr: int
-
-    def __add__(self, offset):
-        return Scratch(self.ptr + offset)
-
-
-class Finished(bytes):
-    ptr = 8
-
-
-class StandIn(Cuda):
-    empty = Cuda.zeros  # What a kernel would have written must at least be a valid index.
-
-    def __init__(self, tuning):
-        super().__init__(tuning, multiprocessors=4, speed=1)
-        self.launched = set()
-
-    def scratch(self, n_bytes):
-        return Scratch(8)
-
-    def pinned(self):
-        return Finished(struct.pack("iiI", 1, True, 0))
-
-    def launch(self, kernel, blocks, job):
-        assert type(job) is kernel.argument
-        assert job.macros in variants(kernel.file)
-        assert job.argument.nbytes == job.size
-        self.launched.add(kernel)
-        # The answers that lead a launcher down its longer path.
-        if kernel.name == "check_room":
-            job.crowded.fill(1)
-        if kernel.name == "start_groups":
-            job.unfinished.fill(1)
 
 
 @pytest.fixture(autouse=True)
 def _host_addresses(monkeypatch):
-    monkeypatch.setattr(structs, "address", lambda array: array.ctypes.data)
+    use_host_addresses(monkeypatch)
 
 
 def run_every_operation(gpu):
@@ -110,12 +70,8 @@ def test_every_kernel_of_the_engines_gets_its_arguments(huge, as_if_huge):
 
 
 def test_no_operation_would_give_gpu_arrays_to_its_numpy_version():
-    members = vars(Backend).items()
-    operations = {
-        name for name, f in members if callable(f) and f.__module__ != Backend.bind.__module__
-    }
-    assert "search" in operations
-    assert operations <= set(vars(Cuda))
+    assert "search" in operations()
+    assert set(operations()) <= set(vars(Cuda))
 
 
 def test_a_struct_keeps_its_arrays_alive():
@@ -129,7 +85,7 @@ def test_a_struct_keeps_its_arrays_alive():
 
 @pytest.mark.parametrize("array", [np.zeros(4, np.int64), np.zeros(4, np.int32)[::2]])
 def test_a_struct_refuses_another_dtype_or_gaps(array):
-    with pytest.raises(TypeError, match="contiguous"):
+    with pytest.raises(TypeError, match=r"parents.*contiguous"):
         SetsArgs(parents=array)
 
 

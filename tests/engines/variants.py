@@ -1,7 +1,6 @@
 """Every declared kernel, and the macros that each file may be compiled with."""
 
 import re
-from collections import defaultdict
 from itertools import chain, product
 
 import cugraphops as cgo
@@ -22,9 +21,9 @@ CHOICES = {
 
 for name in cgo.__all__:
     getattr(cgo, name)  # Loading an export declares its kernels.
-KERNELS = defaultdict(list)
+KERNELS = {}
 for kernel in Kernel.declared:
-    KERNELS[kernel.file].append(kernel)
+    KERNELS.setdefault(kernel.file, []).append(kernel)
 
 
 def variants(file):

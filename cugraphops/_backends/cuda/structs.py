@@ -51,7 +51,7 @@ def _checked_address(element: Any) -> Callable[[Any], int]:
 
     def packed(array: Any) -> int:
         if not issubclass(array.dtype.type, element) or not array.flags.c_contiguous:
-            raise TypeError(f"a kernel wants contiguous {element}, and got {array.dtype}")
+            raise TypeError(f"it takes contiguous {element}, and got {array.dtype}")
         return address(array)
 
     return packed
@@ -132,7 +132,10 @@ class Struct:
 
     def _set(self, name: str, value: Any) -> None:
         field, offset = self._fields[name]
-        packed = field.null if value is None else field.packed(value)
+        try:
+            packed = field.null if value is None else field.packed(value)
+        except TypeError as error:
+            raise TypeError(f"{type(self).__name__}.{name}: {error}") from None
         field.layout.pack_into(self._packed, offset, packed)
         self.__dict__[name] = value
         if field.packed is _frozen and value:
