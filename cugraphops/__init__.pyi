@@ -17,7 +17,7 @@ from ._backends.dispatch import register_backend as register_backend
 from ._backends.dispatch import use_backend as use_backend
 from ._base.errors import BackendUnavailableError as BackendUnavailableError
 from ._base.stats import stats as stats
-from ._engines import Backend as Backend
+from ._engines.operations import Backend as Backend
 from ._files import read_graph as read_graph
 from ._model.bittensor import BitTensor as BitTensor
 from ._model.graph import Graph as Graph

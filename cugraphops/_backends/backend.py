@@ -72,7 +72,7 @@ class Backend:
         The cached views of idle graphs count as free, and are dropped if that makes enough room.
         """
         if needed > WORTH_CHECKING and needed > (free := self.free_bytes()):
-            drop_idle(self, needed - free, self.synchronize_all)
+            drop_idle(self, needed - free)
             if needed > (free := self.free_bytes()):
                 raise out_of_memory(what, needed, free, remedy)
 
@@ -105,7 +105,7 @@ class Operation(Generic[P, R]):
     """
 
     def __init__(self, in_numpy: Callable[Concatenate[Backend, P], R]) -> None:
-        self.name = in_numpy.__name__
+        self.name, self.in_numpy = in_numpy.__name__, in_numpy
         if getattr(Backend, self.name, in_numpy).__module__ != in_numpy.__module__:
             raise TypeError(f"Backend already has a {self.name}; give the operation another name")
         setattr(Backend, self.name, in_numpy)

@@ -1,6 +1,6 @@
 """What a graph or an operator builds on first use, and keeps."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -17,21 +17,18 @@ class Cache:
     """Values built once, on first use, however many threads ask.
 
     With an `owner`, the backend whose memory they take, `drop_idle` may give that memory back.
+    They may also hold the arrays of `shared`, which dropping them would not free.
     """
 
-    def __init__(self, owner: object = None) -> None:
+    def __init__(self, owner: Any = None, shared: object = None) -> None:
         self._values: dict[Hashable, Any] = {}
         self._lock = Lock()
         self.users: list[None] = []  # One for each call under way. Appending is atomic.
         if owner is not None:
-            _owners[self] = owner
+            _owners[self] = owner, shared
 
     def __contains__(self, key: Hashable) -> bool:
         return key in self._values
-
-    @property
-    def nbytes(self) -> int:
-        return bytes_of(*self._values.copy().values())
 
     def get(
         self, key: Hashable, build: Callable[[], T], settle: Callable[[], None] = lambda: None
@@ -54,13 +51,32 @@ class Cache:
             settle()
 
 
-_owners: WeakKeyDictionary[Cache, object] = WeakKeyDictionary()
+_owners: WeakKeyDictionary[Cache, tuple[Any, object]] = WeakKeyDictionary()
 
 
-def drop_idle(owner: object, lacking: int, settle: Callable[[], None]) -> None:
-    """Drop an owner's idle caches, if they hold as many bytes as are lacking."""
+def _arrays_in(values: Iterable[Any], owner: Any) -> dict[int, Any]:
+    """The owner's arrays by id, however deep in records, matrices and caches they lie."""
+    found, seen, left = {}, {id(owner)}, list(values)
+    while left:
+        if id(value := left.pop()) not in seen:
+            seen.add(id(value))
+            if owner.holds(value):
+                found[id(value)] = value
+            elif not callable(value):
+                fields = value if isinstance(value, dict) else getattr(value, "__dict__", {})
+                left += value if isinstance(value, tuple) else fields.copy().values()
+    return found
+
+
+def freeable_bytes(caches: list[Cache], owner: Any) -> int:
+    kept = _arrays_in((_owners[cache][1] for cache in caches), owner)
+    return bytes_of(*(array for key, array in _arrays_in(caches, owner).items() if key not in kept))
+
+
+def drop_idle(owner: Any, lacking: int) -> None:
+    """Drop a backend's idle caches, if they hold as many bytes as are lacking."""
     caches = filter(None, (reference() for reference in _owners.keyrefs()))
-    idle = [cache for cache in caches if _owners[cache] is owner and not cache.users]
-    if bytes_of(*idle) >= lacking:
+    idle = [cache for cache in caches if _owners[cache][0] is owner and not cache.users]
+    if freeable_bytes(idle, owner) >= lacking:
         for cache in idle:
-            cache.drop(settle)
+            cache.drop(owner.synchronize_all)

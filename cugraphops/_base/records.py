@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
-from .cache import Cache, bytes_of
+from .cache import Cache
 
 Array: TypeAlias = Any  # A NumPy or CuPy array; CuPy's type cannot be named without importing it.
 Product: TypeAlias = Callable[[Array, Array], None]  # product(x, out) writes A @ x into out.
@@ -27,10 +28,10 @@ class Csr:
     """
 
     indptr: Array
-    indices: Array
+    indices: NDArray[np.int32]
     n_columns: int
     weights: Array | None = None
-    kinds: Array | None = None
+    kinds: NDArray[np.uint32] | None = None
     call_sites: Array | None = None
     kind_indices: Array | None = None
     cache: Cache = field(default_factory=Cache, init=False, repr=False)
@@ -46,10 +47,6 @@ class Csr:
             return int((self.indptr[1:] - self.indptr[:-1]).max()) if self.n_rows else 0
 
         return self.rows_cache.get("longest", measure)
-
-    @property
-    def nbytes(self) -> int:
-        return bytes_of(*vars(self).values())
 
     def as_scipy(self, values: np.ndarray | None = None) -> sparse.csr_array:
         """Host rows with these values, or else ones, sharing their memory."""

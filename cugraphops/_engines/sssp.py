@@ -39,7 +39,8 @@ def path_trees(backend: Backend, graph: Csr, starts: Array, distances: Array) ->
         with np.errstate(over="ignore"):
             is_tight = (row[tails] + weights == row[graph.indices]) & (row[graph.indices] < np.inf)
         tight = edges_of(graph.with_kinds(is_tight.astype(np.uint32)), backend)
-        tree[:] = predecessors(backend, tight, search(backend, tight, sources, rules), rules)
+        depth = search.in_numpy(backend, tight, sources, rules)
+        tree[:] = predecessors.in_numpy(backend, tight, depth, rules)
     return trees
 
 

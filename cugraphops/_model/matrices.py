@@ -75,7 +75,7 @@ def _compressed(matrix: Any) -> tuple[Array, Array, Array, int]:
     n_rows, n_columns = matrix.shape if matrix.format == "csr" else matrix.shape[::-1]
     indptr = checks.vector(matrix.indptr, "matrix.indptr", n_rows + 1, "row and one more")
     indices = matrix.indices[: int(indptr[-1])]
-    values = checks.vector(matrix.data[: int(indptr[-1])], "matrix.data", indices.size, "index")
+    values = checks.vector(matrix.data[: indices.size], "matrix.data", indices.size, "index")
     return indptr, indices, values, n_columns
 
 

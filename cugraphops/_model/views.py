@@ -42,7 +42,8 @@ class Views:
         cls, stored: Csr, backend: Backend, symmetric: bool = False, on_device: bool = False
     ) -> Views:
         backend.synchronize()
-        return cls(stored, backend, Cache(backend), Cache(backend), symmetric, on_device)
+        caches = Cache(backend, stored), Cache(backend, stored)
+        return cls(stored, backend, *caches, symmetric, on_device)
 
     @property
     def T(self) -> Views:
@@ -64,7 +65,7 @@ class Views:
         return _Use(self)
 
     def cached(self, name: Hashable, build: Callable[[], V]) -> V:
-        """A view of the caller's own. Its `nbytes` tells what dropping it would free."""
+        """A view of the caller's own."""
         return self.weighted_cache.get((name, self.reversed), build, self.backend.synchronize)
 
     def edges(self) -> Edges:

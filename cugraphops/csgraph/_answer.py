@@ -41,8 +41,8 @@ def answer(
     def if_it_fits(backend: Backend) -> Any:
         needed = work.task.bytes_per_node * n + (0 if held else 4 * n + 4 * m)
         what = f"work on {n:,} nodes and {m:,} edges"
-        backend.require(needed, what, "free some, or use backend 'numpy'")
         with held.activate() if held else nullcontext():
+            backend.require(needed, what, "free some, or use backend 'numpy'")
             return on_backend(backend)
 
     holder = held.backend if held else select(None) if graph.on_device else None

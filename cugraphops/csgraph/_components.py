@@ -80,7 +80,7 @@ def connected_components(
 
     def on_backend(backend: Backend) -> Any:
         # Neither the edges' order nor their reversal changes the components.
-        edges = graph.views(backend, directed=False, weighted=False, dtype=None).as_stored.edges()
+        edges = graph.views(backend, directed=False, weighted=False, merge=None).as_stored.edges()
         if strong:
             smallest = strong_components(backend, edges)
         else:

@@ -16,6 +16,7 @@ from .._arrays import floats
 from .._arrays.interop import as_array, deliver, is_lazy, on_gpu, result_home, to_host
 from .._backends.backend import Backend
 from .._base.records import Array, Csr
+from .._engines.csr.building import merged
 from .._model import matrices
 from .._model.graph import Graph, views_of
 from .._model.networkx_graphs import is_networkx
@@ -35,15 +36,17 @@ class Input(ABC):
     n_entries: int
     on_device: bool  # On the GPU, as its results then are.
     held: Views | None = None  # Those of a `Graph`.
-    merge: Merge = "min"  # What SciPy would make of its repeated entries.
+    merge: Merge = None  # What to ask of its views, to get the rows that SciPy would read.
 
     @abstractmethod
     def for_scipy(self) -> Any:
         """A host matrix with sound indices."""
 
     @abstractmethod
-    def views(self, backend: Backend, directed: bool, weighted: bool, dtype: Any = float) -> Views:
-        """The entries in the order that SciPy would give them, after its cast to `dtype`."""
+    def views(
+        self, backend: Backend, directed: bool, weighted: bool, merge: Merge = "sum"
+    ) -> Views:
+        """`merge` is what SciPy makes of repeats if it casts a matrix. None asks for no cast."""
 
     @abstractmethod
     def is_negative(self, rows: Csr) -> bool:
@@ -69,6 +72,8 @@ class Input(ABC):
 
 
 class GraphInput(Input):
+    merge = "min"
+
     def __init__(self, graph: Graph) -> None:
         self.held = self._views = views_of(graph)
         self.given, self.on_device = graph, self._views.on_device
@@ -77,7 +82,9 @@ class GraphInput(Input):
     def for_scipy(self) -> Any:
         return self._views.cached("scipy", self.given.to_scipy)
 
-    def views(self, backend: Backend, directed: bool, weighted: bool, dtype: Any = None) -> Views:
+    def views(
+        self, backend: Backend, directed: bool, weighted: bool, merge: Merge = "sum"
+    ) -> Views:
         return self._views
 
     def is_negative(self, rows: Csr) -> bool:
@@ -122,12 +129,15 @@ class MatrixInput(Input):
             return validate_graph(self.for_scipy(), directed, dtype, dense_output=False)
         return matrix.T if matrix.format == "csc" and not directed else matrix
 
-    def views(self, backend: Backend, directed: bool, weighted: bool, dtype: Any = float) -> Views:
-        matrix = self._last_read = self._compressed(directed, dtype)
-        self.merge = None if matrix.dtype == np.float64 else "sum"
+    def views(
+        self, backend: Backend, directed: bool, weighted: bool, merge: Merge = "sum"
+    ) -> Views:
+        matrix = self._last_read = self._compressed(directed, np.float64 if merge else None)
         rows = matrices.from_matrix(matrix, backend, square=True, weighted=weighted)
         if weighted:
             rows = replace(rows, weights=floats.cast(rows.weights, np.float64))
+        if merge and matrix.dtype != np.float64:  # Not as a view, which would keep both forms.
+            rows = merged(rows, backend, summed=merge == "sum")
         return Views.of(rows, backend)
 
     def is_negative(self, rows: Csr) -> bool:

@@ -57,8 +57,8 @@ def with_sentinel(nodes: Array, backend: Backend) -> Array:
 
 def _read(graph: Input, request: Request, backend: Backend) -> Csr:
     as_dense, symmetric = request.as_floyd_warshall, not request.directed
-    views = graph.views(backend, request.directed, weighted := as_dense or not request.unweighted)
-    merge = "min" if as_dense and graph.merge else graph.merge
+    weighted, merge = as_dense or not request.unweighted, graph.merge
+    views = graph.views(backend, request.directed, weighted, "min" if as_dense else "sum")
     rows = views.rows(weighted=weighted, merge=merge)
     if graph.is_negative(rows):
         raise Declined("a weight is negative")

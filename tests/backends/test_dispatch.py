@@ -243,3 +243,13 @@ def test_every_export_is_listed_and_pickles_under_the_packages_name():
     assert set(cgo.__all__) <= set(dir(cgo))
     for export in (getattr(cgo, name) for name in cgo.__all__):
         assert not callable(export) or pickle.loads(pickle.dumps(export)).__module__ == "cugraphops"
+
+
+def test_threads_may_make_their_first_calls_together():
+    code = """
+        import cugraphops as cgo
+        from concurrent.futures import ThreadPoolExecutor
+        names = ["Graph", "CsrOperator", "csgraph", "Backend", "read_graph", "accelerate"]
+        print(len(list(ThreadPoolExecutor(6).map(lambda name: getattr(cgo, name), names))))
+    """
+    assert run_python(code) == ["6"]

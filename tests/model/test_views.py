@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import cugraphops as cgo
+from cugraphops._base.cache import freeable_bytes
 from cugraphops._model.graph import views_of
 from tests import calls, oracles
 
@@ -65,7 +66,7 @@ def short_of_memory(monkeypatch):
 
 def cached_bytes(graph):
     views = views_of(graph)
-    return views.weighted_cache.nbytes + views.structure_cache.nbytes
+    return freeable_bytes([views.weighted_cache, views.structure_cache], views.backend)
 
 
 @calls.each_call
@@ -78,6 +79,15 @@ def test_answers_are_the_same_after_the_views_are_dropped(worker, name, short_of
     short_of_memory(graph, 1)
     assert not cached_bytes(graph)
     calls.assert_equal(calls.answer(name, graph, job), before)
+
+
+def test_only_what_a_view_adds_counts_as_its_memory(backend):
+    g = cgo.Graph(np.ones((3, 3)))
+    with (views := views_of(g)).activate():
+        views.rows(weighted=True, merge="min")
+        assert cached_bytes(g) == 0
+        views.rows(reverse=True)
+    assert cached_bytes(g) == 4 * (4 + 9)
 
 
 def test_views_stay_if_they_are_in_use_or_too_small_to_help(backend, short_of_memory):

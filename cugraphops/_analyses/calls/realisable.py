@@ -10,7 +10,6 @@ import numpy as np
 
 from ..._arrays import checks
 from ..._arrays.interop import namespace
-from ..._base.cache import bytes_of
 from ..._base.records import Array, Rules
 from ..._engines.csr.building import entry_rows, from_entries
 from ..._engines.csr.sorting import edges_of
@@ -53,10 +52,6 @@ class Realisable:
         self.edges = edges_of(from_entries(*ends, (2 * n, 2 * n), backend), backend)
         backend.synchronize()
 
-    @property
-    def nbytes(self) -> int:
-        return bytes_of(self.edges.outgoing, *self._hops)
-
     def follows(self, rules: Rules) -> bool:
         if self._barriers is None or rules.barriers is None:
             return self._barriers is rules.barriers and self._allow == rules.allow
@@ -80,7 +75,6 @@ class Realisable:
 
 class _Latest:
     graph: Realisable | None = None
-    nbytes = property(lambda self: bytes_of(self.graph))
 
 
 def read_match_calls(views: Views, match_calls: bool) -> bool:

@@ -4,6 +4,7 @@ import struct
 import typing
 from collections.abc import Callable
 from functools import cached_property
+from operator import index
 from types import NoneType, UnionType
 from typing import Annotated, Any, ClassVar, NamedTuple, Protocol, Self, TypeVar, get_args
 
@@ -81,7 +82,9 @@ def _field(hint: Any, name: str = "", length: int = 0) -> _Field:
             f"{hint.__name__.removesuffix('Args')} {{}}", layout, hint.alignment, _frozen, b""
         )
     layout = struct.Struct(_CODES[name or _NAMES[hint]])
-    return _Field(f"{name or _NAMES[hint]} {{}}", layout, layout.size, hint)
+    return _Field(
+        f"{name or _NAMES[hint]} {{}}", layout, layout.size, index if hint is int else hint
+    )
 
 
 def _frozen(part: "Struct") -> bytes:
@@ -94,7 +97,7 @@ def _frozen(part: "Struct") -> bytes:
 class Struct:
     """`FIELDS(NameArgs)` in CUDA declares the fields of the subclass of that name.
 
-    An instance keeps its arrays alive. A field's default can only be 0 or None.
+    An instance keeps its arrays alive.
     """
 
     by_name: ClassVar[dict[str, type["Struct"]]] = {}
@@ -110,6 +113,8 @@ class Struct:
         cls._fields, end = {}, 0
         for name, hint in typing.get_type_hints(cls, include_extras=True).items():
             if name not in Struct.__annotations__:
+                if getattr(cls, name, None):
+                    raise TypeError(f"{cls.__name__}.{name} can only default to 0 or None")
                 field = _field(hint)
                 end += -end % field.alignment
                 cls._fields[name], end = (field, end), end + field.layout.size
