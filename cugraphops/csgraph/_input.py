@@ -66,7 +66,7 @@ class Input(ABC):
         legacy = (getattr(library, "spmatrix", ()), also_legacy)
         if isinstance(self.given, legacy) and hasattr(library, "csr_matrix"):
             return library.csr_matrix(result)
-        if _is_pydata(self.given):
+        if is_pydata(self.given):
             return type(self.given).from_scipy_sparse(result, fill_value=self.given.fill_value)
         return result
 
@@ -99,7 +99,7 @@ class MatrixInput(Input):
 
     def __init__(self, given: Any) -> None:
         self.given, self.on_device = given, matrices.matrix_on_gpu(given)
-        is_sparse = sparse.issparse(given) or matrices.is_cupy_sparse(given) or _is_pydata(given)
+        is_sparse = sparse.issparse(given) or matrices.is_cupy_sparse(given) or is_pydata(given)
         matrix = self._matrix = given if is_sparse else _c_ordered(given)
         if len(shape := matrix.shape) != 2 or shape[0] != shape[1]:
             raise ValueError(f"csgraph has shape {shape}; pass a square matrix or a cgo.Graph")
@@ -179,7 +179,7 @@ def for_numpy(value: Any, name: str) -> Any:
     return to_host(as_array(value, name)) if on_gpu(value) or is_lazy(value) else value
 
 
-def _is_pydata(value: Any) -> bool:
+def is_pydata(value: Any) -> bool:
     return hasattr(value, "to_scipy_sparse")
 
 

@@ -14,7 +14,7 @@ from .._backends.dispatch import select
 from . import _costs, _reweighting
 from ._answer import answer, original
 from ._arcs import Arcs, arcs_of
-from ._input import Input, for_numpy, has_negative, read, scipy_rows, validate_graph
+from ._input import Input, for_numpy, has_negative, is_pydata, read, scipy_rows, validate_graph
 from ._pitfalls import plainly_suits_dijkstra, suits_scipy
 from ._searches import Request, require_room, shortest_paths
 
@@ -80,6 +80,8 @@ def _answer(function: str, graph: Input, request: Request, sweeps: int = 0, **op
         refused = sparse.issparse(graph.given) and graph.given.format not in ("csr", "csc", "lil")
         if request.as_floyd_warshall and refused:
             raise Declined("SciPy refuses the format")  # So that all backends agree.
+        if request.as_floyd_warshall and is_pydata(graph.given):
+            raise Declined("SciPy reads a pydata array as a dense one")
         return shortest_paths(graph, request, backend)
 
     def on_host() -> Any:
