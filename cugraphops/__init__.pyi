@@ -11,6 +11,7 @@ from ._analyses.many_sources import reachability as reachability
 from ._analyses.traversal import bfs as bfs
 from ._analyses.traversal import closure as closure
 from ._analyses.witnesses import witness_paths as witness_paths
+from ._auto.ledger import report as report
 from ._backends.dispatch import available_backends as available_backends
 from ._backends.dispatch import device_info as device_info
 from ._backends.dispatch import register_backend as register_backend

@@ -1,21 +1,18 @@
 """Sending a call to a backend or leaving it to SciPy, by an estimate of what the GPU saves."""
 
-from collections import Counter
 from collections.abc import Callable
+from time import perf_counter
 from typing import NamedTuple, TypeVar
 
 from .._backends import budget, dispatch
 from .._backends.backend import Backend
 from .._base import stats
-from .._base.forks import Lock
+from . import ledger
 
 T = TypeVar("T")
 
 START_UP = 1.5e9  # Nanoseconds, of importing CuPy, opening the card and loading kernels.
 
-#: How many calls of each function went where, and why.
-decisions: Counter[tuple[str, str, str]] = Counter()
-_lock = Lock()
 _forgone = 0.0  # What the GPU would have saved so far, had it been started.
 
 
@@ -45,12 +42,6 @@ def _choose(estimate: Estimate) -> tuple[Backend, str]:
     return backend, "there is no GPU" if pays and not backend.on_gpu else reason
 
 
-def _record(function: str, where: str, reason: str) -> None:
-    stats.count_call(where)
-    with _lock.held:
-        decisions[function, where, reason] += 1
-
-
 def answer(
     function: str,
     estimate: Estimate,
@@ -59,16 +50,20 @@ def answer(
     in_scipy: Callable[[], T],
 ) -> T:
     """`holder` is the backend that has the input already, which leaves nothing to choose."""
+    started = perf_counter()
     if is_free := holder is None and dispatch.default_name() == "auto":
         backend, reason = _choose(estimate)
     else:
         backend = holder or dispatch.select(None)
-        reason = "the input is there" if holder else "the backend was named"
+        reason = "the input is held there" if holder else "the backend was named"
+        if backend.name == "numpy":
+            reason = "the input is on the CPU" if holder else "the backend 'numpy' was named"
     if backend.name != "numpy":
         try:
             with backend.activate(), budget.at_most(estimate.levels if is_free else None):
                 result = on_backend(backend)
-            _record(function, backend.name, reason)
+            stats.count_call(backend.name)
+            ledger.record((function, backend.name, reason), perf_counter() - started)
             return result
         except Declined as declined:
             reason = str(declined)
@@ -78,10 +73,16 @@ def answer(
             if not is_free:
                 raise
             reason = "it does not fit on the GPU"
-    return leave_to_scipy(function, reason, in_scipy)
+    return leave_to_scipy(function, reason, in_scipy, started)
 
 
-def leave_to_scipy(function: str, reason: str, in_scipy: Callable[[], T]) -> T:
-    _record(function, "scipy", reason)
+def leave_to_scipy(
+    function: str, reason: str, in_scipy: Callable[[], T], started: float | None = None
+) -> T:
+    """The call's time counts from `started`, so that it includes a vain try on the GPU."""
+    started = started or perf_counter()
+    stats.count_call("scipy")
     with dispatch.select("numpy").activate():
-        return in_scipy()
+        result = in_scipy()
+    ledger.record((function, "scipy", reason), perf_counter() - started)
+    return result

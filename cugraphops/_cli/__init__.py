@@ -45,7 +45,7 @@ def main(words: list[str] | None = None) -> int:
                 warnings.showwarning = _show_warning
                 _answer(options)
             return 0
-        source = script.read(options.script)
+        source = None if options.is_module else script.read(options.script)
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:
@@ -54,5 +54,5 @@ def main(words: list[str] | None = None) -> int:
         say(_explained(error))
         return 2
     # Out here, the script's own errors keep their tracebacks. argparse may have dropped a `--`.
-    script.run(source, words[words.index(options.script, 1) :])
+    script.run(source, words[words.index(options.script, 1) :], options.report)
     return 0

@@ -158,8 +158,12 @@ def _parser() -> _Parser:
         _add_reading(command)
 
     run = commands.add_parser("run", help="run a script with scipy.sparse.csgraph accelerated")
-    run.description = "Run a Python script with scipy.sparse.csgraph accelerated."
-    run.epilog = "example:\n  cugraphops run script.py --its-own-flag"
+    run.description = "Run a Python script, and its workers, with scipy.sparse.csgraph accelerated."
+    run.usage = "%(prog)s [--report] (SCRIPT | -m MODULE) [ARGS...]"
+    run.epilog = "example:\n  cugraphops run --report script.py --its-own-flag"
+    add_switch = partial(run.add_argument, action="store_true")
+    add_switch("--report", help="at exit, print to standard error who answered each call, and why")
+    add_switch("-m", dest="is_module", help="run a module, as python -m does")
     run.add_argument("script", metavar="SCRIPT")
     run.add_argument("ARGS", nargs=argparse.REMAINDER, help="the script's own").required = False
     return parser

@@ -487,9 +487,6 @@ class Operator(LinearOperator):
         # `spsolve`, `splu` and their like replace the error above with one that quotes this.
         return f"{super().__repr__()[:-1]}; its matrix is .to_scipy()>"
 
-    def __reduce__(self) -> Any:
-        raise TypeError("an operator cannot be pickled or copied; pass its to_scipy() instead")
-
 
 def _checked_out(out: Any, x: Array, shape: tuple[int, ...], dtype: np.dtype) -> Array:
     target = out if isinstance(out, np.ndarray) else interop.borrow(out, "out")

@@ -10,12 +10,16 @@ from scipy import sparse
 from .._arrays import checks, floats
 from .._arrays.interop import deliver
 from .._backends.dispatch import select
-from .._base.records import Array, Product
-from .._engines.csr.building import entry_rows, from_entries, transposed
+from .._base.records import Array, Csr, Product
+from .._engines.csr.building import entry_rows, from_entries, merged, transposed
 from .._engines.products.csr import csr_product
 from .._engines.products.transport import transport_spread, transport_sums
 from . import matrices
+from .graph import Graph, views_of
 from .linear import Operator, checked_dtype
+from .views import Views
+
+_PICKLE_VERSION = 1
 
 
 def _summable(matrix: Any) -> Any:
@@ -23,6 +27,16 @@ def _summable(matrix: Any) -> Any:
     if sparse.issparse(matrix) and matrix.format == "coo" and matrix.dtype.kind in "biu":
         return sparse.coo_array((matrix.data.astype(np.float64), matrix.coords), matrix.shape)
     return matrix
+
+
+def _adjacency(views: Views) -> Csr:
+    """Not one of the graph's views, whose weights are always float64."""
+    stored, backend = views.stored, views.backend
+    rows = Csr(stored.indptr, stored.indices, stored.n_columns, stored.weights)
+    rows = merged(transposed(rows, backend) if views.reversed else rows, backend, summed=False)
+    return (
+        replace(rows, weights=backend.xp.ones(rows.indices.size)) if rows.weights is None else rows
+    )
 
 
 class CsrOperator(Operator):
@@ -33,8 +47,9 @@ class CsrOperator(Operator):
 
     Parameters
     ----------
-    matrix : sparse matrix or array_like
-        A two-dimensional matrix of any shape: a SciPy or CuPy sparse matrix, or a dense array.
+    matrix : sparse matrix, array_like or Graph
+        A two-dimensional matrix of any shape: a SciPy or CuPy sparse matrix, or a dense array. A
+        `Graph` stands for its `to_scipy()`, and shares its memory where it can.
     dtype : dtype, optional
         One of float32, float64, complex64 and complex128. The default is the matrix's own, but
         integers and booleans become float64, and float16 becomes float32.
@@ -43,7 +58,8 @@ class CsrOperator(Operator):
         It needs a float32 operator, and a float64 operand promotes the product to plain float64.
     backend : str, optional
         The backend to use, such as `"cuda"` or `"numpy"`. The default is that of the innermost
-        `use_backend`, else the variable `CUGRAPHOPS_BACKEND`, else `"auto"`.
+        `use_backend`, else the variable `CUGRAPHOPS_BACKEND`, else `"auto"`. For a `Graph` it is
+        the graph's.
 
     Raises
     ------
@@ -75,9 +91,14 @@ class CsrOperator(Operator):
         precision: str = "native",
         backend: str | None = None,
     ) -> None:
-        chosen = select(backend)
+        views = views_of(matrix) if isinstance(matrix, Graph) else None
+        chosen = views.backend if views and backend is None else select(backend)
         with chosen.activate():
-            stored = matrices.from_matrix(_summable(matrix), chosen, square=False)
+            if views and views.backend is chosen:
+                stored = _adjacency(views)
+            else:
+                given = matrix.to_scipy() if views else _summable(matrix)
+                stored = matrices.from_matrix(given, chosen, square=False)
             values: Array = stored.weights
             if dtype is None:
                 dtype = values.dtype if values.dtype.kind in "fc" else np.float64
@@ -86,7 +107,7 @@ class CsrOperator(Operator):
                 raise TypeError(f"dtype {dtype} would drop the imaginary part; use {values.dtype}")
             super().__init__((stored.n_rows, stored.n_columns), dtype, precision, chosen)
             self._stored = replace(stored, weights=floats.cast(values, dtype))
-            self._on_device = matrices.matrix_on_gpu(matrix)
+            self._on_device = views.on_device if views else matrices.matrix_on_gpu(matrix)
             chosen.synchronize()
 
     def _prepare(self, transpose: bool, conj: bool, dtype: np.dtype, precision: str) -> Product:
@@ -102,6 +123,30 @@ class CsrOperator(Operator):
         with backend.activate():
             arrays = tuple(map(backend.download, (stored.weights, stored.indices, stored.indptr)))
         return sparse.csr_array(arrays, shape=(stored.n_rows, stored.n_columns), copy=True)
+
+    def __getstate__(self) -> dict[str, Any]:
+        matrix = self.to_scipy()
+        arrays = {name: getattr(matrix, name) for name in ("data", "indices", "indptr", "shape")}
+        return {"version": _PICKLE_VERSION, "precision": self._precision, **arrays}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        checks.pickle_version(state.get("version"), _PICKLE_VERSION, "CsrOperator")
+        matrix = sparse.csr_array(
+            (state["data"], state["indices"], state["indptr"]), state["shape"]
+        )
+        CsrOperator.__init__(self, matrix, precision=state["precision"])
+
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> "CsrOperator":
+        other = CsrOperator(self.to_scipy(), precision=self._precision, backend=self.backend)
+        other._on_device = self._on_device
+        return other
+
+    __copy__ = __deepcopy__
+
+    @property
+    def nnz(self) -> int:
+        """The number of stored entries, with any zeros and repeats."""
+        return self._stored.indices.size
 
     def diagonal(self) -> Array:
         """Return the main diagonal.
@@ -201,3 +246,6 @@ class TransportOperator(Operator):
         indptr = np.concatenate([np.arange(ns) * nt, ns * nt + np.arange(nt + 1) * ns])
         values = np.ones(indices.size, self.dtype)
         return sparse.csr_array((values, indices, indptr), shape=(ns + nt, ns * nt))
+
+    def __reduce__(self) -> Any:
+        raise TypeError("a TransportOperator cannot be pickled or copied; make a new one instead")

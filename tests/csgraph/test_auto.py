@@ -49,21 +49,6 @@ def test_the_gpu_starts_only_once_its_start_would_have_been_repaid():
     assert not choice.decide(-1, 100 * tenth, is_running=True)[0]
 
 
-def test_each_call_records_where_it_went_and_why():
-    before = choice.decisions.copy()
-    ours.connected_components(answers.path(100))
-    with cgo.use_backend("subclass"):
-        ours.johnson(answers.path(5))
-        ours.johnson(-answers.path(5))
-    ours.dijkstra(cgo.Graph(answers.path(5), backend="subclass"))
-    assert set(choice.decisions - before) == {
-        ("connected_components", "scipy", "it is too small to pay"),
-        ("johnson", "subclass", "the backend was named"),
-        ("johnson", "scipy", "a weight is negative"),
-        ("dijkstra", "subclass", "the input is there"),
-    }
-
-
 @pytest.mark.gpu
 def test_a_short_script_never_starts_the_gpu():
     code = """

@@ -329,3 +329,18 @@ def test_a_bad_out_is_refused_and_left_unwritten(make):
         with refused("out"):
             op.apply(buffer[:6], out=out)
         assert np.all(np.equal(out, 7))
+
+
+@pytest.mark.parametrize("weights", [None, np.float32([5, 3, 2, 7]), [5, 3, 2, 7]])
+@pytest.mark.parametrize("directed", [True, False])
+def test_a_graph_stands_for_its_matrix(weights, directed):
+    graph = cgo.Graph.from_edges([0, 0, 1, 2], [2, 2, 1, 0], weights=weights, directed=directed)
+    for each_way in (graph, graph.T):
+        expected = cgo.CsrOperator(each_way.to_scipy())
+        for op in (cgo.CsrOperator(each_way), cgo.CsrOperator(each_way, backend="subclass")):
+            assert (op.dtype, op.nnz) == (expected.dtype, each_way.to_scipy().nnz)
+            assert_same(op @ np.eye(3), each_way.to_scipy() @ np.eye(3))
+
+
+def test_an_operator_is_on_its_graphs_backend():
+    assert cgo.CsrOperator(cgo.Graph([[1]], backend="subclass")).backend == "subclass"

@@ -110,3 +110,23 @@ def test_a_later_format_is_refused(make, backend):
     stored = make()
     with pytest.raises(ValueError, match=r"version 2.*upgrade"):
         stored.__setstate__({**stored.__getstate__(), "version": 2})
+
+
+@pytest.mark.parametrize(
+    "clone", [copy.copy, copy.deepcopy, lambda op: pickle.loads(pickle.dumps(op))]
+)
+def test_a_csr_operator_and_its_adjoint_come_back(backend, clone):
+    matrix, x = np.complex64([[1, 2j, 0], [0, 3, 4]]), np.complex64([1, 1j])
+    op = cgo.CsrOperator(matrix)
+    assert_same(clone(op).to_scipy().toarray(), matrix, np.complex64)
+    assert_same(clone(op.H) @ x, matrix.conj().T @ x, np.complex64)
+    assert clone(op).backend == backend
+
+
+def test_a_version_1_operator_still_loads_with_its_precision(backend):
+    assert (released("csroperator") @ np.ones(3, np.float32)).tolist() == [1, 2]
+
+
+def test_a_transport_operator_is_not_pickled():
+    with pytest.raises(TypeError, match="make a new one"):
+        pickle.dumps(cgo.TransportOperator(2, 2))
