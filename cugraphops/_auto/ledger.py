@@ -68,7 +68,7 @@ def report() -> str:
     --------
     >>> _ = cgo.csgraph.yen(np.array([[0, 2], [0, 0]]), 0, 1, K=1)
     >>> print(cgo.report())
-    function ... answered by ... yen ... scipy ... it has no kernel...
+    function...answered by...yen...scipy...it has no kernel...
     """
     rows = [("function", "answered by", "calls", "seconds", "why")]
     for (function, where, why), (calls, seconds) in sorted(
