@@ -1,6 +1,7 @@
 # One line for each export. `__init__.py` reads this list.
 from . import csgraph as csgraph
 from . import distributed as distributed
+from . import linalg as linalg
 from ._accelerate import accelerate as accelerate
 from ._analyses.findings import Findings as Findings
 from ._analyses.flow import flow_closure as flow_closure

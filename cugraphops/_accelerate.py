@@ -1,4 +1,4 @@
-"""Putting our `csgraph` functions where other code finds SciPy's."""
+"""Putting our functions where other code finds SciPy's."""
 
 import sys
 from collections.abc import Iterator
@@ -7,16 +7,19 @@ from types import ModuleType
 from typing import Any
 
 from scipy.sparse import csgraph as scipy_csgraph
+from scipy.sparse import linalg as scipy_linalg
 
-from . import csgraph
+from . import csgraph, linalg
 from ._base.forks import Lock
+from .linalg import _matmul
 
 # By id, since a module may hold objects that cannot be hashed.
-_SCIPYS = {id(ours): getattr(scipy_csgraph, ours.__name__) for ours in csgraph._OURS}
-_OURS = {id(_SCIPYS[id(ours)]): ours for ours in csgraph._OURS}
+_MODULES = ((csgraph._OURS, scipy_csgraph), (linalg._OURS, scipy_linalg))
+_SCIPYS = {id(f): getattr(theirs, f.__name__) for ours, theirs in _MODULES for f in ours}
+_OURS = {id(_SCIPYS[id(f)]): f for ours, _ in _MODULES for f in ours}
 
 # This package and the modules that define SciPy's functions must go on calling those.
-_LEFT_ALONE = ("cugraphops.", "scipy.sparse.csgraph._")
+_LEFT_ALONE = ("cugraphops.", "scipy.sparse.csgraph._", "scipy.sparse.linalg._")
 
 
 def _places(wanted: dict[int, Any]) -> Iterator[tuple[dict[str, Any], str]]:
@@ -40,6 +43,8 @@ class _Acceleration(AbstractContextManager[None]):
             self._ours_before = {(id(names), name) for names, name in _places(_SCIPYS)}
             for names, name in _places(_OURS):
                 names[name] = _OURS[id(names[name])]
+            if self._is_first:
+                _matmul.switch(True)
 
     def __enter__(self) -> None:
         with self._lock.held:
@@ -55,11 +60,14 @@ class _Acceleration(AbstractContextManager[None]):
             for names, name in _places(_SCIPYS):
                 if (id(names), name) not in self._to_undo._ours_before:
                     names[name] = _SCIPYS[id(names[name])]
+            _matmul.switch(False)
             _Acceleration._to_undo = None
 
 
 def accelerate() -> AbstractContextManager[None]:
-    """Put this package's `csgraph` functions in place of those of `scipy.sparse.csgraph`.
+    """Put this package's functions in place of those of SciPy's `csgraph` and `linalg`.
+
+    Large products of SciPy's CSR and CSC matrices, `A @ B` and `A @ X`, go to the GPU too.
 
     It takes effect at once, on every thread, and also in modules that have already imported SciPy's
     functions. Only the globals of modules are replaced, so a function that is kept in a list, a

@@ -1,6 +1,8 @@
 """Sending a call to a backend or leaving it to SciPy, by an estimate of what the GPU saves."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from time import perf_counter
 from typing import NamedTuple, TypeVar
 
@@ -14,6 +16,7 @@ T = TypeVar("T")
 START_UP = 1.5e9  # Nanoseconds, of importing CuPy, opening the card and loading kernels.
 
 _forgone = 0.0  # What the GPU would have saved so far, had it been started.
+is_decided = ContextVar("is_decided", default=False)
 
 
 class Declined(Exception):
@@ -25,6 +28,16 @@ class Estimate(NamedTuple):
     levels: int | None = None  # After so many, a search has proved too deep for it.
 
 
+@contextmanager
+def alone() -> Iterator[None]:
+    """SciPy's products in the block are part of a call that has been decided, and stay SciPy's."""
+    token = is_decided.set(True)
+    try:
+        yield
+    finally:
+        is_decided.reset(token)
+
+
 def decide(saving: float, forgone: float, is_running: bool) -> tuple[bool, str]:
     """Whether the GPU pays, and why. A script starts it only once it has lost what that costs."""
     if saving <= 0:
@@ -34,10 +47,19 @@ def decide(saving: float, forgone: float, is_running: bool) -> tuple[bool, str]:
     return False, "it does not repay starting the GPU"
 
 
-def _choose(estimate: Estimate) -> tuple[Backend, str]:
+def start_up_left() -> float:
+    """What starting the GPU would cost, less what not having started it has cost so far."""
+    return 0 if dispatch.is_loaded("cuda") else max(START_UP - _forgone, 0)
+
+
+def forgo(saving: float) -> None:
     global _forgone
+    _forgone += max(saving, 0)
+
+
+def _choose(estimate: Estimate) -> tuple[Backend, str]:
     pays, reason = decide(estimate.saving, _forgone, dispatch.is_loaded("cuda"))
-    _forgone += max(estimate.saving, 0)
+    forgo(min(estimate.saving, START_UP))
     backend = dispatch.select(None if pays else "numpy")
     return backend, "there is no GPU" if pays and not backend.on_gpu else reason
 
@@ -48,9 +70,10 @@ def answer(
     holder: Backend | None,
     on_backend: Callable[[Backend], T],
     in_scipy: Callable[[], T],
+    started: float | None = None,
 ) -> T:
     """`holder` is the backend that has the input already, which leaves nothing to choose."""
-    started = perf_counter()
+    started = started or perf_counter()
     if is_free := holder is None and dispatch.default_name() == "auto":
         backend, reason = _choose(estimate)
     else:
@@ -60,7 +83,7 @@ def answer(
             reason = "the input is on the CPU" if holder else "the backend 'numpy' was named"
     if backend.name != "numpy":
         try:
-            with backend.activate(), budget.at_most(estimate.levels if is_free else None):
+            with backend.activate(), budget.at_most(estimate.levels if is_free else None), alone():
                 result = on_backend(backend)
             stats.count_call(backend.name)
             ledger.record((function, backend.name, reason), perf_counter() - started)
@@ -81,8 +104,8 @@ def leave_to_scipy(
 ) -> T:
     """The call's time counts from `started`, so that it includes a vain try on the GPU."""
     started = started or perf_counter()
-    stats.count_call("scipy")
-    with dispatch.select("numpy").activate():
+    with dispatch.select("numpy").activate(), alone():
         result = in_scipy()
+    stats.count_call("scipy")
     ledger.record((function, "scipy", reason), perf_counter() - started)
     return result

@@ -157,8 +157,8 @@ def _parser() -> _Parser:
     for command in reach, bfs, components, convert, info:
         _add_reading(command)
 
-    run = commands.add_parser("run", help="run a script with scipy.sparse.csgraph accelerated")
-    run.description = "Run a Python script, and its workers, with scipy.sparse.csgraph accelerated."
+    run = commands.add_parser("run", help="run a script with SciPy's sparse routines accelerated")
+    run.description = "Run a script and its workers with SciPy's sparse routines accelerated."
     run.usage = "%(prog)s [--report] (SCRIPT | -m MODULE) [ARGS...]"
     run.epilog = "example:\n  cugraphops run --report script.py --its-own-flag"
     add_switch = partial(run.add_argument, action="store_true")

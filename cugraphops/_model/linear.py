@@ -17,6 +17,7 @@ from .._backends.backend import Backend
 from .._base import stats
 from .._base.cache import Cache
 from .._base.records import Array, Product
+from .matrices import is_cupy_sparse
 
 _DTYPES = tuple(map(np.dtype, (np.float32, np.float64, np.complex64, np.complex128)))
 _SCIPY_TAKES_ROWS = np.lib.NumpyVersion(scipy.__version__) >= "1.18.0.dev0"
@@ -95,6 +96,9 @@ class Operator(LinearOperator):
     def _matrix(self) -> sparse.csr_array:
         """The original matrix, in arrays of its own."""
         raise NotImplementedError
+
+    def _times_sparse(self, other: Any) -> Any:
+        raise TypeError(f"x is a sparse {type(other).__name__}; make it dense with .toarray()")
 
     @property
     def backend(self) -> str:
@@ -209,7 +213,7 @@ class Operator(LinearOperator):
             # A solver's call. On a small matrix the checks below would outlast the kernel.
             stats.count_call(backend.name)
             with backend.activate():
-                self._product(transposed, conjugated, self.dtype)(given, out)
+                self._prepared(transposed, conjugated, self.dtype)(given, out)
             return out
         x = interop.borrow(given, name)
         axis = axis_of(x.shape, n_columns)
@@ -268,9 +272,9 @@ class Operator(LinearOperator):
             x, out = x.reshape(len(x), -1), out.reshape(len(out), -1)
         if x.dtype.kind != self.dtype.kind:
             x, out = _as_columns(x), _as_columns(out)
-        self._product(transposed, conjugated, x.dtype)(x, out)
+        self._prepared(transposed, conjugated, x.dtype)(x, out)
 
-    def _product(self, transposed: bool, conjugated: bool, dtype: np.dtype) -> Product:
+    def _prepared(self, transposed: bool, conjugated: bool, dtype: np.dtype) -> Product:
         transposed ^= self._transposed
         conjugated = conjugated != self._conjugated and dtype.kind == "c"
         key = (transposed, conjugated, dtype, self._precision if dtype == self.dtype else "native")
@@ -417,20 +421,22 @@ class Operator(LinearOperator):
         ----------
         x : array_like, LinearOperator or scalar
             A dense vector of shape `(N,)`, a block of columns `(N, K)`, or a stack of blocks
-            `(..., N, K)`. It may also be another operator, or a number.
+            `(..., N, K)`. It may also be another operator or a number, and for a `CsrOperator` a
+            SciPy or CuPy sparse matrix.
 
         Returns
         -------
-        array or LinearOperator
-            For an array, the product, on the CPU or the GPU as `x` was. Otherwise SciPy's product
-            or scaling of operators, which takes only NumPy operands.
+        array, csr_array or LinearOperator
+            For an array or a matrix, the product, on the CPU or the GPU as `x` was. A sparse one
+            has sorted rows and no zeros. Otherwise SciPy's product or scaling of operators, which
+            takes only NumPy operands.
 
         Raises
         ------
         ValueError
             If the shapes do not fit together.
         TypeError
-            If an array is sparse, or does not hold numbers.
+            If an array does not hold numbers.
 
         Examples
         --------
@@ -438,6 +444,8 @@ class Operator(LinearOperator):
         >>> A.dot([1, 1]).tolist(), (A.dot(2) @ np.ones(2)).tolist()
         ([3.0, 7.0], [6.0, 14.0])
         """
+        if sparse.issparse(x) or is_cupy_sparse(x):
+            return self._times_sparse(x)
         return self.matmat(x) if _is_operand(x) else super().dot(x)
 
     def rdot(self, x: Any) -> Any:
@@ -474,7 +482,7 @@ class Operator(LinearOperator):
     __rmul__ = rdot
 
     def __matmul__(self, x: Any) -> Any:
-        return self.matmat(x) if _is_operand(x) else super().__matmul__(x)
+        return self.dot(x) if _is_operand(x) else super().__matmul__(x)
 
     def __rmatmul__(self, x: Any) -> Any:
         return self.rdot(x) if _is_operand(x) else super().__rmatmul__(x)
@@ -486,6 +494,15 @@ class Operator(LinearOperator):
     def __repr__(self) -> str:
         # `spsolve`, `splu` and their like replace the error above with one that quotes this.
         return f"{super().__repr__()[:-1]}; its matrix is .to_scipy()>"
+
+
+def backend_of(operator: Operator) -> Backend:
+    return operator._backend
+
+
+def prepared(operator: Operator, transposed: bool, conjugated: bool, dtype: np.dtype) -> Product:
+    """The backend's own product with vectors of `dtype`, for a solver that stays there."""
+    return operator._prepared(transposed, conjugated, dtype)
 
 
 def _checked_out(out: Any, x: Array, shape: tuple[int, ...], dtype: np.dtype) -> Array:

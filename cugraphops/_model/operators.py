@@ -8,11 +8,13 @@ import numpy as np
 from scipy import sparse
 
 from .._arrays import checks, floats
-from .._arrays.interop import deliver
+from .._arrays.interop import deliver, result_home
 from .._backends.dispatch import select
+from .._base import stats
 from .._base.records import Array, Csr, Product
 from .._engines.csr.building import entry_rows, from_entries, merged, transposed
 from .._engines.products.csr import csr_product
+from .._engines.products.sparse import sparse_product
 from .._engines.products.transport import transport_spread, transport_sums
 from . import matrices
 from .graph import Graph, views_of
@@ -110,13 +112,34 @@ class CsrOperator(Operator):
             self._on_device = views.on_device if views else matrices.matrix_on_gpu(matrix)
             chosen.synchronize()
 
-    def _prepare(self, transpose: bool, conj: bool, dtype: np.dtype, precision: str) -> Product:
+    def _rows(self, transpose: bool, conj: bool, dtype: np.dtype) -> Csr:
         stored, backend = self._stored, self._backend
         build = partial(transposed, stored, backend)
         matrix = self._cache.get("transposed", build, backend.synchronize) if transpose else stored
         values: Array = matrix.weights
-        values = floats.cast(floats.conjugate(values) if conj else values, dtype)
-        return csr_product(backend, replace(matrix, weights=values), precision)
+        return replace(
+            matrix, weights=floats.cast(floats.conjugate(values) if conj else values, dtype)
+        )
+
+    def _prepare(self, transpose: bool, conj: bool, dtype: np.dtype, precision: str) -> Product:
+        return csr_product(self._backend, self._rows(transpose, conj, dtype), precision)
+
+    def _times_sparse(self, other: Any) -> Any:
+        backend, on_device = self._backend, matrices.is_cupy_sparse(other)
+        if len(other.shape) != 2 or other.shape[0] != self.shape[1]:
+            remedy = f"pass a matrix of {self.shape[1]} rows"
+            raise ValueError(f"x has shape {other.shape}, and the operator {self.shape}; {remedy}")
+        dtype = self._promoted(other.dtype, "x")
+        stats.count_call(backend.name)
+        with backend.activate():
+            right = matrices.from_matrix(_summable(other), backend, square=False)
+            right = replace(right, weights=floats.cast(right.weights, dtype))
+            found = sparse_product(
+                backend, self._rows(self._transposed, self._conjugated, dtype), right
+            )
+            fields = ("indptr", "indices", "weights")
+            moved = {name: deliver(getattr(found, name), backend, on_device) for name in fields}
+            return result_home(backend, on_device).sparse_array(replace(found, **moved))
 
     def _matrix(self) -> sparse.csr_array:
         stored, backend = self._stored, self._backend

@@ -1,5 +1,6 @@
 """What a launcher sees of the GPU. It needs no CuPy, so launchers are checked on any machine."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from ..backend import Backend
@@ -44,6 +45,10 @@ class Cuda(Backend):
 
     def pinned(self) -> Any:
         """This thread's few bytes of host memory, which a kernel can write without a copy."""
+        raise NotImplementedError
+
+    def record(self, enqueue: Callable[[], None], times: int) -> Callable[[], None]:
+        """What enqueues the same so many times over, as one CUDA graph. It may allocate nothing."""
         raise NotImplementedError
 
     def launch(self, kernel: "Kernel[Any]", blocks: int, job: Struct) -> None:

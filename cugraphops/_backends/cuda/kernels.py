@@ -69,10 +69,17 @@ class Kernel(Generic[A]):
             gpu.launch(self, -(-threads // self.block), job)
 
 
-class PersistentKernel(Kernel[L]):
-    """It keeps its level loop in a cooperative launch, with a block on each multiprocessor."""
+class CooperativeKernel(Kernel[A]):
+    """Its blocks can wait for each other, so it gets at most one on each multiprocessor."""
 
     cooperative = True
+
+    def __call__(self, gpu: Cuda, threads: int, job: A) -> None:
+        super().__call__(gpu, min(threads, gpu.persistent_blocks * self.block), job)
+
+
+class PersistentKernel(CooperativeKernel[L]):
+    """It keeps its level loop in one launch."""
 
     def run(
         self,

@@ -1,6 +1,7 @@
 """The `"cuda"` backend's runtime: one card, through CuPy."""
 
 import threading
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -68,6 +69,16 @@ class CudaBackend(Cuda):
         if not hasattr(self._per_thread, "pinned"):
             self._per_thread.pinned = cupy.cuda.alloc_pinned_memory(ReportArgs.size)
         return self._per_thread.pinned
+
+    def record(self, enqueue: Callable[[], None], times: int) -> Callable[[], None]:
+        with cupy.cuda.Stream(non_blocking=True) as stream:
+            stream.begin_capture()
+            try:
+                for _ in range(times):
+                    enqueue()
+            finally:
+                graph = stream.end_capture()
+        return lambda: graph.launch(cupy.cuda.get_current_stream())
 
     def launch(self, kernel: Kernel[Any], blocks: int, job: Struct) -> None:
         if (function := self._functions.get((kernel, job.macros))) is None:

@@ -6,7 +6,7 @@ from ..._backends.cuda.kernels import MOST_THREADS
 from ..._base.records import Array, Csr, Product
 from . import jagged
 from .jagged import CsrProductArgs
-from .prepared import GpuProduct, arithmetic, on_host
+from .prepared import GpuProduct, Unaccelerated, arithmetic, on_host
 
 _rank_operand = Kernel("products/csr.cu", "rank_operand", CsrProductArgs)
 _multiply_vector = Kernel("products/csr.cu", "multiply_vector", CsrProductArgs)
@@ -22,7 +22,7 @@ def csr_product(backend: Backend, matrix: Csr, precision: str) -> Product:
     `x` and `out` have the matrix's dtype. They are vectors of any stride or C-ordered blocks of
     columns, and neither is empty.
     """
-    return on_host(matrix.as_scipy(matrix.weights).dot, precision)
+    return on_host(Unaccelerated(matrix.as_scipy(matrix.weights)).dot, precision)
 
 
 class _CsrProduct(GpuProduct[CsrProductArgs]):

@@ -6,11 +6,16 @@ from collections.abc import Callable
 from typing import Annotated, Generic, TypeVar
 
 import numpy as np
+from scipy import sparse
 
 from ..._backends.cuda import Cuda, Int64, Scalars, Scratch, Struct
 from ..._base.records import Array, Product
 
 _SCALARS = {"f": "Float32", "d": "double", "F": "Complex64", "D": "Complex128"}
+
+
+class Unaccelerated(sparse.csr_array):
+    """`accelerate` leaves the products of a subclass to SciPy."""
 
 
 def on_host(multiply: Callable[[np.ndarray], np.ndarray], precision: str) -> Product:

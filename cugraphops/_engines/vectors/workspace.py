@@ -1,0 +1,199 @@
+"""A solver's vectors and scalars, and the steps that change them.
+
+A step is a function of one argument, `s`, whose attributes are the variables. It is NumPy code with
+no branches, which may also call `s.dot`, `s.norm`, `s.multiply`, `s.assign` and `s.stop`. NumPy
+just runs it. The GPU traces it once, and then keeps the scalars and the tests on the card.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from time import perf_counter
+from typing import Annotated, Any
+
+import numpy as np
+
+from ..._backends.backend import Backend, Operation
+from ..._backends.cuda import Buffer, Cuda, Int64, Kernel, Scratch, Struct
+from ..._backends.cuda.kernels import BLOCK
+from ..._base.records import Array, Product
+from .tracing import MOST_SUMS, MOST_VECTORS, Multiplication, Stage, Variables, trace
+
+Step = Callable[[Any], None]
+
+STORED = {"f": "Float32", "d": "double", "F": "Complex64", "D": "Complex"}  # In numbers.cuh.
+_MOST_SCALARS = 256
+_BLOCKS_PER_MULTIPROCESSOR, _ENTRIES_PER_THREAD = 8, 2
+_STEPS_RECORDED = 4  # In one CUDA graph, whose launch costs about as much as one kernel's.
+_SECONDS_UNWATCHED = 0.1  # So that Ctrl-C is answered.
+
+
+class _Stopped(Exception):
+    pass
+
+
+class _InNumpy:
+    """What a step is given on the host."""
+
+    _dtype: np.dtype
+
+    def __init__(self, dtype: np.dtype) -> None:
+        vars(self)["_dtype"] = dtype
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        dtype = self._dtype if np.ndim(value) else np.result_type(value, np.float64)
+        vars(self)[name] = np.array(value, dtype)[()]
+
+    def assign(self, **vectors: np.ndarray) -> None:
+        """Change several vectors at once, each from the old values of all."""
+        for name, value in vectors.items():
+            setattr(self, name, value)
+
+    def dot(self, first: np.ndarray, second: np.ndarray) -> Any:
+        return np.vdot(first.astype(np.result_type(first, np.float64), copy=False), second)
+
+    def norm(self, vector: np.ndarray) -> Any:
+        return np.sqrt(self.dot(vector, vector).real)
+
+    def multiply(self, product: Product, vector: np.ndarray, size: int) -> np.ndarray:
+        product(vector.astype(self._dtype, copy=False), out := np.empty(size, self._dtype))
+        return out
+
+    def stop(self, condition: Any, code: int) -> None:
+        if condition:
+            raise _Stopped(code)
+
+
+class Workspace:
+    """Vectors have its dtype, and scalars double precision. It owns the vectors that it gets."""
+
+    def __init__(self, dtype: np.dtype) -> None:
+        self._values = _InNumpy(dtype)
+
+    def update(self, **values: Any) -> None:
+        """A scalar that may become complex must begin as a complex number."""
+        for name, value in values.items():
+            setattr(self._values, name, value)
+
+    def __getitem__(self, name: str) -> Any:
+        return getattr(self._values, name)
+
+    def run(self, step: Step, times: int = 1) -> int:
+        """Run it so many times, and return the code with which it stopped sooner, or 0."""
+        try:
+            with np.errstate(all="ignore"):
+                for _ in range(times):
+                    step(self._values)
+        except _Stopped as stopped:
+            return stopped.args[0]
+        return 0
+
+    def repeat(self, step: Step) -> int:
+        """Run it until it stops, and return the code."""
+        while not (code := self.run(step)):
+            pass
+        return code
+
+
+@Operation
+def workspace(backend: Backend, dtype: np.dtype) -> Workspace:
+    """Room for an iterative method's variables, in which its steps run."""
+    return Workspace(dtype)
+
+
+class FusedArgs(Struct):
+    vectors: Annotated[list[Buffer[np.inexact]], "Stored", MOST_VECTORS]
+    scalars: Annotated[Buffer[np.complex128], "Complex"]
+    partials: Annotated[Scratch, "Complex"]  # Of each sum, by block.
+    ended: Buffer[np.uint32]  # Counts the blocks, and wraps round to 0 with the last.
+    length: Int64
+
+
+_fused = Kernel("vectors/fused.cu", "fused", FusedArgs)
+
+
+class _GpuWorkspace(Workspace):
+    def __init__(self, gpu: Cuda, dtype: np.dtype) -> None:
+        self._gpu, self._dtype, self._variables = gpu, dtype, Variables(dtype.kind == "c")
+        self._vectors: dict[str, Array] = {}
+        self._scalars = np.zeros(_MOST_SCALARS, np.complex128)  # The host's copy, between runs.
+        self._on_card = gpu.empty(_MOST_SCALARS, np.complex128)
+        self._most_blocks = _BLOCKS_PER_MULTIPROCESSOR * gpu.multiprocessors
+        self._partials = gpu.scratch(16 * MOST_SUMS * self._most_blocks)
+        self._ended = gpu.zeros(1, np.uint32)
+        self._launches: dict[Step, list[Callable[[], None]]] = {}
+
+    def update(self, **values: Any) -> None:
+        for name, value in values.items():
+            if getattr(value, "ndim", 0):
+                self._vectors[name], self._variables.sizes[name] = value, value.size
+                self._launches.clear()
+            else:
+                self._scalars[self._variables.slot(name, np.iscomplexobj(value))[0]] = value
+
+    def __getitem__(self, name: str) -> Any:
+        if name in self._vectors:
+            return self._vectors[name]
+        slot, is_complex = self._variables.slots[name]
+        return self._scalars[slot] if is_complex else self._scalars[slot].real
+
+    def _launch_of(self, part: Stage | Multiplication) -> Callable[[], None]:
+        if isinstance(part, Multiplication):
+            return partial(part.product, self._vectors[part.operand], self._vectors[part.result])
+        job = FusedArgs(
+            vectors=[self._vectors[name] for name in part.vectors],
+            scalars=self._on_card,
+            partials=self._partials,
+            ended=self._ended,
+            length=part.size,
+        ).define(STORED=STORED[self._dtype.char], **part.macros())
+        threads = min(part.size // _ENTRIES_PER_THREAD + 1, BLOCK * self._most_blocks)
+        return partial(_fused, self._gpu, threads, job)
+
+    def _begin(self, step: Step) -> Callable[[], None]:
+        """What enqueues the step once."""
+        if step not in self._launches:
+            parts = trace(step, self._variables)
+            for name, size in self._variables.sizes.items():
+                if name not in self._vectors:
+                    self._vectors[name] = self._gpu.zeros(size, self._dtype.type)
+            self.update(**self._variables.constants)
+            self._launches[step] = list(map(self._launch_of, parts))
+        self._scalars[0], launches = 0, self._launches[step]
+        self._gpu.xp.copyto(self._on_card, self._gpu.upload(self._scalars))
+
+        def enqueue() -> None:
+            for launch in launches:
+                launch()
+
+        return enqueue
+
+    def _code(self) -> int:
+        self._scalars = self._gpu.download(self._on_card)
+        return int(self._scalars[0].real)
+
+    def run(self, step: Step, times: int = 1) -> int:
+        enqueue = self._begin(step)
+        for _ in range(times):
+            enqueue()
+        return self._code()
+
+    def repeat(self, step: Step) -> int:
+        """A stage does nothing once the step has stopped, so only products are ever wasted."""
+        enqueue = self._begin(step)
+        enqueue()  # It compiles the kernels, which no recording may.
+        if code := self._code():
+            return code
+        replay, done, batch = self._gpu.record(enqueue, _STEPS_RECORDED), 0, 1
+        while not code:
+            started = perf_counter()
+            for _ in range(batch):
+                replay()
+            code, done = self._code(), done + batch
+            affordable = int(batch * _SECONDS_UNWATCHED / (perf_counter() - started))
+            batch = max(1, min(done // 8, affordable))
+        return code
+
+
+@workspace.on(Cuda)
+def _(gpu: Cuda, dtype: np.dtype) -> Workspace:
+    return _GpuWorkspace(gpu, dtype)

@@ -1,0 +1,167 @@
+"""Some eigenpairs of a Hermitian operator, by Wu and Simon's thick-restart Lanczos.
+
+A Krylov space holds one vector of each eigenspace. So the pairs that have converged are locked, and
+another round looks for further copies of them from a fresh vector.
+
+That round ends as soon as a copy would have shown. Each basis vector is a polynomial of the
+operator times the fresh vector, and has unit length. So once those polynomials have grown huge at
+an eigenvalue, the fresh vector had next to nothing of any eigenvector there. For a random vector,
+that means that there is none.
+"""
+
+from collections.abc import Callable
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from .._auto.choice import Declined
+from .._backends.backend import Backend
+from .._base.records import Array
+from .._engines.vectors.basis import basis
+from ._products import random_vector
+
+_EPSILON = float(np.finfo(float).eps)
+_SPARE = 30  # The basis has room for twice the wanted vectors, and this many more.
+_KEPT = 0.4  # The share of the unwanted Ritz vectors that a restart keeps.
+_ODDS = 1e7  # Against missing a copy.
+_SAFE_SIZES = 1e-100, 1e100  # Whose squares neither overflow nor underflow.
+
+
+class Wanted(NamedTuple):
+    k: int
+    ranking: Callable[[np.ndarray], np.ndarray]  # The indices of some values, from the best.
+    tolerance: float  # Of a residual, relative to its value's distance from `origin`.
+    precision: float  # The epsilon of the operator's entries.
+    origin: float | None = None  # If it is given, it must lie beyond an end of the spectrum.
+    most_restarts: float = np.inf
+    most_steps: float = np.inf
+
+    def best(self, values: np.ndarray) -> np.ndarray:
+        return self.ranking(values)[: self.k]
+
+
+def basis_size(n: int, k: int, at_least: int | None) -> int:
+    return min(n, max(2 * k + _SPARE, at_least or 0))
+
+
+class Lanczos:
+    """The basis starts with the locked vectors. `_matrix` is the operator within the others."""
+
+    def __init__(
+        self,
+        backend: Backend,
+        apply: Callable[[Array], Array],
+        shape: tuple[int, int],
+        dtype: np.dtype,
+        wanted: Wanted,
+    ) -> None:
+        self._backend, self._apply, self._wanted = backend, apply, wanted
+        self._size, self._n = shape
+        self.basis = basis(backend, self._size + 1, self._n, dtype)
+        self._matrix = np.zeros((self._size + 1, self._size))  # Only its lower triangle counts.
+        self.values = np.empty(0)  # Of the locked vectors.
+        self._seeds, self._steps, self._scale = count(), 0, 0.0
+        self._range = np.inf, -np.inf
+
+    def _put_fresh(self, row: int) -> None:
+        vector = random_vector(self._n, next(self._seeds)).astype(self.basis.rows.dtype)
+        self.basis.put(row, self._backend.upload(vector))
+
+    def _extend(self, first: int) -> None:
+        """Fill the basis after row `first`. A fresh vector follows an invariant subspace."""
+        matrix, locked, row = self._matrix, self.values.size, first
+        found = np.zeros(matrix.shape, self.basis.rows.dtype)
+        while row < self._size:
+            for column in self.basis.extend(self._apply, row + 1, self._size + 1):
+                found[: row + 2, row] = column
+                matrix[row : row + 2, row] = column[-2:].real
+                row += 1
+                if not column[-1] and row < self._n:
+                    self._put_fresh(row)
+                    break
+        self._steps += self._size - first
+        self._scale = max(abs(found).max(), self._scale)
+        if self._scale and not _SAFE_SIZES[0] < self._scale < _SAFE_SIZES[1]:
+            raise Declined("the entries are not finite, or are too large or small")
+        gaps = np.triu(found[: self._size] - matrix[: self._size].T)[locked:, first:]
+        if abs(gaps).max() > np.sqrt(self._wanted.precision) * self._scale:
+            raise Declined("the matrix is not Hermitian")
+
+    def _allowed(self, values: np.ndarray) -> np.ndarray:
+        distances = abs(values - (self._wanted.origin or 0))
+        return np.maximum(self._wanted.tolerance * distances, 4 * _EPSILON * self._scale)
+
+    def _improves(self, values: np.ndarray) -> bool:
+        """Whether the best of these and the locked values are better than the locked ones."""
+        if not self.values.size:
+            return True
+        pool, before = np.append(self.values, values), np.sort(self.values)
+        change = abs(np.sort(pool[self._wanted.best(pool)]) - before)
+        return bool((change > 2 * self._allowed(before) + 64 * _EPSILON * self._scale).any())
+
+    def _check_progress(self, ritz: np.ndarray, restarts: int) -> None:
+        wanted, margin = self._wanted, 64 * _EPSILON * self._scale
+        lowest, highest = self._range = min(self._range[0], ritz[0]), max(self._range[1], ritz[-1])
+        if wanted.origin is not None and lowest + margin < wanted.origin < highest - margin:
+            raise Declined("sigma is inside the spectrum")
+        if restarts > wanted.most_restarts or self._steps > wanted.most_steps:
+            raise Declined("it has not converged in the time allowed")
+
+    def _lock(self, values: np.ndarray, vectors: np.ndarray) -> None:
+        """Keep the best of the locked pairs and these, whose vectors are the columns."""
+        locked, pool = self.values.size, np.append(self.values, values)
+        weights = np.zeros((pool.size, self._size))
+        weights[:locked, :locked], weights[locked:, locked:] = np.eye(locked), vectors.T
+        best = self._wanted.best(pool)
+        self.basis.rows[: best.size], self.values = self.basis.combined(weights[best]), pool[best]
+
+    def _round(self, doubtful: np.ndarray) -> bool:
+        """Whether it has locked new pairs. `doubtful` are the values that may have more copies."""
+        matrix, size, locked, rows = self._matrix, self._size, self.values.size, self.basis.rows
+        growth, first = np.zeros((doubtful.size, size + 1)), locked  # Each row's polynomial there.
+        matrix[:], growth[:, first] = 0, 1
+        self._put_fresh(first)
+        for restarts in count(1):
+            self._extend(first)
+            active = np.tril(matrix[locked:size, locked:])
+            active += np.tril(active, -1).T
+            for row in range(first, size if doubtful.size else 0):
+                known = growth[:, locked : row + 1] @ active[row - locked, : row + 1 - locked]
+                growth[:, row + 1] = (doubtful * growth[:, row] - known) / matrix[row + 1, row]
+            is_open = np.linalg.norm(growth, axis=1) < _ODDS * np.sqrt(self._n)
+            doubtful, growth = doubtful[is_open], growth[is_open]
+
+            ritz, vectors = np.linalg.eigh(active)
+            self._check_progress(ritz, restarts)
+            residuals = matrix[size, size - 1] * vectors[-1] * (size < self._n)
+            has_converged = abs(residuals) <= self._allowed(ritz)
+            ranked = self._wanted.ranking(np.append(self.values, ritz)) - locked
+            new = ranked[: self._wanted.k][ranked[: self._wanted.k] >= 0]
+            if has_converged[new].all() or (locked and not doubtful.size):
+                if self._improves(ritz[has_converged]):
+                    self._lock(ritz[has_converged], vectors[:, has_converged])
+                    return True
+                if not doubtful.size:
+                    break
+
+            kept = ranked[ranked >= 0][: new.size + int(_KEPT * (ritz.size - new.size))]
+            first = locked + kept.size
+            rows[locked:first], rows[first] = (
+                self.basis.combined(vectors.T[kept], locked),
+                rows[size],
+            )
+            growth[:, locked:first] = growth[:, locked:size] @ vectors[:, kept]
+            growth[:, first], growth[:, first + 1 :] = growth[:, size], 0
+            matrix[:], places = 0, np.arange(locked, first)
+            matrix[places, places], matrix[first, places] = ritz[kept], residuals[kept]
+        return False
+
+    @np.errstate(all="ignore")
+    def run(self) -> None:
+        """Leave the wanted pairs in `values` and the first rows of `basis`, from the best."""
+        doubtful = self.values
+        while self._round(doubtful) and self._size < self._n:
+            doubtful = self.values[[self._improves(each) for each in self.values[:, None]]]
+            if not doubtful.size:
+                return
