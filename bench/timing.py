@@ -6,6 +6,8 @@ import tracemalloc
 from collections.abc import Callable
 from typing import Any
 
+import cugraphops as cgo
+
 from .workloads import ON_GPU, xp
 
 BACK_TO_BACK = 20
@@ -23,6 +25,12 @@ def once(call: Callable[[], Any]) -> tuple[float, Any]:
     result = call()
     wait()
     return 1e3 * (time.perf_counter() - start), result
+
+
+def of_scipy(call: Callable[[], Any]) -> tuple[float, Any]:
+    """The same for a call that takes long, and must leave the GPU alone."""
+    with cgo.use_backend("numpy"):
+        return once(call)
 
 
 def median(call: Callable[[], Any], rounds: int) -> float:

@@ -70,10 +70,13 @@ def _solve(system: System, cycles: _Cycles, callback: Any, kind: str | None) -> 
             if (is_last := kind == "legacy" and steps == most) or estimate <= aim:
                 break
         cycles.finish()
+        before = state["residual"]
         system.find_residual()
         if kind == "x":
             callback(state["x"].copy())
-        if is_last or cycles.is_exhausted or not state["residual"] > tolerance:
+        # Once the space is exhausted, a restart can only take off rounding error.
+        is_stuck = cycles.is_exhausted and not state["residual"] < 0.9 * before
+        if is_last or is_stuck or not state["residual"] > tolerance:
             break
         caution = max(caution / 4, cycles.epsilon) if estimate <= aim else min(1.5 * caution, 1)
         aim = estimate * min(caution, tolerance / state["residual"])

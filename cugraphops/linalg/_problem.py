@@ -93,7 +93,7 @@ class Problem(NamedTuple):
     def products(self, backend: Backend, dtype: np.dtype, vectors: int) -> Products:
         """There must be room for so many vectors too."""
         operands = [each for each in (self.A, self.M, self.B) if each is not None]
-        if any(each.dtype.kind == "c" for each in operands) and dtype.kind != "c":
+        if any(np.dtype(each.dtype).kind == "c" for each in operands) and dtype.kind != "c":
             raise Declined("an operator is complex, and the system is not")
         needed = vectors * max(self.A.shape) * dtype.itemsize
         backend.require(

@@ -112,6 +112,7 @@ def svds(
     is_usual = (
         are_counts(k or 0, ncv, maxiter)
         and k < short + is_propack
+        and (solver != "lobpcg" or 5 * k <= short)  # Else SciPy warns, and takes a dense method.
         and (ncv is None or k < ncv < short)
         and isinstance(tol, Real)
         and 0 <= tol < np.inf

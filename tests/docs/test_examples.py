@@ -9,6 +9,7 @@ import pytest
 from scipy.optimize import linprog
 
 import cugraphops as cgo
+from tests.csgraph.answers import answered_by
 from tests.oracles import transport_matrix
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -106,3 +107,12 @@ def test_transport(backend, tmp_path, capsys):
         np.savetxt(path, image, delimiter=",")
     example["main"](files)
     assert float(capsys.readouterr().out.split()[1]) == pytest.approx(least, rel=1e-3)
+
+
+def test_the_plain_scipy_script_is_accelerated(worker, monkeypatch, capsys):
+    monkeypatch.setattr("sys.argv", ["heat.py", "40"])
+    runpy.run_path(str(EXAMPLES / "heat.py"))
+    plain = capsys.readouterr().out
+    with cgo.accelerate(), answered_by(worker):
+        runpy.run_path(str(EXAMPLES / "heat.py"))
+    assert capsys.readouterr().out == plain != ""

@@ -8,6 +8,7 @@ just runs it. The GPU traces it once, and then keeps the scalars and the tests o
 from collections.abc import Callable
 from functools import partial
 from time import perf_counter
+from types import CodeType
 from typing import Annotated, Any
 
 import numpy as np
@@ -24,7 +25,7 @@ STORED = {"f": "Float32", "d": "double", "F": "Complex64", "D": "Complex"}  # In
 _MOST_SCALARS = 256
 _BLOCKS_PER_MULTIPROCESSOR, _ENTRIES_PER_THREAD = 8, 2
 _STEPS_RECORDED = 4  # In one CUDA graph, whose launch costs about as much as one kernel's.
-_SECONDS_UNWATCHED = 0.1  # So that Ctrl-C is answered.
+_SECONDS_UNWATCHED = 4e-4, 0.1  # At least, to repay a look, and at most, to answer Ctrl-C.
 
 
 class _Stopped(Exception):
@@ -120,7 +121,8 @@ class _GpuWorkspace(Workspace):
         self._most_blocks = _BLOCKS_PER_MULTIPROCESSOR * gpu.multiprocessors
         self._partials = gpu.scratch(16 * MOST_SUMS * self._most_blocks)
         self._ended = gpu.zeros(1, np.uint32)
-        self._launches: dict[Step, list[Callable[[], None]]] = {}
+        # By the step's code. The step itself holds its solver, which would make a cycle.
+        self._launches: dict[CodeType, list[Callable[[], None]]] = {}
 
     def update(self, **values: Any) -> None:
         for name, value in values.items():
@@ -151,14 +153,14 @@ class _GpuWorkspace(Workspace):
 
     def _begin(self, step: Step) -> Callable[[], None]:
         """What enqueues the step once."""
-        if step not in self._launches:
+        if step.__code__ not in self._launches:
             parts = trace(step, self._variables)
             for name, size in self._variables.sizes.items():
                 if name not in self._vectors:
                     self._vectors[name] = self._gpu.zeros(size, self._dtype.type)
             self.update(**self._variables.constants)
-            self._launches[step] = list(map(self._launch_of, parts))
-        self._scalars[0], launches = 0, self._launches[step]
+            self._launches[step.__code__] = list(map(self._launch_of, parts))
+        self._scalars[0], launches = 0, self._launches[step.__code__]
         self._gpu.xp.copyto(self._on_card, self._gpu.upload(self._scalars))
 
         def enqueue() -> None:
@@ -189,8 +191,11 @@ class _GpuWorkspace(Workspace):
             for _ in range(batch):
                 replay()
             code, done = self._code(), done + batch
-            affordable = int(batch * _SECONDS_UNWATCHED / (perf_counter() - started))
-            batch = max(1, min(done // 8, affordable))
+            # An eighth of the work so far, so that few products are wasted at the end.
+            fewest, most = (
+                batch * each / (perf_counter() - started) for each in _SECONDS_UNWATCHED
+            )
+            batch = max(1, int(min(max(done // 8, fewest), most)))
         return code
 
 
