@@ -23,7 +23,7 @@ from ._products import random_vector
 
 _EPSILON = float(np.finfo(float).eps)
 _SPARE = 30  # The basis has room for twice the wanted vectors, and this many more.
-_KEPT = 0.4  # The share of the unwanted Ritz vectors that a restart keeps.
+_KEPT = 0.3  # The share of the unwanted Ritz vectors that a restart keeps.
 _ODDS = 1e7  # Against missing a copy.
 _SAFE_SIZES = 1e-100, 1e100  # Whose squares neither overflow nor underflow.
 

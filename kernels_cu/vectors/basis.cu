@@ -88,7 +88,7 @@ extern "C" __global__ void __launch_bounds__(LARGE_BLOCK) orthonormalise(const B
     for (i64 i = grid_rank(); i < job.length; i += grid_size()) {
       Value left = widened(vector[i]);
       // Backwards, since the cache still holds the rows that were read last.
-#pragma unroll GROUP
+#pragma unroll 8
       for (int k = job.row - 1; k >= first; --k) left = left - job.products[k] * job.entry(k, i);
       store(result[i], scale * left);
     }

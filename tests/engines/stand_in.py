@@ -26,7 +26,7 @@ class StandIn(Cuda):
 
     def __init__(self, tuning):
         super().__init__(tuning, multiprocessors=4, speed=1)
-        self.launched = set()
+        self.launched, self.stages = set(), set()
 
     def scratch(self, n_bytes):
         return Scratch(8)
@@ -36,7 +36,10 @@ class StandIn(Cuda):
 
     def launch(self, kernel, blocks, job):
         assert type(job) is kernel.argument
-        assert job.macros in variants(kernel.file)
+        if kernel.name == "fused":
+            self.stages.add(job.macros)
+        else:
+            assert job.macros in variants(kernel.file)
         assert job.argument.nbytes == job.size
         self.launched.add(kernel)
         # The answers that lead a launcher down its longer path.

@@ -5,13 +5,20 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import distribution
 
+import numpy as np
 import pytest
+import scipy.sparse as sp
 
+import cugraphops as cgo
 from cugraphops._backends.cuda import kernels, sources
 from cugraphops._backends.cuda.backend import LOCAL_BYTES, Cuda
+from cugraphops._backends.cuda.tuning import Tuning
 from cugraphops._engines.multi_source import recorders
 from cugraphops._engines.products import jagged
-from tests.engines.variants import ARITHMETIC, KERNELS, variants
+from cugraphops._engines.vectors.workspace import Workspace
+from tests.engines.stand_in import StandIn, use_host_addresses
+from tests.engines.variants import ARITHMETIC, KERNELS, STAGE, variants
+from tests.linalg.calls import CALLS
 
 ARCHITECTURES = [75, 86, 90, 120]
 ALL_FILES = sorted(p.relative_to(sources.FOLDER).as_posix() for p in sources.FOLDER.rglob("*.cu*"))
@@ -85,6 +92,7 @@ def test_all_files_go_together_in_either_order_with_the_assumed_sizes(offsets, s
     text = "\n".join(sources.source_text(file, included) for file in ALL_FILES[::step])
     text += "".join(f"\nstatic_assert({condition});" for condition in ASSUMED)
     macros = {f"OFFSET_BYTES={offsets}", "VECTOR=4", "EXACT=1", "RULE=Labels", *ARITHMETIC[0]}
+    macros |= {"STORED=double", *STAGE}
     assert ".entry search(" in compiled(text, macros, 90)
 
 
@@ -95,6 +103,31 @@ def test_products_flush_no_small_values(file, arithmetic):
     ptx = compiled(sources.source_text(file), {"OFFSET_BYTES=4", *arithmetic}, 90)
     flushing = set(re.findall(r"(\w+)\S*\.ftz", ptx))
     assert flushing <= ({"abs", "setp"} if "SUM=Df64" in arithmetic else set())  # For isfinite.
+
+
+@pytest.mark.nvrtc
+@pytest.mark.parametrize("dtype", ["float32", "complex128"])
+def test_every_stage_of_the_solvers_compiles(dtype, monkeypatch):
+    gpu, run = StandIn(Tuning()), Workspace.run
+
+    def traced_too(state, step, times=1):
+        twin = gpu.workspace(state._values._dtype)
+        twin.update(**{name: v for name, v in vars(state._values).items() if name != "_dtype"})
+        twin.run(step)
+        return run(state, step, times)
+
+    use_host_addresses(monkeypatch)
+    monkeypatch.setattr(Workspace, "run", traced_too)
+    with cgo.use_backend("subclass"):
+        for call in CALLS.values():
+            call(cgo.linalg, sp.diags_array(np.arange(9, 15).astype(dtype)), np.ones(6, dtype))
+    assert len(gpu.stages) > 20
+    text = sources.source_text("vectors/fused.cu")
+    with ThreadPoolExecutor(2) as pool:
+        assert all(
+            ".entry fused(" in ptx
+            for ptx in pool.map(lambda macros: compiled(text, macros, 75), gpu.stages)
+        )
 
 
 @pytest.mark.parametrize("file", KERNEL_FILES)

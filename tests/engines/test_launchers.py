@@ -45,6 +45,10 @@ def run_every_operation(gpu):
     gpu.number_components(gpu.weak_components(rows))
     gpu.strong_components(edges)
     gpu.spanning_forest(rows, rows.weights)
+    gpu.sparse_product(rows, rows)
+    gpu.basis(2, n, np.dtype(float)).put(0, np.ones(n))
+    (state := gpu.workspace(np.dtype(float))).update(x=np.ones(n))
+    state.run(lambda s: s.stop(s.norm(s.x) < 1, 1))
     hot = cgo.Graph.from_edges(
         np.arange(6000) % n, np.zeros(6000), weights=np.ones(6000), backend="numpy"
     )

@@ -9,7 +9,7 @@ DTYPES = [np.float32, np.float64, np.complex64, np.complex128]
 
 
 def poisson(side, dimensions=2, convection=0.0):
-    bands = [-1 - convection, 2, -1 + convection]
+    bands = [-1 - convection, 2.0, -1 + convection]
     line = sp.diags_array(bands, offsets=[-1, 0, 1], shape=(side, side))
     return sp.csr_array(reduce(sp.kronsum, [line] * dimensions))
 

@@ -82,7 +82,7 @@ REFUSED = {
     "repeating out": (lambda: cgo.CsrOperator(np.eye(2)).apply([1, 2], REPEATING), "out"),
     "fractional depth": (lambda: cgo.bfs(np.eye(2), 0, max_depth=np.array(1.5)), "max_depth"),
     "tensor == array": (lambda: cgo.BitTensor.zeros((2,)) == np.zeros(2), "from_dense"),
-    "sparse operand": (lambda: cgo.CsrOperator(np.eye(2)) @ sp.eye_array(2), "x", "toarray"),
+    "sparse operand": (lambda: cgo.CsrOperator(np.eye(2)).apply(sp.eye_array(2)), "x", "toarray"),
     "edge table": (lambda: cgo.Graph([["a", "b"], ["b", "c"]]), "from_edges"),
     "no sources": (lambda: cgo.depth_counts(np.eye(3), None), "sources", "range(3)"),
     "unknown dtype": (lambda: cgo.CsrOperator(np.eye(2), dtype="foo"), "dtype", "foo"),
