@@ -51,11 +51,12 @@ def _steps(system: System) -> tuple[Step, Step]:
 
 
 def _scale_of(host: Problem, atol: Any) -> float:
-    """A power of two, by which a small b comes to about 1 with no rounding."""
+    """A power of two, by which a small b and x0 come to about 1 with no rounding."""
     b = np.asarray(host.b)
     if b.dtype.char not in "fdFD" or not isinstance(atol, float | int) or atol < 0:
         return 1.0
-    exponent = int(np.frexp(abs(b).max(initial=0))[1])
+    guess = np.asarray(0 if isinstance(host.x0, str | None) else host.x0)
+    exponent = int(np.frexp(max(abs(b).max(initial=0), abs(guess).max(initial=0)))[1])
     return 2.0 ** min(max(-exponent, 0), np.finfo(b.dtype).maxexp - 1)
 
 
@@ -105,7 +106,7 @@ def bicgstab(
     ValueError
         If the shapes do not fit, or `atol` is negative.
     MemoryError
-        If the solve does not fit on a backend that was named, or that holds the operator.
+        If the solve does not fit on a backend that was named.
 
     Examples
     --------

@@ -77,7 +77,7 @@ def cg(
     ValueError
         If the shapes do not fit, or `atol` is negative.
     MemoryError
-        If the solve does not fit on a backend that was named, or that holds the operator.
+        If the solve does not fit on a backend that was named.
 
     Examples
     --------

@@ -11,7 +11,7 @@ from .._auto.choice import Estimate
 
 _CALL, _PER_ENTRY, _PER_ROW = 1.5e3, 0.7, 0.4  # SciPy's, for a product or a pass over a vector.
 _GPU_SHARE = 0.01  # Of those costs for entries and rows.
-_SET_UP, _SET_UP_PER_ENTRY = 4e6, 1.0
+_SET_UP, _SET_UP_PER_ENTRY, _CONVERSION = 4e6, 1.0, 8.0
 _PER_BYTE = 1 / 12  # Either way between host and GPU.
 _CALLBACK = 1e5
 _TRIAL = 5  # SciPy first gets this many times the set-up, so that a late switch loses little.
@@ -51,13 +51,18 @@ class Cost(NamedTuple):
         return iterations * self.saved_each - self.set_up
 
 
-def estimate(method: Method, n: int, entries: int, has_callback: bool = False) -> Cost:
-    """`entries` are those that one product with each of the operators reads."""
+def estimate(
+    method: Method, n: int, entries: int, converted: int = 0, has_callback: bool = False
+) -> Cost:
+    """Of the matrices' `entries`, so many must first be `converted` to rows on the host."""
     work = method.columns * (method.products * _PER_ENTRY * entries + method.passes * _PER_ROW * n)
     scipy = _CALL * (method.products + method.passes) + work
     gpu = method.gpu_fixed + _GPU_SHARE * work + has_callback * (_CALLBACK + 8 * n * _PER_BYTE)
     transfers = method.products * _SET_UP_PER_ENTRY * entries + 16 * n * method.columns * _PER_BYTE
-    return Cost(_SET_UP + transfers - method.factorisation, scipy - gpu if scipy > 2 * gpu else 0)
+    return Cost(
+        _SET_UP + transfers + _CONVERSION * converted - method.factorisation,
+        scipy - gpu if scipy > 2 * gpu else 0,
+    )
 
 
 def trial_iterations(method: Method, cost: Cost, start_up: float) -> int:
@@ -83,9 +88,9 @@ def block_product(shape: tuple[int, int], entries: int, columns: int, itemsize: 
     return Estimate(scipy - _SET_UP - moved * _PER_BYTE)
 
 
-def sparse_product(shape: tuple[int, int], entries: int, terms: float, longest: int) -> Estimate:
-    """Each term is taken to be an entry of the result. One warp takes the `longest` row."""
+def sparse_product(shape: tuple[int, int], entries: int, terms: float, longest: float) -> Estimate:
+    """Each term is taken to be an entry of the result. One warp takes the `longest` row's terms."""
     warps = min(6000, 2**34 / max(shape[1], 1))
     rows = shape[0] / warps * (30e3 + shape[1] / 30)
-    gpu = _SET_UP + rows + 3e3 * longest + 12 * (entries + terms) * _PER_BYTE
+    gpu = _SET_UP + rows + 80 * longest + 12 * (entries + terms) * _PER_BYTE
     return Estimate(3 * terms - gpu)

@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import breadth_first_order
 
 from .._arrays import floats
 from .._arrays.checks import is_integer
+from .._auto.choice import Declined
 from .._backends.backend import Backend
 from .._model.matrices import check_indices
 from . import _costs
@@ -117,7 +118,7 @@ def eigsh(
     ValueError
         If `A` is not square, or an argument is out of range.
     MemoryError
-        If the work does not fit on a backend that was named, or that holds the operator.
+        If the work does not fit on a backend that was named.
 
     Examples
     --------
@@ -139,23 +140,27 @@ def eigsh(
     )
     needs_solves = any(each is not None for each in (M, Minv, OPinv)) or mode != "normal"
     refusal = "it needs a direct solver" if needs_solves else UNUSUAL * (not is_usual)
-    method = _costs.EIGSH
+    method, steps = _costs.EIGSH, np.inf
     if not refusal:
         size = basis_size(n, k, ncv)
         method = method._replace(presumed=size, passes=max(20, 2 * k), vectors=size + size * 3 // 4)
         if sigma is not None:
-            method = method._replace(can_try=False, factorisation=_factorisation(A))
+            # How many steps it takes is not known, so the GPU is tried only if a vain try is cheap.
+            each = _costs.lanczos_step(n, entries_of(A))
+            affordable = _PATIENCE * _factorisation(A) / each
+            gain = (affordable - _LEAST_STEPS) * each / _PATIENCE
+            method = method._replace(can_try=False, presumed=0, factorisation=gain)
+            steps = max(affordable, _LEAST_STEPS)
 
     def on_backend(problem: Problem, backend: Backend) -> Any:
         dtype, working = problem.dtype(), problem.dtype(np.float64)
-        precision, steps = float(np.finfo(dtype).eps), np.inf
-        if sigma is not None:
-            each = _costs.lanczos_step(n, sum(map(entries_of, problem.matrices())))
-            steps = max(_LEAST_STEPS, _PATIENCE * method.factorisation / each)
+        precision = float(np.finfo(dtype).eps)
         order = partial(ranking, which=which, sigma=sigma)
         wanted = Wanted(k, order, max(tol, precision), precision, sigma, maxiter or 10 * n, steps)
         apply = problem.products(backend, working, method.vectors).at_once(A)
         (found := Lanczos(backend, apply, (size, n), working, wanted)).run()
+        if found.is_swamped():
+            raise Declined("its entries differ too much in size")
         # ARPACK's orders.
         places = np.arange(k)[:: 1 if return_eigenvectors else -1]
         if not is_complex and (return_eigenvectors or sigma is not None or which == "BE"):

@@ -86,6 +86,13 @@ class _Flow:
         return state["f"] * half * half
 
 
+def _outwards(times: np.ndarray) -> list[np.ndarray]:
+    """The places of the times on each side of zero. A step back would amplify rounding errors."""
+    order = np.argsort(abs(times), kind="stable")
+    sides = order[times[order] >= 0], order[times[order] < 0]
+    return [side for side in sides if side.size]
+
+
 def _terms(A: Any, span: float) -> float:
     """About the fewest products that SciPy would take, from a sample of the entries."""
     if not sparse.issparse(A) or A.format not in ("csr", "csc", "coo", "dia") or not A.data.size:
@@ -134,7 +141,7 @@ def expm_multiply(
     ValueError
         If the shapes do not fit, or the grid has fewer than two times.
     MemoryError
-        If the work does not fit on a backend that was named, or that holds the operator.
+        If the work does not fit on a backend that was named.
 
     Examples
     --------
@@ -165,10 +172,11 @@ def expm_multiply(
         products = problem.products(backend, working, vectors)
         disc = _disc(backend, products.at_once(A), n, working)
         first = problem.copy("b", backend, working).reshape(-1)
-        flow = _Flow(backend, products.in_steps(A, columns=columns), first, *disc)
         found = backend.xp.empty((times.size, first.size), working)
-        for row, time in enumerate(np.diff(times, prepend=0).tolist()):
-            found[row] = flow.advance(time)
+        for side in _outwards(times):
+            flow = _Flow(backend, products.in_steps(A, columns=columns), first, *disc)
+            for row, time in zip(side.tolist(), np.diff(times[side], prepend=0), strict=True):
+                found[row] = flow.advance(float(time))
         if traceA is None and isinstance(A, LinearOperator):
             message = "Trace of LinearOperator not available; SciPy is faster with `traceA`"
             warnings.warn(message, stacklevel=2)
@@ -186,7 +194,15 @@ def expm_multiply(
             return original.expm_multiply(host.A * factor, block, *grid, traceA=trace)
 
         # SciPy takes the grid to run forwards, and to be longer than the way to its start.
-        return scaled(times[-1] - times[0], scaled(times[0], host.b), 0, 1, times.size)
+        found = np.empty(
+            (times.size, *host.b.shape), np.result_type(host.A.dtype, host.b.dtype, float)
+        )
+        for side in _outwards(times):
+            near, far = times[side[[0, -1]]]
+            found[side] = scaled(far - near, scaled(near, host.b), 0, 1, max(side.size, 2))[
+                : side.size
+            ]
+        return found
 
     terms = _terms(A, abs(times).max()) if is_usual else 0
     method = _costs.EXPM_MULTIPLY._replace(columns=columns, presumed=terms)

@@ -133,7 +133,7 @@ def gmres(
     ValueError
         If the shapes do not fit, `atol` is negative, or `callback_type` is unknown.
     MemoryError
-        If the solve does not fit on a backend that was named, or that holds the operator.
+        If the solve does not fit on a backend that was named.
 
     Examples
     --------

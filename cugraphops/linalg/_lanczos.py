@@ -25,6 +25,7 @@ _EPSILON = float(np.finfo(float).eps)
 _SPARE = 30  # The basis has room for twice the wanted vectors, and this many more.
 _KEPT = 0.3  # The share of the unwanted Ritz vectors that a restart keeps.
 _ODDS = 1e7  # Against missing a copy.
+_BLURRED = 1e-7  # Times the norm. A smaller value keeps fewer than nine digits.
 _SAFE_SIZES = 1e-100, 1e100  # Whose squares neither overflow nor underflow.
 
 
@@ -61,7 +62,7 @@ class Lanczos:
         self.basis = basis(backend, self._size + 1, self._n, dtype)
         self._matrix = np.zeros((self._size + 1, self._size))  # Only its lower triangle counts.
         self.values = np.empty(0)  # Of the locked vectors.
-        self._seeds, self._steps, self._scale = count(), 0, 0.0
+        self._seeds, self._steps, self.scale = count(), 0, 0.0
         self._range = np.inf, -np.inf
 
     def _put_fresh(self, row: int) -> None:
@@ -81,16 +82,16 @@ class Lanczos:
                     self._put_fresh(row)
                     break
         self._steps += self._size - first
-        self._scale = max(abs(found).max(), self._scale)
-        if self._scale and not _SAFE_SIZES[0] < self._scale < _SAFE_SIZES[1]:
+        self.scale = max(abs(found).max(), self.scale)
+        if self.scale and not _SAFE_SIZES[0] < self.scale < _SAFE_SIZES[1]:
             raise Declined("the entries are not finite, or are too large or small")
         gaps = np.triu(found[: self._size] - matrix[: self._size].T)[locked:, first:]
-        if abs(gaps).max() > np.sqrt(self._wanted.precision) * self._scale:
+        if abs(gaps).max() > np.sqrt(self._wanted.precision) * self.scale:
             raise Declined("the matrix is not Hermitian")
 
     def _allowed(self, values: np.ndarray) -> np.ndarray:
         distances = abs(values - (self._wanted.origin or 0))
-        return np.maximum(self._wanted.tolerance * distances, 4 * _EPSILON * self._scale)
+        return np.maximum(self._wanted.tolerance * distances, 4 * _EPSILON * self.scale)
 
     def _improves(self, values: np.ndarray) -> bool:
         """Whether the best of these and the locked values are better than the locked ones."""
@@ -98,10 +99,22 @@ class Lanczos:
             return True
         pool, before = np.append(self.values, values), np.sort(self.values)
         change = abs(np.sort(pool[self._wanted.best(pool)]) - before)
-        return bool((change > 2 * self._allowed(before) + 64 * _EPSILON * self._scale).any())
+        return bool((change > 2 * self._allowed(before) + 64 * _EPSILON * self.scale).any())
+
+    def _contenders(self, ritz: np.ndarray, residuals: np.ndarray) -> np.ndarray:
+        """The Ritz values that are wanted, and the next from either end if it may yet overtake."""
+
+        def wanted(values: np.ndarray) -> np.ndarray:
+            best = self._wanted.best(np.append(self.values, values)) - self.values.size
+            return best[best >= 0]
+
+        found, hopeful = wanted(ritz), ritz.copy()
+        if (others := np.setdiff1d(np.arange(ritz.size), found)).size:
+            hopeful[others[[0, -1]]] += residuals[others[[0, -1]]] * [-1, 1]
+        return np.union1d(found, wanted(hopeful))
 
     def _check_progress(self, ritz: np.ndarray, restarts: int) -> None:
-        wanted, margin = self._wanted, 64 * _EPSILON * self._scale
+        wanted, margin = self._wanted, 64 * _EPSILON * self.scale
         lowest, highest = self._range = min(self._range[0], ritz[0]), max(self._range[1], ritz[-1])
         if wanted.origin is not None and lowest + margin < wanted.origin < highest - margin:
             raise Declined("sigma is inside the spectrum")
@@ -136,8 +149,7 @@ class Lanczos:
             self._check_progress(ritz, restarts)
             residuals = matrix[size, size - 1] * vectors[-1] * (size < self._n)
             has_converged = abs(residuals) <= self._allowed(ritz)
-            ranked = self._wanted.ranking(np.append(self.values, ritz)) - locked
-            new = ranked[: self._wanted.k][ranked[: self._wanted.k] >= 0]
+            new = self._contenders(ritz, abs(residuals))
             if has_converged[new].all() or (locked and not doubtful.size):
                 if self._improves(ritz[has_converged]):
                     self._lock(ritz[has_converged], vectors[:, has_converged])
@@ -145,7 +157,8 @@ class Lanczos:
                 if not doubtful.size:
                     break
 
-            kept = ranked[ranked >= 0][: new.size + int(_KEPT * (ritz.size - new.size))]
+            others = np.setdiff1d(self._wanted.ranking(ritz), new, assume_unique=True)
+            kept = np.append(new, others[: int(_KEPT * others.size)])
             first = locked + kept.size
             rows[locked:first], rows[first] = (
                 self.basis.combined(vectors.T[kept], locked),
@@ -156,6 +169,14 @@ class Lanczos:
             matrix[:], places = 0, np.arange(locked, first)
             matrix[places, places], matrix[first, places] = ritz[kept], residuals[kept]
         return False
+
+    def is_swamped(self) -> bool:
+        """Whether the rounding error of a few huge entries has blurred a wanted value."""
+        if (abs(self.values - (self._wanted.origin or 0)) >= _BLURRED * self.scale).all():
+            return False
+        vector = self._backend.upload(random_vector(self._n).astype(self.basis.rows.dtype))
+        sizes = abs(self._backend.download(self._apply(vector)))
+        return bool(sizes.any() and np.quantile(sizes[sizes > 0], 0.01) < _BLURRED * self.scale)
 
     @np.errstate(all="ignore")
     def run(self) -> None:

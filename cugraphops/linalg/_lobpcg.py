@@ -7,7 +7,7 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.linalg import LinAlgError, cholesky, eigh, inv
+from numpy.linalg import LinAlgError, eigh
 
 from .._arrays import floats
 from .._auto.choice import Declined
@@ -16,7 +16,7 @@ from .._base.records import Array
 from . import _costs
 from ._problem import UNUSUAL, Problem, original
 
-_LEAST_PIVOT = 1e-7  # Of a basis of unit vectors. Rounding error grows as its inverse square.
+_BLURRED = 1e-13  # An eigenvalue of the Gram matrix of unit vectors.
 
 
 class _Block(NamedTuple):
@@ -33,13 +33,14 @@ class _Block(NamedTuple):
         )
 
 
-def _whitening(gram: np.ndarray, least_pivot: float = 0) -> np.ndarray:
-    """The weights that make the vectors orthonormal."""
-    scales = 1 / np.sqrt(gram.diagonal().real)
-    lower = cholesky(scales[:, None] * gram * scales)
-    if not (lower.diagonal().real > least_pivot).all():
+def _whitening(gram: np.ndarray, fewest: int) -> np.ndarray:
+    """The weights of an orthonormal basis of the vectors, less what rounding blurs."""
+    squares = gram.diagonal().real
+    scales = np.where(squares > 0, squares, np.inf) ** -0.5
+    values, vectors = eigh(scales[:, None] * gram * scales)
+    if np.count_nonzero(is_kept := values > _BLURRED) < fewest:
         raise LinAlgError
-    return scales[:, None] * inv(lower).conj().T
+    return scales[:, None] * vectors[:, is_kept] / np.sqrt(values[is_kept])
 
 
 class _Solver:
@@ -50,7 +51,7 @@ class _Solver:
         self._constraints = None
         if problem.Y is not None:
             Y = problem.copy("Y", backend, dtype)
-            self._constraints = (Y := self._orthonormal(Y)), self._B(Y)
+            self._constraints = (Y := self._orthonormal(Y, Y.shape[1])), self._B(Y)
 
     def _gram(self, left: Array, right: Array) -> np.ndarray:
         return self._backend.download(left.conj().T @ right)
@@ -59,8 +60,8 @@ class _Solver:
         on_backend = self._backend.upload(np.ascontiguousarray(weights))
         return block.map(lambda columns: columns @ on_backend)
 
-    def _orthonormal(self, vectors: Array) -> Array:
-        weights = _whitening(self._gram(vectors, self._B(vectors)))
+    def _orthonormal(self, vectors: Array, fewest: int = 1) -> Array:
+        weights = _whitening(self._gram(vectors, self._B(vectors)), fewest)
         return vectors @ self._backend.upload(np.ascontiguousarray(weights))
 
     def _block(self, vectors: Array, *apart_from: tuple[Array, Array]) -> _Block:
@@ -70,16 +71,16 @@ class _Solver:
         vectors = self._orthonormal(vectors)
         return _Block(vectors, self._A(vectors), self._B(vectors))
 
-    def _ritz(self, gram_a: np.ndarray, gram_b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        weights = _whitening(gram_b, _LEAST_PIVOT)
-        projected = weights.conj().T @ gram_a @ weights
+    def _ritz(self, block: _Block) -> tuple[np.ndarray, np.ndarray]:
+        weights = _whitening(self._gram(block.V, block.B), self._k)
+        projected = weights.conj().T @ self._gram(block.V, block.A) @ weights
         values, vectors = eigh((projected + projected.conj().T) / 2)
         best = np.arange(values.size)[:: -1 if self._largest else 1][: self._k]
         return values[best], weights @ vectors[:, best]
 
     def start(self, vectors: Array) -> None:
         X = self._block(vectors)
-        self.values, weights = self._ritz(self._gram(X.V, X.A), self._gram(X.V, X.B))
+        self.values, weights = self._ritz(X)
         self.X, self._directions = self._times(X, weights), list[_Block]()
 
     def residuals(self) -> np.ndarray:
@@ -96,12 +97,7 @@ class _Solver:
         W = self._block(self._M(active(self._R)), (self.X.V, self.X.B))
         parts = [W, *(P.map(active) for P in self._directions)]
         S = self.X.map(lambda *blocks: xp.concatenate(blocks, axis=1), *parts)
-        gram_a, gram_b, first = self._gram(S.V, S.A), self._gram(S.V, S.B), self._k + places.size
-        try:
-            self.values, weights = self._ritz(gram_a, gram_b)
-        except LinAlgError:  # The directions have come too near to the others.
-            self.values, weights = self._ritz(gram_a[:first, :first], gram_b[:first, :first])
-            weights = np.pad(weights, ((0, len(gram_a) - first), (0, 0)))
+        self.values, weights = self._ritz(S)
         self.X = self._times(S, weights)
         weights[: self._k] = 0
         self._directions = [self._times(S, weights)]
@@ -198,7 +194,7 @@ def lobpcg(
     ValueError
         If the shapes do not fit, or the columns of `X` or `Y` are linearly dependent.
     MemoryError
-        If the work does not fit on a backend that was named, or that holds the operator.
+        If the work does not fit on a backend that was named.
 
     Examples
     --------

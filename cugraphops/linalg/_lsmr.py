@@ -113,7 +113,7 @@ def lsmr(
     ValueError
         If the shapes do not fit.
     MemoryError
-        If the solve does not fit on a backend that was named, or that holds the operator.
+        If the solve does not fit on a backend that was named.
 
     Examples
     --------

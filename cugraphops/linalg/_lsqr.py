@@ -120,7 +120,7 @@ def lsqr(
     ValueError
         If the shapes do not fit.
     MemoryError
-        If the solve does not fit on a backend that was named, or that holds the operator.
+        If the solve does not fit on a backend that was named.
 
     Examples
     --------

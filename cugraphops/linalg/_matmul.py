@@ -78,18 +78,26 @@ def _on_backend(left: Any, right: Any, backend: Backend) -> Any:
     return result
 
 
+def _terms(matrix: Any, rows: np.ndarray) -> float:
+    """About how many entries these rows have in all."""
+    sample = rows[:: rows.size // _SAMPLED + 1]
+    lengths = matrix.indptr.take(sample + 1, mode="clip") - matrix.indptr.take(sample, mode="clip")
+    return rows.size * float(lengths.mean()) if rows.size else 0
+
+
 def _times_sparse(matrix: Any, scipys: Callable[[Any], Any], other: Any) -> Any:
     if not _is_ours(matrix, other, matrix.nnz * other.nnz):
         return scipys(other)
     other = other if type(other) is type(matrix) else type(matrix)(other)
     left, right = (matrix, other) if matrix.format == "csr" else (other, matrix)
-    sample = left.indices[: left.nnz : left.nnz // _SAMPLED + 1]
-    ends = right.indptr.take(sample + 1, mode="clip") - right.indptr.take(sample, mode="clip")
-    terms = left.nnz * float(ends.mean()) if sample.size else 0
+    terms = _terms(right, left.indices[: left.nnz])
     if not _is_ours(matrix, other, terms):
         return scipys(other)
     shape = (matrix.shape[0], other.shape[1])[:: 1 if matrix.format == "csr" else -1]
-    longest = int(np.diff(left.indptr).max())
+    row = np.diff(left.indptr).argmax()
+    longest = max(
+        _terms(right, left.indices[left.indptr[row] : left.indptr[row + 1]]), terms / shape[0]
+    )
     gain = _costs.sparse_product((shape[0], shape[1]), left.nnz + right.nnz, terms, longest)
     return choice.answer(
         "A @ B", gain, None, partial(_on_backend, matrix, other), partial(scipys, other)

@@ -141,7 +141,7 @@ def minres(
     ValueError
         If the shapes do not fit, or `M` proves not to be positive definite.
     MemoryError
-        If the solve does not fit on a backend that was named, or that holds the operator.
+        If the solve does not fit on a backend that was named.
 
     Examples
     --------

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from .._arrays.interop import is_cupy
 from .._model.linear import Operator
 from .._model.matrices import is_cupy_sparse
 
@@ -51,7 +52,7 @@ def _from_scikit_learn(operand: Any, matvec: Any) -> Any:
 
 def parsed(operand: Any) -> Any:
     """A `Term`, or else the operand itself. A subclass may compute anything, so it stays whole."""
-    if not type(operand).__module__.startswith("scipy.sparse.linalg"):
+    if not type(operand).__module__.removeprefix("cupyx.").startswith("scipy.sparse.linalg"):
         return operand
     match type(operand).__name__.strip("_").removesuffix("Operator").removesuffix("Linear"):
         case "Matrix" | "AdjointMatrix":
@@ -83,6 +84,8 @@ def leaves(term: Any) -> Iterator[Any]:
 
 
 def is_matrix(leaf: Any) -> bool:
-    is_known = sparse.issparse(leaf) or is_cupy_sparse(leaf) or isinstance(leaf, Operator)
+    is_known = (
+        sparse.issparse(leaf) or is_cupy_sparse(leaf) or is_cupy(leaf) or isinstance(leaf, Operator)
+    )
     is_plain = (is_known or type(leaf) in (np.ndarray, np.matrix)) and not hasattr(leaf, "psolve")
     return is_plain and len(leaf.shape) == 2 and leaf.dtype.char in "?bBhHiIlLqQfdFD"

@@ -20,7 +20,7 @@ from .._backends import dispatch
 from .._backends.backend import Backend
 from .._base.records import Array
 from .._model.linear import Operator, backend_of
-from .._model.matrices import is_cupy_sparse
+from .._model.matrices import is_cupy_sparse, matrix_on_gpu
 from ._costs import Method, estimate, trial_iterations
 from ._operands import is_matrix, leaves, parsed
 from ._products import Products
@@ -60,7 +60,7 @@ class Problem(NamedTuple):
     @property
     def on_device(self) -> bool:
         """Whether the results belong on the GPU."""
-        return any(map(on_gpu, (self.A, self.b, self.x0))) or is_cupy_sparse(self.A)
+        return any(map(matrix_on_gpu, (self.A, self.b, self.x0)))
 
     def array(self, name: str) -> Array:
         given = getattr(self, name)
@@ -123,12 +123,19 @@ class Problem(NamedTuple):
 
         def by_scipy(A: Any = self.A) -> Any:
             handed = partial(self._delivered, dispatch.select("numpy"))
-            host = Problem(*map(_on_host, self._replace(A=A, callback=relay.for_run(handed))))
+            is_direct = A is self.A and not relay.calls and not self.on_device
+            callback = self.callback if is_direct else relay.for_run(handed)
+            host = Problem(*map(_on_host, self._replace(A=A, callback=callback)))
             return handed(in_scipy(host))
 
         def by_backend(backend: Backend) -> Any:
             handed = partial(self._delivered, backend)
-            return handed(on_backend(self._replace(callback=relay.for_run(handed)), backend))
+            try:
+                return handed(on_backend(self._replace(callback=relay.for_run(handed)), backend))
+            except MemoryError:
+                if dispatch.default_name() != "auto":
+                    raise
+            raise Declined("it does not fit on the GPU")
 
         matrices = self.matrices()
         holders = {backend_of(each) for each in matrices if isinstance(each, Operator)}
@@ -138,7 +145,7 @@ class Problem(NamedTuple):
             refusal = UNUSUAL
         if refusal:
             return choice.leave_to_scipy(method.name, refusal, by_scipy)
-        is_there = self.on_device or any(map(is_cupy_sparse, matrices))
+        is_there = self.on_device or any(map(matrix_on_gpu, matrices))
         holder = holders.pop() if holders else dispatch.select(None) if is_there else None
         if holder or dispatch.default_name() != "auto":
             return choice.answer(method.name, choice.Estimate(0), holder, by_backend, by_scipy)
@@ -146,7 +153,10 @@ class Problem(NamedTuple):
             return choice.leave_to_scipy(method.name, "a matrix is dense", by_scipy)
 
         entries = sum(map(entries_of, matrices))
-        cost = estimate(method, max(self.A.shape), entries, self.callback is not None)
+        converted = sum(
+            m.nnz for m in matrices if sparse.issparse(m) and m.format not in ("csr", "csc")
+        )
+        cost = estimate(method, max(self.A.shape), entries, converted, self.callback is not None)
         saving = cost.saving(method.presumed)
         if iterations := trial_iterations(method, cost, choice.start_up_left()):
             watched = Watched(self.A, iterations * method.products)

@@ -9,6 +9,7 @@ import numpy as np
 from .._auto.choice import Declined
 from .._backends.backend import Backend
 from .._base.records import Array, Product
+from .._engines.products.prepared import GpuProduct
 from .._model.linear import Operator, prepared
 from .._model.operators import CsrOperator
 from ._operands import Term, parsed
@@ -52,6 +53,8 @@ class Products:
             operator = CsrOperator(matrix, dtype=self._dtype, backend=self._backend.name)
             self._uploaded[id(matrix)] = matrix, operator
         product = prepared(operator, transposed, conjugated, self._dtype)
+        if isinstance(product, GpuProduct) and operator is matrix:  # Other threads may be using it.
+            product = product.twin()
 
         def on_block(x: Array, out: Array) -> None:
             product(x.reshape(-1, columns), out.reshape(-1, columns))

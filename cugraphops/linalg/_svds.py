@@ -98,7 +98,7 @@ def svds(
     ValueError
         If `A` is empty, or an argument is out of range.
     MemoryError
-        If the work does not fit on a backend that was named, or that holds the operator.
+        If the work does not fit on a backend that was named.
 
     Examples
     --------
@@ -144,8 +144,8 @@ def svds(
         found.run()
         images, lower = _factorised(backend, there, found.basis.rows[:k], long)
         before, values, after = np.linalg.svd(lower)
-        if is_propack and np.any(np.digitize(values, values[0] * np.array(_BLURRED)) == 1):
-            raise Declined("PROPACK finds small values more accurately")
+        if np.any(np.digitize(values, values[0] * np.array(_BLURRED)) == 1):
+            raise Declined("its singular values differ too much in size")
         values = values[::-1].astype(np.finfo(dtype).dtype)
         if not return_singular_vectors:
             return values

@@ -44,14 +44,14 @@ class Relay:
     """A solve that starts afresh repeats iterations, which the callback must not see twice."""
 
     def __init__(self, callback: Any) -> None:
-        self._callback, self._calls = callback, 0
+        self._callback, self.calls = callback, 0
 
     def for_run(self, deliver: Callable[[Any], Any]) -> Any:
         turns = count(1)
 
         def call(value: Any) -> None:
-            if next(turns) > self._calls:
-                self._calls += 1
+            if next(turns) > self.calls:
+                self.calls += 1
                 self._callback(deliver(value))
 
         return None if self._callback is None else call

@@ -62,6 +62,14 @@ def test_a_grid_of_times(backend, grid):
     assert_near(found, np.stack([np.cos(times), -np.sin(times)], axis=1), 1e-10)
 
 
+@pytest.mark.parametrize("grid", [(20, 0, 3), (-10, 10, 4)], ids=str)
+def test_diffusion_is_never_run_backwards(backend, grid):
+    matrix = -poisson(50, 1)
+    found = ours.expm_multiply(matrix, noise(50), *grid)
+    for time, row in zip(np.linspace(*grid), found, strict=True):
+        assert_near(row, expm(time * matrix.toarray()) @ noise(50), 1e-10)
+
+
 def test_an_operator_without_its_trace_gets_scipys_warning(backend):
     matrix = MATRICES["growth"]
     with pytest.warns(UserWarning, match="Trace of LinearOperator not available"):

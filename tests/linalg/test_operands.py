@@ -2,6 +2,7 @@
 
 import gc
 import inspect
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ import cugraphops as cgo
 from cugraphops import linalg as ours
 from tests.csgraph.answers import answered_by
 from tests.linalg.calls import CALLS
-from tests.linalg.matrices import assert_near, definite, noise, scattered
+from tests.linalg.matrices import assert_near, definite, hermitian, noise, scattered
 from tests.oracles import each
 
 A, B = definite(), noise(90)
@@ -48,6 +49,17 @@ def test_each_run_gives_the_same_bits_and_changes_no_input(worker, call):
     for array in (matrix.data, matrix.indices, matrix.indptr, b):
         array.setflags(write=False)
     assert np.array_equal(call(ours, matrix, b), call(ours, matrix, b))
+
+
+def test_threads_share_an_operator_with_long_rows(worker):
+    matrix = hermitian(1500, shift=60)
+    operator, sides = cgo.CsrOperator(matrix), list(noise((8, 1500)))
+
+    def solve(b):
+        return ours.cg(operator, b, rtol=1e-12)[0]
+
+    with ThreadPoolExecutor(4) as pool:
+        assert np.array_equal(list(pool.map(solve, sides)), list(map(solve, sides)))
 
 
 def test_lobpcg_leaves_its_guesses_alone(backend):

@@ -60,6 +60,7 @@ def test_eigsh_in_each_dtype(by_us, dtype):
         "zero": (sp.csr_array((50, 50)), 3, "LM"),
         "three values": (sp.diags_array(np.arange(200.0) % 3), 9, "LA"),
         "separate rings": (rings(5, 200), 6, "SA"),
+        "zeros alone": (rings(5, 30), 3, "SA"),
         "a cube": (poisson(7, 3), 10, "LA"),
         "a cluster": (
             sp.diags_array(np.r_[np.linspace(0, 1, 200), 2 + 1e-9 * np.arange(5)]),
@@ -78,6 +79,22 @@ def test_an_eigenvalue_comes_as_often_as_it_occurs(by_us, case):
     assert_eigenpairs(matrix.tocsr(), values, vectors)
 
 
+def test_a_lone_value_does_not_hide_a_larger_one_at_the_other_end(by_us):
+    values, _ = ours.eigsh(sp.diags_array(np.r_[-np.linspace(0, 1, 1999), 0.999]), 1)
+    assert_near(values, np.array([-1]), 1e-12)
+
+
+def test_a_column_of_timestamps_does_not_blur_the_other_singular_values(backend):
+    matrix = sp.hstack([scattered(300, 90), 1.7e9 + noise((300, 1))], "csr")
+    expected = np.linalg.svd(matrix.toarray())[1][3::-1]
+    np.testing.assert_allclose(ours.svds(matrix, 4)[1], expected, 1e-5)
+
+
+def test_lobpcg_goes_on_when_its_residuals_are_dependent(by_us):
+    matrix = sp.diags_array(np.r_[5.0, 4, 3, np.ones(97)])
+    assert_near(ours.lobpcg(matrix, noise((100, 5)))[0], np.array([5, 4, 3, 1, 1]), 1e-9)
+
+
 def test_a_loose_tolerance_holds_for_each_pair(by_us):
     values, vectors = ours.eigsh(matrix := poisson(20), 4, tol=1e-4)
     assert (np.linalg.norm(matrix @ vectors - vectors * values, axis=0) <= 1e-4 * values).all()
@@ -92,6 +109,10 @@ def test_a_loose_tolerance_holds_for_each_pair(by_us):
         "it needs a direct solver": (
             hermitian(70),
             {"M": sp.diags_array(np.arange(1.0, 71)).tocsc()},
+        ),
+        "its entries differ too much in size": (
+            poisson(12) + sp.diags_array(1e20 * (np.arange(144) < 12)),
+            {"sigma": 0},
         ),
         "too large or small": (1e-170 * hermitian(70), {"v0": noise(70)}),
     },

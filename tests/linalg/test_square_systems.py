@@ -126,6 +126,12 @@ def test_a_small_right_hand_side_is_no_breakdown(backend):
     assert_near(x, 1e-17 * np.array([1, 2, 3]), 1e-5)
 
 
+def test_a_small_right_hand_side_with_a_large_guess(backend):
+    x, info = ours.bicgstab(poisson(5, 1), np.full(5, 1e-160), np.ones(5), atol=1e-8)
+    assert info == 0
+    assert abs(x).max() < 1e-7
+
+
 def test_a_breakdown_has_scipys_info(by_us):
     (_, info), (_, expected) = both("bicgstab", sp.csr_array([[0.0, 1], [-1, 0]]), [1, 0])
     assert info == expected < 0

@@ -1,5 +1,7 @@
 """The product with a sparse matrix."""
 
+from typing import Self
+
 from ..._backends.backend import Backend, Operation
 from ..._backends.cuda import Cuda, Kernel
 from ..._backends.cuda.kernels import MOST_THREADS
@@ -26,6 +28,13 @@ def csr_product(backend: Backend, matrix: Csr, precision: str) -> Product:
 
 
 class _CsrProduct(GpuProduct[CsrProductArgs]):
+    def twin(self) -> Self:
+        other, a = super().twin(), self.job.a.copy()
+        if a.ranked_x is not None:
+            a.ranked_x = self.gpu.xp.empty_like(a.ranked_x)
+            other.job.a = a
+        return other
+
     def _launch(self, job: CsrProductArgs) -> None:
         gpu, a, columns = self.gpu, job.a, job.columns
         if columns == 1:

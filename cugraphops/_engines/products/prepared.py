@@ -3,7 +3,8 @@
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Annotated, Generic, TypeVar
+from copy import copy
+from typing import Annotated, Generic, Self, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -76,6 +77,13 @@ class GpuProduct(ABC, Generic[A]):
                 job.x = job.y = None  # An operator must not keep the caller's arrays alive.
             if result is not out:
                 self.gpu.xp.copyto(out, result)
+
+    def twin(self) -> Self:
+        """The same layout with scratch memory of its own, for a CUDA graph, which takes no lock."""
+        other = copy(self)
+        other.job, other._staging, other._lock = self.job.copy(), {}, threading.Lock()
+        other.job.partials = self.gpu.scratch(self._partial_bytes)
+        return other
 
     def _stand_in(self, role: str, vector: Array) -> Array:
         """A contiguous vector, which is kept so that a recorded CUDA graph stays valid."""
