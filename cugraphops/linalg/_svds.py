@@ -134,6 +134,7 @@ def svds(
 
     def on_backend(problem: Problem, backend: Backend) -> Any:
         dtype, working, is_wide = problem.dtype(), problem.dtype(np.float64), shape[0] < shape[1]
+        dtype = working if solver == "lobpcg" else dtype  # As SciPy's random guesses make it.
         products = problem.products(backend, working, method.vectors)
         there, back = products.at_once(A, is_wide), products.at_once(A, not is_wide)
         precision = float(np.finfo(dtype).eps)
