@@ -35,17 +35,20 @@ class _Cycles:
 
     def residuals(self) -> Iterator[float]:
         """The least preconditioned residual after each step, from the rows' null vector."""
-        null = np.ones_like(self._hessenberg[:, 0])
+        null, squares = np.ones_like(self._hessenberg[:, 0]), 1.0
         columns = self._basis.extend(lambda v: self._M(self._A(v)), 1, len(null))
         for self._steps, column in enumerate(columns, 1):
             self._hessenberg[: self._steps + 1, self._steps - 1] = column
-            self.is_exhausted = not column[-1].real > self.epsilon * np.linalg.norm(column)
+            self.is_exhausted = (
+                not column[-1].real > self.epsilon * np.vdot(column, column).real ** 0.5
+            )
             if self.is_exhausted:
                 self._hessenberg[self._steps, self._steps - 1] = 0
                 yield 0.0
                 return
             null[self._steps] = -(null[: self._steps] @ column[:-1]) / column[-1]
-            yield self._norm / float(np.linalg.norm(null[: self._steps + 1]))
+            squares += abs(null[self._steps]) ** 2
+            yield float(self._norm / squares**0.5)
 
     def finish(self) -> None:
         """Add to x the combination of the steps so far that leaves the least residual."""
@@ -56,6 +59,7 @@ class _Cycles:
             x += self._basis.combined(solve_triangular(r[:rank, :rank], target, check_finite=False))
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def _solve(system: System, cycles: _Cycles, callback: Any, kind: str | None) -> tuple[Array, int]:
     """SciPy's rules, which tighten the aim of a cycle whose true residual has disappointed."""
     state = system.state

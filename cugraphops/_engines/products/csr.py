@@ -51,4 +51,6 @@ def _(gpu: Cuda, matrix: Csr, precision: str) -> Product:
     values: Array = matrix.weights
     a = jagged.lay_out(gpu, matrix, arithmetic(values.dtype, precision))
     job = CsrProductArgs(a=a, team=16)
-    return _CsrProduct(gpu, job, values.dtype, precision, int(a.long_starts[-1]))
+    return _CsrProduct(
+        gpu, job, values.dtype, precision, a.n_pieces - matrix.n_rows + a.n_long_rows
+    )

@@ -1,6 +1,6 @@
 """Lays a matrix out in the pieces and slices of products/jagged.cuh."""
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
@@ -60,39 +60,50 @@ def _piece_length(gpu: Cuda, matrix: Csr) -> int:
     return usual if matrix.indices.size >= _LARGE else usual // 2
 
 
-def _is_ragged(gpu: Cuda, lengths: Array, n_entries: int) -> bool:
-    """Whether threads would idle long enough to repay sorting, which costs a look-up a piece."""
-    steps = _SLICE * int(_by_slice(gpu, lengths).max(axis=1).sum())
-    return steps > 1.1 * n_entries + 4 * lengths.size
+class _Pieces(NamedTuple):
+    bounds: Array
+    destinations: Array
+    long_rows: Array
+    long_starts: Array
 
 
-def _sliced(gpu: Cuda, matrix: Csr) -> MatrixArgs:
-    """With the jagged arrays still to be filled."""
+def _pieces(gpu: Cuda, matrix: Csr) -> _Pieces:
     xp, longest = gpu.xp, _piece_length(gpu, matrix)
-    starts, rows = matrix.indptr, xp.arange(matrix.n_rows, dtype=np.int32)
+    bounds, rows = matrix.indptr, xp.arange(matrix.n_rows, dtype=np.int32)
+    if matrix.longest_row <= longest:
+        return _Pieces(bounds, rows, gpu.empty(0, np.int32), gpu.zeros(1, np.int32))
     more_rows, more_starts = cut_rows(gpu, matrix.indptr, longest)
     if rows.size + more_rows.size > INT32_MAX:
         raise ValueError(
             f"the matrix's {rows.size:,} rows make more than {INT32_MAX:,} pieces; split it by rows"
         )
-    if more_rows.size:
-        starts = xp.sort(xp.concatenate([starts, more_starts]))
-        rows = xp.sort(xp.concatenate([rows, more_rows]))
-    starts, lengths = starts[:-1], xp.diff(starts)
-
+    bounds = xp.sort(xp.concatenate([bounds, more_starts]))
+    rows = xp.sort(xp.concatenate([rows, more_rows]))
     is_long = xp.diff(matrix.indptr) > longest
     is_part = is_long[rows]
     long_rows = xp.flatnonzero(is_long).astype(np.int32)
     long_starts = xp.searchsorted(rows[is_part], xp.append(long_rows, np.int32(matrix.n_rows)))
     destinations = xp.where(is_part, -xp.cumsum(is_part, dtype=np.int32), rows)
+    return _Pieces(bounds, destinations, long_rows, long_starts.astype(np.int32))
 
-    slices = gpu.full((-(-rows.size // _SLICE), 2), -1, np.int32)
-    if _is_ragged(gpu, lengths, matrix.indices.size):
-        order = xp.argsort(xp.arange(rows.size) // _SORTED_TOGETHER * 256 - lengths)
+
+def _sliced(gpu: Cuda, matrix: Csr) -> MatrixArgs:
+    """With the jagged arrays still to be filled."""
+    xp, (bounds, destinations, long_rows, long_starts) = gpu.xp, _pieces(gpu, matrix)
+    starts, lengths = bounds[:-1], bounds[1:] - bounds[:-1]
+    by_slice = _by_slice(gpu, lengths)
+    slices = gpu.full((len(by_slice), 2), -1, np.int32)
+    # Sorting costs a look-up a piece, which pays if threads would otherwise idle for longer.
+    if _SLICE * int(by_slice.max(axis=1).sum()) > 1.1 * matrix.indices.size + 4 * lengths.size:
+        order = xp.argsort(xp.arange(lengths.size) // _SORTED_TOGETHER * 256 - lengths)
         starts, lengths, destinations = starts[order], lengths[order], destinations[order]
+        by_slice = _by_slice(gpu, lengths)
+    elif long_rows.size:
+        has_parts = _by_slice(gpu, destinations).min(axis=1) < 0
+        slices[:, 1] = xp.where(has_parts, -1, destinations[::_SLICE])
     else:
-        slices[:, 1] = xp.where(_by_slice(gpu, is_part).any(axis=1), -1, rows[::_SLICE])
-    lines = (_by_slice(gpu, lengths).sum(axis=1) + _SLICE - 1) // _SLICE
+        slices[:, 1] = destinations[::_SLICE]
+    lines = (by_slice.sum(axis=1) + (_SLICE - 1)) // _SLICE
     ends = xp.cumsum(lines)
     slices[:, 0] = ends - lines
     values: Array = matrix.weights
@@ -105,7 +116,7 @@ def _sliced(gpu: Cuda, matrix: Csr) -> MatrixArgs:
         destinations=destinations,
         slices=slices,
         long_rows=long_rows,
-        long_starts=long_starts.astype(np.int32),
+        long_starts=long_starts,
         n_pieces=lengths.size,
         n_long_rows=long_rows.size,
     )

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from typing import Any
-from weakref import WeakValueDictionary
+from weakref import ref
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
+_NOTHING = frozenset[str]()
 _ANY_NUMBERS = {
     np.add: "({} + {})",
     np.subtract: "({} - {})",
@@ -34,8 +35,13 @@ class Expressions:
     """Those of one trace that the step still holds. `constant` gives a NumPy number a slot."""
 
     def __init__(self, constant: Callable[[np.number], "Expression"]) -> None:
-        self.live: WeakValueDictionary[int, Expression] = WeakValueDictionary()
-        self._constant, self.made = constant, 0
+        self.made: list[ref[Expression]] = []
+        self._constant = constant
+
+    def live(self) -> list["Expression"]:
+        held = [each for reference in self.made if (each := reference()) is not None]
+        self.made = list(map(ref, held))
+        return held
 
     def of(self, value: Any) -> "Expression":
         """Python's numbers go into the text, so one that varies by call must be NumPy's."""
@@ -45,14 +51,18 @@ class Expressions:
             if value.is_outdated:
                 raise RuntimeError("a vector is used after a change to what it was made from")
             return value
-        return Expression(self, f"({float(value)!r})", frozenset())
+        return Expression(self, f"({float(value)!r})", _NOTHING)
 
     def combine(self, form: str, *values: Any) -> "Expression":
-        parts = list(map(self.of, values))
-        reads = frozenset[str]().union(*(part.reads for part in parts))
-        size = max((part.size for part in parts if part.size is not None), default=None)
-        text = form.format(*(part.text for part in parts))
-        return Expression(self, text, reads, size, any(part.is_complex for part in parts))
+        texts, reads, size, is_complex = [], _NOTHING, None, False
+        for part in map(self.of, values):
+            texts.append(part.text)
+            reads, size, is_complex = (
+                reads | part.reads,
+                size or part.size,
+                is_complex or part.is_complex,
+            )
+        return Expression(self, form.format(*texts), reads, size, is_complex)
 
 
 class Expression(NDArrayOperatorsMixin):
@@ -69,8 +79,8 @@ class Expression(NDArrayOperatorsMixin):
         is_complex: bool = False,
     ) -> None:
         self.text, self.reads, self.size, self.is_complex = text, reads, size, is_complex
-        self._trace, trace.made = trace, trace.made + 1
-        trace.live[trace.made] = self
+        self._trace = trace
+        trace.made.append(ref(self))
 
     def __array_ufunc__(self, ufunc: Any, method: str, *values: Any, out: Any = None) -> Any:
         if ufunc is np.absolute and self.is_complex:

@@ -129,7 +129,7 @@ class Tracer:
 
     def _keep_old(self, name: str, but: Expression) -> None:
         """Before a variable changes, as NumPy would have computed all that came from it."""
-        for held in list(self._expressions.live.values()):
+        for held in self._expressions.live():
             if name in held.reads and held is not but:
                 if held.size is None:
                     self._settle(held)

@@ -14,7 +14,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from ..._backends.backend import Backend, Operation
-from ..._backends.cuda import Buffer, Cuda, Int64, Kernel, Scratch, Struct
+from ..._backends.cuda import Buffer, Cuda, Int64, Kernel, Struct
 from ..._backends.cuda.kernels import BLOCK
 from ..._base.records import Array, Product
 from .tracing import MOST_SUMS, MOST_VECTORS, Multiplication, Stage, Variables, trace
@@ -23,7 +23,7 @@ Step = Callable[[Any], None]
 
 STORED = {"f": "Float32", "d": "double", "F": "Complex64", "D": "Complex"}  # In numbers.cuh.
 _MOST_SCALARS = 256
-_BLOCKS_PER_MULTIPROCESSOR, _ENTRIES_PER_THREAD = 8, 2
+_BLOCKS_PER_MULTIPROCESSOR, _ENTRIES_PER_THREAD = 4, 2
 _STEPS_RECORDED = 4  # In one CUDA graph, whose launch costs about as much as one kernel's.
 _SECONDS_UNWATCHED = 4e-4, 0.1  # At least, to repay a look, and at most, to answer Ctrl-C.
 
@@ -104,8 +104,7 @@ def workspace(backend: Backend, dtype: np.dtype) -> Workspace:
 class FusedArgs(Struct):
     vectors: Annotated[list[Buffer[np.inexact]], "Stored", MOST_VECTORS]
     scalars: Annotated[Buffer[np.complex128], "Complex"]
-    partials: Annotated[Scratch, "Complex"]  # Of each sum, by block.
-    ended: Buffer[np.uint32]  # Counts the blocks, and wraps round to 0 with the last.
+    boxes: Buffer[np.uint64]  # For each block's sums. They are empty between launches.
     length: Int64
 
 
@@ -119,8 +118,7 @@ class _GpuWorkspace(Workspace):
         self._scalars = np.zeros(_MOST_SCALARS, np.complex128)  # The host's copy, between runs.
         self._on_card = gpu.empty(_MOST_SCALARS, np.complex128)
         self._most_blocks = _BLOCKS_PER_MULTIPROCESSOR * gpu.multiprocessors
-        self._partials = gpu.scratch(16 * MOST_SUMS * self._most_blocks)
-        self._ended = gpu.zeros(1, np.uint32)
+        self._boxes = gpu.zeros(2 * MOST_SUMS * self._most_blocks, np.uint64)
         # By the step's code. The step itself holds its solver, which would make a cycle.
         self._launches: dict[CodeType, list[Callable[[], None]]] = {}
 
@@ -144,8 +142,7 @@ class _GpuWorkspace(Workspace):
         job = FusedArgs(
             vectors=[self._vectors[name] for name in part.vectors],
             scalars=self._on_card,
-            partials=self._partials,
-            ended=self._ended,
+            boxes=self._boxes,
             length=part.size,
         ).define(STORED=STORED[self._dtype.char], **part.macros())
         threads = min(part.size // _ENTRIES_PER_THREAD + 1, BLOCK * self._most_blocks)
@@ -157,7 +154,7 @@ class _GpuWorkspace(Workspace):
             parts = trace(step, self._variables)
             for name, size in self._variables.sizes.items():
                 if name not in self._vectors:
-                    self._vectors[name] = self._gpu.zeros(size, self._dtype.type)
+                    self._vectors[name] = self._gpu.empty(size, self._dtype.type)
             self.update(**self._variables.constants)
             self._launches[step.__code__] = list(map(self._launch_of, parts))
         self._scalars[0], launches = 0, self._launches[step.__code__]
