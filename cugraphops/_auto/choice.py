@@ -1,7 +1,6 @@
 """Sending a call to a backend or leaving it to SciPy, by an estimate of what the GPU saves."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from contextvars import ContextVar
 from time import perf_counter
 from typing import NamedTuple, TypeVar
@@ -16,6 +15,7 @@ T = TypeVar("T")
 START_UP = 1.5e9  # Nanoseconds, of importing CuPy, opening the card and loading kernels.
 
 _forgone = 0.0  # What the GPU would have saved so far, had it been started.
+# While a call is being answered, SciPy's products are part of it, and stay SciPy's.
 is_decided = ContextVar("is_decided", default=False)
 
 
@@ -26,16 +26,6 @@ class Declined(Exception):
 class Estimate(NamedTuple):
     saving: float  # The nanoseconds that a GPU that is running would save.
     levels: int | None = None  # After so many, a search has proved too deep for it.
-
-
-@contextmanager
-def alone() -> Iterator[None]:
-    """SciPy's products in the block are part of a call that has been decided, and stay SciPy's."""
-    token = is_decided.set(True)
-    try:
-        yield
-    finally:
-        is_decided.reset(token)
 
 
 def decide(saving: float, forgone: float, is_running: bool) -> tuple[bool, str]:
@@ -82,8 +72,9 @@ def answer(
         if backend.name == "numpy":
             reason = "the input is on the CPU" if holder else "the backend 'numpy' was named"
     if backend.name != "numpy":
+        token = is_decided.set(True)
         try:
-            with backend.activate(), budget.at_most(estimate.levels if is_free else None), alone():
+            with backend.activate(), budget.at_most(estimate.levels if is_free else None):
                 result = on_backend(backend)
             stats.count_call(backend.name)
             ledger.record((function, backend.name, reason), perf_counter() - started)
@@ -96,6 +87,8 @@ def answer(
             if not is_free:
                 raise
             reason = "it does not fit on the GPU"
+        finally:
+            is_decided.reset(token)
     return leave_to_scipy(function, reason, in_scipy, started)
 
 
@@ -103,9 +96,12 @@ def leave_to_scipy(
     function: str, reason: str, in_scipy: Callable[[], T], started: float | None = None
 ) -> T:
     """The call's time counts from `started`, so that it includes a vain try on the GPU."""
-    started = started or perf_counter()
-    with dispatch.select("numpy").activate(), alone():
-        result = in_scipy()
+    started, token = started or perf_counter(), is_decided.set(True)
+    try:
+        with dispatch.select("numpy").activate():
+            result = in_scipy()
+    finally:
+        is_decided.reset(token)
     stats.count_call("scipy")
     ledger.record((function, "scipy", reason), perf_counter() - started)
     return result

@@ -14,6 +14,7 @@ from .._auto.choice import Declined
 from .._backends.backend import Backend
 from .._model.matrices import check_indices
 from . import _costs
+from ._blas import one_thread
 from ._lanczos import Lanczos, Wanted, basis_size
 from ._problem import UNUSUAL, Problem, entries_of, original
 
@@ -152,6 +153,7 @@ def eigsh(
             method = method._replace(can_try=False, presumed=0, factorisation=gain)
             steps = max(affordable, _LEAST_STEPS)
 
+    @one_thread()
     def on_backend(problem: Problem, backend: Backend) -> Any:
         dtype, working = problem.dtype(), problem.dtype(np.float64)
         precision = float(np.finfo(dtype).eps)

@@ -21,6 +21,7 @@ from .._base.records import Array
 from .._engines.vectors.basis import basis
 from .._engines.vectors.workspace import workspace
 from . import _costs
+from ._blas import one_thread
 from ._problem import UNUSUAL, Problem, original
 from ._products import Apply, random_vector
 
@@ -166,6 +167,7 @@ def expm_multiply(
     )
     n, columns = (*shape, 1)[:2] if is_usual else (0, 0)
 
+    @one_thread()
     def on_backend(problem: Problem, backend: Backend) -> Any:
         working = problem.dtype(np.float64)
         vectors = max(columns * (method.vectors + times.size), _PROBES + 2)

@@ -6,7 +6,6 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from scipy.linalg import solve_triangular
 
 from .._auto.choice import Declined
 from .._backends.backend import Backend
@@ -56,7 +55,7 @@ class _Cycles:
         if rank := self._steps - (r[-1, -1] == 0):
             target = self._norm * q[0, :rank].conj()
             x = self._state["x"]
-            x += self._basis.combined(solve_triangular(r[:rank, :rank], target, check_finite=False))
+            x += self._basis.combined(np.linalg.solve(r[:rank, :rank], target))
 
 
 @np.errstate(over="ignore", invalid="ignore")

@@ -14,6 +14,7 @@ from .._auto.choice import Declined
 from .._backends.backend import Backend
 from .._base.records import Array
 from . import _costs
+from ._blas import one_thread
 from ._problem import UNUSUAL, Problem, original
 
 _BLURRED = 1e-13  # An eigenvalue of the Gram matrix of unit vectors.
@@ -215,6 +216,7 @@ def lobpcg(
         and (maxiter is None or (isinstance(maxiter, Integral) and maxiter >= 0))
     )
 
+    @one_thread()
     def on_backend(problem: Problem, backend: Backend) -> Any:
         if (given := problem.array("b").dtype).char not in "fdFD":
             raise Declined(UNUSUAL)

@@ -14,6 +14,7 @@ from .._backends.backend import Backend
 from .._base.records import Array
 from .._engines.vectors.basis import Basis, basis
 from . import _costs
+from ._blas import one_thread
 from ._eigsh import are_counts, ranking
 from ._lanczos import Lanczos, Wanted, basis_size
 from ._problem import UNUSUAL, Problem, original
@@ -132,6 +133,7 @@ def svds(
         vectors = 2 * k + 2 * size * short // long + method.vectors
         method = method._replace(presumed=size, vectors=vectors, can_try=solver == "arpack")
 
+    @one_thread()
     def on_backend(problem: Problem, backend: Backend) -> Any:
         dtype, working, is_wide = problem.dtype(), problem.dtype(np.float64), shape[0] < shape[1]
         dtype = working if solver == "lobpcg" else dtype  # As SciPy's random guesses make it.

@@ -9,6 +9,7 @@ import pytest
 import scipy.sparse as sp
 from scipy.sparse import linalg as theirs
 from scipy.sparse.linalg import LinearOperator, aslinearoperator
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import cugraphops as cgo
 from cugraphops import linalg as ours
@@ -60,6 +61,17 @@ def test_threads_share_an_operator_with_long_rows(worker):
 
     with ThreadPoolExecutor(4) as pool:
         assert np.array_equal(list(pool.map(solve, sides)), list(map(solve, sides)))
+
+
+def test_blas_gets_its_threads_back_after_solves_that_overlap(worker):
+    def solve(k):
+        with cgo.use_backend(worker):
+            return ours.eigsh(A, k)
+
+    with threadpool_limits(2), ThreadPoolExecutor(3) as pool:
+        before = [each["num_threads"] for each in threadpool_info()]
+        list(pool.map(solve, range(1, 10)))
+        assert [each["num_threads"] for each in threadpool_info()] == before
 
 
 def test_lobpcg_leaves_its_guesses_alone(backend):

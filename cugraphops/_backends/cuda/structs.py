@@ -93,6 +93,28 @@ def _frozen(part: "Struct") -> bytes:
     return packed
 
 
+def _setter(name: str, field: _Field, offset: int) -> Callable[["Struct", Any], None]:
+    """A small search spends a good part of its time here, so all is looked up beforehand."""
+    pack_into, packed, null, is_part = (
+        field.layout.pack_into,
+        field.packed,
+        field.null,
+        field.packed is _frozen,
+    )
+
+    def set_field(job: "Struct", value: Any) -> None:
+        state = job.__dict__
+        try:
+            pack_into(state["_packed"], offset, null if value is None else packed(value))
+        except TypeError as error:
+            raise TypeError(f"{type(job).__name__}.{name}: {error}") from None
+        state[name] = value
+        if is_part and value and not value.macros <= job.macros:
+            state["macros"] = job.macros | value.macros if job.macros else value.macros
+
+    return set_field
+
+
 @typing.dataclass_transform(kw_only_default=True)
 class Struct:
     """`FIELDS(NameArgs)` in CUDA declares the fields of the subclass of that name.
@@ -104,6 +126,8 @@ class Struct:
     size: ClassVar[int]
     alignment: ClassVar[int]
     _fields: ClassVar[dict[str, tuple[_Field, int]]]  # With their offsets.
+    _setters: ClassVar[dict[str, Callable[["Struct", Any], None]]]
+    _dtype: ClassVar[np.dtype]
     macros: frozenset[str] = frozenset()  # That the kernel is compiled with.
     _packed: bytearray
 
@@ -120,6 +144,8 @@ class Struct:
                 cls._fields[name], end = (field, end), end + field.layout.size
         cls.alignment = max(field.alignment for field, _ in cls._fields.values())
         cls.size, Struct.by_name[cls.__name__] = end + -end % cls.alignment, cls
+        cls._setters = {name: _setter(name, *place) for name, place in cls._fields.items()}
+        cls._dtype = np.dtype((np.void, cls.size))
 
     @classmethod
     def declarations(cls) -> str:
@@ -131,20 +157,13 @@ class Struct:
         return [field.layout.unpack_from(memory, at)[0] for field, at in cls._fields.values()]
 
     def __init__(self, **values: Any) -> None:
-        vars(self)["_packed"] = bytearray(self.size)
+        self.__dict__["_packed"], setters = bytearray(self.size), self._setters
         for name, value in values.items():
-            self._set(name, value)
+            setters[name](self, value)
 
     def _set(self, name: str, value: Any) -> None:
-        field, offset = self._fields[name]
-        try:
-            packed = field.null if value is None else field.packed(value)
-        except TypeError as error:
-            raise TypeError(f"{type(self).__name__}.{name}: {error}") from None
-        field.layout.pack_into(self._packed, offset, packed)
-        self.__dict__[name] = value
-        if field.packed is _frozen and value:
-            self.__dict__["macros"] = self.macros | value.macros
+        if self.__dict__.get(name, self) is not value:
+            self._setters[name](self, value)
 
     if not typing.TYPE_CHECKING:  # To mypy, this would make any name a field.
         __setattr__ = _set
@@ -156,11 +175,12 @@ class Struct:
 
     def copy(self) -> Self:
         other = object.__new__(type(self))
-        vars(other).update(vars(self), _packed=bytearray(self._packed))
-        vars(other).pop("argument", None)
+        (state := other.__dict__).update(self.__dict__)
+        state["_packed"] = packed = bytearray(self._packed)
+        state["argument"] = np.frombuffer(packed, self._dtype)
         return other
 
     @cached_property
     def argument(self) -> np.ndarray:
         """CuPy passes an array of one item by value."""
-        return np.frombuffer(self._packed, f"V{self.size}")
+        return np.frombuffer(self._packed, self._dtype)

@@ -20,7 +20,7 @@ from ..._base.records import Array
 _CHUNK = 4 << 20
 _STAGED_FROM = 2 * _CHUNK
 _THREADS = min(16, os.cpu_count() or 1)
-_HUGE = 128 << 20  # A smaller copy takes at most eight, since they are slow to wake.
+_HUGE = 128 << 20  # Only such a download gains from more than eight, for its page faults.
 # Starting threads and streams takes longer than copying some megabytes, so they are kept.
 _workers = ThreadPoolExecutor(_THREADS, "cugraphops-transfers")
 
@@ -44,15 +44,16 @@ def _staged_copy(host: np.ndarray, on_card: Array, to_device: bool) -> Iterator[
     """The copy runs beside the block, and is whole at its end."""
     host_bytes = host.reshape(-1).view(np.uint8)
     synchronize()  # The workers' streams do not wait for it.
-    threads = _THREADS if host.nbytes >= _HUGE else min(_THREADS, 8)
+    threads = _THREADS if host.nbytes >= _HUGE and not to_device else min(_THREADS, 8)
     chunk = min(_CHUNK, -(-host.nbytes // (threads * 4096)) * 4096)  # A share for each, in pages.
-    abandoned = threading.Event()
+    # Each takes the next chunk, so that one that the system holds up delays no others.
+    starts, abandoned = iter(range(0, host.nbytes, chunk)), threading.Event()
 
-    def copy_share(worker: int) -> None:
+    def copy_share() -> None:
         runtime.setDevice(on_card.device.id)
         stream = _stream(threading.get_ident(), on_card.device.id)
         pinned = cupy.cuda.alloc_pinned_memory(_CHUNK)
-        for start in range(worker * chunk, host.nbytes, threads * chunk):
+        for start in starts:
             if abandoned.is_set():
                 return
             part = host_bytes[start : start + chunk]
@@ -67,7 +68,7 @@ def _staged_copy(host: np.ndarray, on_card: Array, to_device: bool) -> Iterator[
                 stream.synchronize()
                 part[:] = stage
 
-    shares = [_workers.submit(copy_share, worker) for worker in range(threads)]
+    shares = [_workers.submit(copy_share) for _ in range(threads)]
     try:
         yield
         for share in shares:

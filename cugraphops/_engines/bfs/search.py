@@ -77,6 +77,9 @@ def _plan(gpu: Cuda, graph: Csr) -> SearchArgs:
     return SearchArgs(
         outgoing=graph_args(graph),
         incoming=graph_args(graph),  # Not the reverse, which must stay free to be dropped.
+        n_sources=1,
+        piece_shift=tuning.piece_shift,
+        narrow_steps=tuning.narrow_steps,
         edges=m,
         # A level queues each node at most once, and a hub once more for each piece.
         queue_length=n + (m >> tuning.piece_shift),

@@ -14,8 +14,8 @@ _MAX_ENTRIES = 1 << 35  # Their segments are still counted in 32 bits.
 class GraphArgs(Struct):
     indptr: Offsets
     indices: Buffer[np.int32]
-    kinds: Buffer[np.uint32] | None  # None if every edge passes.
-    allow: Unsigned
+    kinds: Buffer[np.uint32] | None = None  # None if every edge passes.
+    allow: Unsigned = 0
     nodes: int
 
 
@@ -52,12 +52,14 @@ def graph_args(csr: Csr, allow: int | None = None) -> GraphArgs:
     """`allow` is the mask of the kinds that pass."""
 
     def pack() -> GraphArgs:
-        kinds = None if allow is None else csr.kinds
-        return GraphArgs(
-            indptr=csr.indptr, indices=csr.indices, kinds=kinds, allow=allow or 0, nodes=csr.n_rows
-        ).define(OFFSET_BYTES=offset_bytes(csr))
+        whole = GraphArgs(indptr=csr.indptr, indices=csr.indices, nodes=csr.n_rows)
+        return whole.define(OFFSET_BYTES=offset_bytes(csr))
 
-    return csr.cache.get("packed", pack) if allow is None else pack()
+    found = csr.cache.get("packed", pack)
+    if allow is not None:
+        found = found.copy()
+        found.kinds, found.allow = csr.kinds, allow
+    return found
 
 
 def cut_rows(gpu: Cuda, indptr: Array, length: int) -> tuple[Array, Array]:
