@@ -31,7 +31,7 @@ class Estimate(NamedTuple):
 def decide(saving: float, forgone: float, is_running: bool) -> tuple[bool, str]:
     """Whether the GPU pays, and why. A script starts it only once it has lost what that costs."""
     if saving <= 0:
-        return False, "it is too small to pay"
+        return False, "it is too small for a GPU to pay"
     if is_running or forgone + saving > START_UP:
         return True, "it pays"
     return False, "it does not repay starting the GPU"
@@ -70,7 +70,9 @@ def answer(
         backend = holder or dispatch.select(None)
         reason = "the input is held there" if holder else "the backend was named"
         if backend.name == "numpy":
-            reason = "the input is on the CPU" if holder else "the backend 'numpy' was named"
+            reason = (
+                "the input was made without a GPU" if holder else "the backend 'numpy' was named"
+            )
     if backend.name != "numpy":
         token = is_decided.set(True)
         try:
@@ -93,7 +95,10 @@ def answer(
 
 
 def leave_to_scipy(
-    function: str, reason: str, in_scipy: Callable[[], T], started: float | None = None
+    function: str,
+    reason: str | Callable[[], str],
+    in_scipy: Callable[[], T],
+    started: float | None = None,
 ) -> T:
     """The call's time counts from `started`, so that it includes a vain try on the GPU."""
     started, token = started or perf_counter(), is_decided.set(True)
@@ -103,5 +108,6 @@ def leave_to_scipy(
     finally:
         is_decided.reset(token)
     stats.count_call("scipy")
-    ledger.record((function, "scipy", reason), perf_counter() - started)
+    why = reason if isinstance(reason, str) else reason()
+    ledger.record((function, "scipy", why), perf_counter() - started)
     return result

@@ -127,7 +127,7 @@ class CsrOperator(Operator):
     def _times_sparse(self, other: Any) -> Any:
         backend, on_device = self._backend, matrices.is_cupy_sparse(other)
         if len(other.shape) != 2 or other.shape[0] != self.shape[1]:
-            remedy = f"pass a matrix of {self.shape[1]} rows"
+            remedy = f"pass a two-dimensional matrix of {self.shape[1]} rows"
             raise ValueError(f"x has shape {other.shape}, and the operator {self.shape}; {remedy}")
         dtype = self._promoted(other.dtype, "x")
         stats.count_call(backend.name)

@@ -13,6 +13,7 @@ from .._arrays.checks import is_integer
 from .._auto.choice import Declined
 from .._backends.backend import Backend
 from .._model.matrices import check_indices
+from .._model.operators import CsrOperator
 from . import _costs
 from ._blas import one_thread
 from ._lanczos import Lanczos, Wanted, basis_size
@@ -89,7 +90,7 @@ def eigsh(
     which : {"LM", "SM", "LA", "SA", "BE"}
         The largest or smallest in magnitude, the largest or smallest, or half from each end.
     v0 : array, optional
-        SciPy's first vector. The GPU takes its own, so that no eigenvalue can be missed.
+        The first vector. The GPU also finds the wanted eigenvalues that it has no share of.
     ncv : int, optional
         The size of the basis. The GPU takes at least `2 * k + 30`.
     maxiter : int, optional
@@ -160,7 +161,8 @@ def eigsh(
         order = partial(ranking, which=which, sigma=sigma)
         wanted = Wanted(k, order, max(tol, precision), precision, sigma, maxiter or 10 * n, steps)
         apply = problem.products(backend, working, method.vectors).at_once(A)
-        (found := Lanczos(backend, apply, (size, n), working, wanted)).run()
+        found = Lanczos(backend, apply, (size, n), working, wanted)
+        found.run(None if v0 is None else problem.vector("x0", n, backend, working))
         if found.is_swamped():
             raise Declined("its entries differ too much in size")
         # ARPACK's orders.
@@ -174,6 +176,8 @@ def eigsh(
 
     def in_scipy(host: Problem) -> Any:
         options = sigma, which, host.x0, ncv, maxiter, tol, return_eigenvectors, Minv, OPinv, mode
-        return original.eigsh(host.A, k, host.M, *options, **({} if rng is None else {"rng": rng}))
+        # SciPy can factorise only a matrix.
+        matrix = A.to_scipy() if sigma is not None and isinstance(A, CsrOperator) else host.A
+        return original.eigsh(matrix, k, host.M, *options, **({} if rng is None else {"rng": rng}))
 
     return Problem(A, x0=v0, M=M).answer(method, on_backend, in_scipy, refusal)

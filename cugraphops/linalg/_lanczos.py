@@ -7,6 +7,9 @@ That round ends as soon as a copy would have shown. Each basis vector is a polyn
 operator times the fresh vector, and has unit length. So once those polynomials have grown huge at
 an eigenvalue, the fresh vector had next to nothing of any eigenvector there. For a random vector,
 that means that there is none.
+
+A caller's first vector decides which vector of an eigenspace is found. It may lack whole
+eigenspaces, so the later rounds then also look for anything beyond the last wanted value.
 """
 
 from collections.abc import Callable
@@ -93,13 +96,17 @@ class Lanczos:
         distances = abs(values - (self._wanted.origin or 0))
         return np.maximum(self._wanted.tolerance * distances, 4 * _EPSILON * self.scale)
 
+    def _margins(self, values: np.ndarray) -> np.ndarray:
+        """Within which another value counts as the same."""
+        return 2 * self._allowed(values) + 64 * _EPSILON * self.scale
+
     def _improves(self, values: np.ndarray) -> bool:
         """Whether the best of these and the locked values are better than the locked ones."""
         if not self.values.size:
             return True
         pool, before = np.append(self.values, values), np.sort(self.values)
         change = abs(np.sort(pool[self._wanted.best(pool)]) - before)
-        return bool((change > 2 * self._allowed(before) + 64 * _EPSILON * self.scale).any())
+        return bool((change > self._margins(before)).any())
 
     def _contenders(self, ritz: np.ndarray, residuals: np.ndarray) -> np.ndarray:
         """The Ritz values that are wanted, and the next from either end if it may yet overtake."""
@@ -129,12 +136,22 @@ class Lanczos:
         best = self._wanted.best(pool)
         self.basis.rows[: best.size], self.values = self.basis.combined(weights[best]), pool[best]
 
-    def _round(self, doubtful: np.ndarray) -> bool:
+    def _favour_start(self, ritz: np.ndarray, vectors: np.ndarray) -> None:
+        """Of the values that tie for the last place, the best gets the first vector's share."""
+        ranked = self._wanted.ranking(ritz)
+        gaps = abs(ritz[ranked] - ritz[ranked[self._wanted.k - 1]])
+        tied = ranked[gaps <= 16 * _EPSILON * self.scale]
+        vectors[:, tied] = vectors[:, tied] @ np.linalg.qr(vectors[:1, tied].T, "complete")[0]
+
+    def _round(self, doubtful: np.ndarray, start: Array | None) -> bool:
         """Whether it has locked new pairs. `doubtful` are the values that may have more copies."""
         matrix, size, locked, rows = self._matrix, self._size, self.values.size, self.basis.rows
         growth, first = np.zeros((doubtful.size, size + 1)), locked  # Each row's polynomial there.
         matrix[:], growth[:, first] = 0, 1
-        self._put_fresh(first)
+        if start is not None and not locked:
+            self.basis.put(0, start)
+        if start is None or locked or not self.basis.coefficients(0, 1)[0][0]:
+            self._put_fresh(first)
         for restarts in count(1):
             self._extend(first)
             active = np.tril(matrix[locked:size, locked:])
@@ -142,15 +159,19 @@ class Lanczos:
             for row in range(first, size if doubtful.size else 0):
                 known = growth[:, locked : row + 1] @ active[row - locked, : row + 1 - locked]
                 growth[:, row + 1] = (doubtful * growth[:, row] - known) / matrix[row + 1, row]
-            is_open = np.linalg.norm(growth, axis=1) < _ODDS * np.sqrt(self._n)
-            doubtful, growth = doubtful[is_open], growth[is_open]
 
             ritz, vectors = np.linalg.eigh(active)
             self._check_progress(ritz, restarts)
+            if start is not None and restarts == 1 and not locked:
+                self._favour_start(ritz, vectors)
             residuals = matrix[size, size - 1] * vectors[-1] * (size < self._n)
             has_converged = abs(residuals) <= self._allowed(ritz)
+            gaps = abs(doubtful[:, None] - ritz[has_converged]).min(axis=1, initial=np.inf)
+            is_open = np.linalg.norm(growth, axis=1) < _ODDS * np.sqrt(self._n)
+            is_open &= gaps > self._margins(doubtful)
+            doubtful, growth = doubtful[is_open], growth[is_open]
             new = self._contenders(ritz, abs(residuals))
-            if has_converged[new].all() or (locked and not doubtful.size):
+            if has_converged[new].all() or (locked and start is None and not doubtful.size):
                 if self._improves(ritz[has_converged]):
                     self._lock(ritz[has_converged], vectors[:, has_converged])
                     return True
@@ -179,10 +200,14 @@ class Lanczos:
         return bool(sizes.any() and np.quantile(sizes[sizes > 0], 0.01) < _BLURRED * self.scale)
 
     @np.errstate(all="ignore")
-    def run(self) -> None:
+    def run(self, start: Array | None) -> None:
         """Leave the wanted pairs in `values` and the first rows of `basis`, from the best."""
         doubtful = self.values
-        while self._round(doubtful) and self._size < self._n:
-            doubtful = self.values[[self._improves(each) for each in self.values[:, None]]]
+        while self._round(doubtful, start) and self._size < self._n:
+            if start is None:
+                doubtful = self.values[[self._improves(each) for each in self.values[:, None]]]
+            else:  # The other end of the spectrum too, if magnitudes count.
+                has_rival = [self._improves(-1.001 * each) for each in self.values[:, None]]
+                doubtful = np.append(self.values, -self.values[has_rival])
             if not doubtful.size:
                 return

@@ -121,7 +121,7 @@ def _times_vector(matrix: Any, scipys: Callable[[Any], Any], vector: np.ndarray)
     """The caller may change `A.data` at any time, so no copy can be kept for the next product."""
     if matrix.nnz < _WORTH_ADVICE or choice.is_decided.get() or type(matrix) not in _CLASSES:
         return scipys(vector)
-    reason = "each would upload A; before a loop, write A = cugraphops.CsrOperator(A)"
+    reason = "to keep A on a GPU for a loop, write A = cugraphops.CsrOperator(A)"
     return choice.leave_to_scipy("A @ x", reason, partial(scipys, vector))
 
 

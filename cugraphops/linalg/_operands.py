@@ -12,6 +12,7 @@ from .._model.linear import Operator
 from .._model.matrices import is_cupy_sparse
 
 _MOST_POWER = 8
+_LIBRARIES = ("numpy", "scipy", "cupy", "cupyx", "cugraphops")
 
 
 class Term(NamedTuple):
@@ -88,4 +89,11 @@ def is_matrix(leaf: Any) -> bool:
         sparse.issparse(leaf) or is_cupy_sparse(leaf) or is_cupy(leaf) or isinstance(leaf, Operator)
     )
     is_plain = (is_known or type(leaf) in (np.ndarray, np.matrix)) and not hasattr(leaf, "psolve")
-    return is_plain and len(leaf.shape) == 2 and leaf.dtype.char in "?bBhHiIlLqQfdFD"
+    # A subclass may mean anything by a product.
+    has_own_class = type(leaf).__module__.partition(".")[0] not in _LIBRARIES
+    return (
+        is_plain
+        and not has_own_class
+        and len(leaf.shape) == 2
+        and leaf.dtype.char in "?bBhHiIlLqQfdFD"
+    )

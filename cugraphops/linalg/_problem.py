@@ -161,8 +161,7 @@ class Problem(NamedTuple):
         if iterations := trial_iterations(method, cost, choice.start_up_left()):
             watched = Watched(self.A, iterations * method.products)
             with suppress(Outgrown):
-                reason = "it ended too soon for the GPU to pay, or there is none"
-                found = choice.leave_to_scipy(method.name, reason, partial(by_scipy, watched))
+                found = choice.leave_to_scipy(method.name, watched.why, partial(by_scipy, watched))
                 choice.forgo(cost.saving(watched.products / method.products))
                 return found
             saving = np.inf

@@ -71,7 +71,7 @@ def svds(
     which : {"LM", "SM"}
         The largest, or the smallest, which leaves the work to SciPy.
     v0 : array, optional
-        SciPy's first vector. The GPU takes its own, so that no value can be missed.
+        The first vector. The GPU also finds the wanted values that it has no share of.
     maxiter : int, optional
         The most restarts. If the GPU needs more, SciPy tries.
     return_singular_vectors : {True, False, "u", "vh"}
@@ -144,7 +144,8 @@ def svds(
         largest = partial(ranking, which="LA")
         wanted = Wanted(k, largest, max(tol**2, precision), precision, most_restarts=restarts)
         found = Lanczos(backend, lambda v: back(there(v)), (size, short), working, wanted)
-        found.run()
+        has_start = v0 is not None and not is_propack
+        found.run(problem.vector("x0", short, backend, working) if has_start else None)
         images, lower = _factorised(backend, there, found.basis.rows[:k], long)
         before, values, after = np.linalg.svd(lower)
         if np.any(np.digitize(values, values[0] * np.array(_BLURRED)) == 1):

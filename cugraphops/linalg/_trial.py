@@ -21,6 +21,14 @@ class Watched(LinearOperator):
         self._inner, self._most, self.products = aslinearoperator(operand), most, 0
         super().__init__(self._inner.dtype, self._inner.shape)
 
+    def why(self) -> str:
+        """The reason that SciPy has finished the solve."""
+        return (
+            "it ended too soon for a GPU to pay"
+            if self.products < self._most
+            else "there is no GPU"
+        )
+
     def _counted(self, product: Callable[[np.ndarray], np.ndarray], x: np.ndarray) -> np.ndarray:
         self.products += 1
         if self.products == self._most and dispatch.select(None).on_gpu:

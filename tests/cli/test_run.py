@@ -39,7 +39,7 @@ def calls(done):
 
 
 def small(count):
-    return {("dijkstra", "scipy", "it is too small to pay"): count}
+    return {("dijkstra", "scipy", "it is too small for a GPU to pay"): count}
 
 
 @pytest.fixture
@@ -65,11 +65,11 @@ def test_the_report_says_where_each_call_went_and_why():
         cgo.csgraph.dijkstra(cgo.Graph(path, backend=backend))
     added = {key: count - before.get(key, 0) for key, count in rows(cgo.report()).items()}
     assert {key: count for key, count in added.items() if count} == {
-        ("connected_components", "scipy", "it is too small to pay"): 1,
+        ("connected_components", "scipy", "it is too small for a GPU to pay"): 1,
         ("johnson", "subclass", "the backend was named"): 2,
         ("johnson", "scipy", "a weight is negative"): 1,
         ("dijkstra", "subclass", "the input is held there"): 1,
-        ("dijkstra", "scipy", "the input is on the CPU"): 1,
+        ("dijkstra", "scipy", "the input was made without a GPU"): 1,
     }
 
 

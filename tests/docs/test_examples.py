@@ -87,7 +87,8 @@ def test_isomap(backend, capsys):
     before = cgo.stats()["calls"].get(answerer, 0)
     runpy.run_path(str(EXAMPLES / "isomap.py"))["main"](["--points", "400"])
     assert "Same distances: True" in capsys.readouterr().out
-    assert cgo.stats()["calls"][answerer] - before == 2  # The components, then the distances.
+    # The components, the distances and the eigenvectors.
+    assert cgo.stats()["calls"][answerer] - before == 3
 
 
 def test_transport(backend, tmp_path, capsys):

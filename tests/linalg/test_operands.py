@@ -74,6 +74,15 @@ def test_blas_gets_its_threads_back_after_solves_that_overlap(worker):
         assert [each["num_threads"] for each in threadpool_info()] == before
 
 
+def test_a_subclass_keeps_its_own_product(worker):
+    class Shifted(sp.csr_array):
+        def __matmul__(self, x):
+            return super().__matmul__(x) + x
+
+    x, _ = ours.cg(Shifted(A), B, rtol=1e-11)
+    assert_near(A @ x + x, B, 1e-10)
+
+
 def test_lobpcg_leaves_its_guesses_alone(backend):
     guesses = noise((90, 2))
     ours.lobpcg(A, guesses, Y=noise((90, 1), seed=2), tol=10)

@@ -61,7 +61,7 @@ def test_an_adjoint_times_a_matrix_of_any_format(backend, dtype):
 
 
 def test_shapes_that_do_not_fit_are_refused(backend):
-    with pytest.raises(ValueError, match="pass a matrix of 4 rows"):
+    with pytest.raises(ValueError, match="matrix of 4 rows"):
         cgo.CsrOperator(scattered(3, 4)) @ scattered(3, 4)
 
 

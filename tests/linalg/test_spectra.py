@@ -71,9 +71,10 @@ def test_eigsh_in_each_dtype(by_us, dtype):
         "a basis of many tiles": (hermitian(300), 60, "LA"),
     },
 )
-def test_an_eigenvalue_comes_as_often_as_it_occurs(by_us, case):
+@pytest.mark.parametrize("first", [lambda n: None, np.ones], ids=["no v0", "v0"])
+def test_an_eigenvalue_comes_as_often_as_it_occurs(by_us, case, first):
     matrix, k, which = case
-    values, vectors = ours.eigsh(matrix, k, which=which, v0=np.ones(matrix.shape[0]))
+    values, vectors = ours.eigsh(matrix, k, which=which, v0=first(matrix.shape[0]))
     spectrum = np.linalg.eigvalsh(matrix.toarray())
     assert abs(values - (spectrum[:k] if which == "SA" else spectrum[-k:])).max() < 1e-11
     assert_eigenpairs(matrix.tocsr(), values, vectors)
@@ -93,6 +94,16 @@ def test_a_column_of_timestamps_does_not_blur_the_other_singular_values(backend)
 def test_lobpcg_goes_on_when_its_residuals_are_dependent(by_us):
     matrix = sp.diags_array(np.r_[5.0, 4, 3, np.ones(97)])
     assert_near(ours.lobpcg(matrix, noise((100, 5)))[0], np.array([5, 4, 3, 1, 1]), 1e-9)
+
+
+@pytest.mark.parametrize("size", [2, 20, 200])
+def test_v0_picks_among_the_vectors_of_a_repeated_value(by_us, size):
+    half = abs(scattered(size, size, density=0.9))
+    bipartite, ones = sp.block_array([[None, half], [half.T, None]]), np.ones(2 * size)
+    right = np.linalg.svd(bipartite.toarray())[2][:2]
+    expected = right.T @ right @ ones
+    (found,) = ours.svds(bipartite, 1, v0=ones)[2]
+    assert_near(found / found.sum(), expected / expected.sum(), 1e-9)
 
 
 def test_a_loose_tolerance_holds_for_each_pair(by_us):
