@@ -36,7 +36,7 @@ def _from_scikit_learn(operand: Any, matvec: Any) -> Any:
     """Its Python functions centre a matrix or damp its Gram matrix. Their variables tell which."""
     held = inspect.getclosurevars(matvec).nonlocals
     match sorted(held):
-        case ["X", "offset" | "X_offset" as means, *others] if others in (
+        case ["X", "offset" | "X_offset" | "X_offset_scale" as means, *others] if others in (
             [],
             ["sample_weight_sqrt"],
         ):

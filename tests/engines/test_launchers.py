@@ -110,4 +110,4 @@ def test_a_change_to_a_part_is_not_lost_in_silence():
         giant=GiantArgs(members=words, is_partial=words),
     )
     with pytest.raises(TypeError):
-        job.giant.members = words
+        job.giant.members = words.copy()
