@@ -3,6 +3,7 @@
 import re
 import textwrap
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -45,12 +46,12 @@ def small(count):
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("temporary").mkdir()
 
     def run(code, *words):
         Path("job.py").write_text(textwrap.dedent(WORK + code))
-        done = python("-m", "cugraphops", "run", *words, TMPDIR=str(tmp_path / "temporary"))
-        assert not list(Path("temporary").glob("cugraphops-*"))
+        with TemporaryDirectory() as folder:  # `tmp_path` is too long for a fork server's socket.
+            done = python("-m", "cugraphops", "run", *words, TMPDIR=folder)
+            assert not list(Path(folder).glob("cugraphops-*"))
         return done
 
     return run
