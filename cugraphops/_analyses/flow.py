@@ -80,8 +80,8 @@ def flow_step(
     >>> hex(cgo.flow_step(g, cgo.BitTensor.from_words([0x11], (4, 2, 2))).to_words()[0])
     '0x1110'
     """
-    with Query(graph) as q:
-        backend, rules = q.backend, q.rules(allow)
+    with Query(graph, allow=allow) as q:
+        backend, rules = q.backend, q.rules()
         rows, killed = _operands(q, tensor, kill)
         if out is not None:
             _check(out, "out", tensor.shape)
@@ -158,8 +158,8 @@ def flow_closure(
     >>> cgo.flow_closure(g, cgo.flow_step(g, gen), kill=kill).to_dense().tolist()
     [False, True, True, False]
     """
-    with Query(graph) as q:
-        backend, rules = q.backend, q.rules(allow, None, max_depth)
+    with Query(graph, allow=allow) as q:
+        backend, rules = q.backend, q.rules(None, max_depth)
         rows, killed = _operands(q, tensor, kill)
         closed = engine.flow_closure(backend, q.views.edges(), rows, killed, rules)
         result = BitTensor._wrap(closed, tensor.shape, backend)

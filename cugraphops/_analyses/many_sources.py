@@ -110,9 +110,9 @@ def bfs_batch(
     """
     if (dtype := as_dtype(dtype)).kind != "i":
         raise TypeError(f"dtype is {dtype}; pass a signed integer type, which can hold -1")
-    with Query(graph, sources, targets, barriers, device=device) as q:
+    with Query(graph, sources, targets, barriers, allow=allow, device=device) as q:
         backend, home = q.backend, q.home
-        whole = Subgraph(backend, q.views.edges(), q.rules(allow, barriers, max_depth))
+        whole = Subgraph(backend, q.views.edges(), q.rules(barriers, max_depth))
         starts = to_backend(q.nodes(sources, "sources"), backend)
         distinct, columns, width = None, None, q.graph.n_nodes
         if targets is not None:
@@ -195,9 +195,9 @@ def depth_counts(
     >>> cgo.depth_counts(cgo.Graph.from_edges([0, 0, 1], [1, 2, 3]), [0, 1]).tolist()
     [[1, 2, 1], [1, 1, 0]]
     """
-    with Query(graph, sources, barriers) as q:
+    with Query(graph, sources, barriers, allow=allow) as q:
         backend = q.backend
-        whole = Subgraph(backend, q.views.edges(), q.rules(allow, barriers, max_depth))
+        whole = Subgraph(backend, q.views.edges(), q.rules(barriers, max_depth))
         starts = to_backend(q.nodes(sources, "sources"), backend)
         parts = (
             q.deliver(count_many(backend, part.edges, batch, part.rules))
@@ -330,9 +330,9 @@ def reachability(
     [(0, 3, 1)]
     """
     limit = optional_count(max_findings, "max_findings")
-    with Query(graph, sources, sinks, barriers) as q:
+    with Query(graph, sources, sinks, barriers, allow=allow) as q:
         backend, xp, home = q.backend, q.backend.xp, q.home
-        whole = Subgraph(backend, q.views.edges(), q.rules(allow, barriers, max_depth))
+        whole = Subgraph(backend, q.views.edges(), q.rules(barriers, max_depth))
         starts = to_backend(q.nodes(sources, "sources"), backend)
         wanted = q.nodes(sinks, "sinks")
         targets = to_backend(namespace(wanted).unique(wanted), backend)

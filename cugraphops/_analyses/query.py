@@ -6,8 +6,8 @@ from .._arrays import interop
 from .._arrays.checks import optional_count
 from .._base import stats
 from .._base.records import Array, Rules
-from .._model.graph import Graph, as_graph, views_of
-from .._model.kinds import allow_mask
+from .._model.allowing import with_mask
+from .._model.graph import as_graph, views_of
 from .._model.nodes import node_list, node_mask
 
 
@@ -18,9 +18,14 @@ class Query:
     """
 
     def __init__(
-        self, graph: Any, *inputs: Any, device: bool | None = None, weighted: bool = False
+        self,
+        graph: Any,
+        *inputs: Any,
+        allow: Any = None,
+        device: bool | None = None,
+        weighted: bool = False,
     ) -> None:
-        self.graph = as_graph(graph, weighted)
+        self.graph, self.allow = with_mask(as_graph(graph, weighted), allow)
         self.views = views_of(self.graph)
         self.backend, self._use = self.views.backend, self.views.activate()
         if device is None:
@@ -39,8 +44,9 @@ class Query:
         if kind is None:
             stats.count_call(self.backend.name)
 
-    def rules(self, allow: Any, barriers: Any = None, max_depth: int | None = None) -> Rules:
-        return read_rules(self.graph, allow, barriers, max_depth)
+    def rules(self, barriers: Any = None, max_depth: int | None = None) -> Rules:
+        mask = None if barriers is None else self.mask(barriers, "barriers")
+        return Rules(self.allow, mask, optional_count(max_depth, "max_depth"))
 
     def nodes(self, nodes: Any, name: str) -> Array:
         """A caller's node list as int32 numbers. They are on the GPU only if they came from it."""
@@ -54,17 +60,3 @@ class Query:
     def deliver(self, array: Array) -> Array:
         """A result of the backend's, where the caller wants it."""
         return interop.deliver(array, self.backend, self.device)
-
-
-def read_rules(graph: Graph, allow: Any, barriers: Any, max_depth: int | None) -> Rules:
-    views = views_of(graph)
-    if allow is not None and views.stored.kinds is None:
-        raise ValueError(
-            f"allow is {allow!r}, but the graph has no edge kinds; build it with kinds=, or leave "
-            "allow out"
-        )
-    return Rules(
-        None if allow is None else allow_mask(allow, graph.kind_names),
-        None if barriers is None else node_mask(barriers, graph, "barriers", views.backend),
-        optional_count(max_depth, "max_depth"),
-    )

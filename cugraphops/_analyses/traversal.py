@@ -72,8 +72,8 @@ def bfs(
     >>> pred.tolist()
     [-1, 0, 0, 2, -1]
     """
-    with Query(graph, sources, barriers, device=device) as q:
-        rules, edges = q.rules(allow, barriers, max_depth), q.views.edges()
+    with Query(graph, sources, barriers, allow=allow, device=device) as q:
+        rules, edges = q.rules(barriers, max_depth), q.views.edges()
         depth = search(q.backend, edges, q.nodes(sources, "sources"), rules)
         if not return_predecessors:
             return q.deliver(depth)
@@ -146,8 +146,8 @@ def closure(
     >>> cgo.closure(g, 0, max_depth=1, return_converged=True)[1]
     False
     """
-    with Query(graph, seeds, barriers, device=device) as q:
-        rules, start = q.rules(allow, barriers, max_depth), q.nodes(seeds, "seeds")
+    with Query(graph, seeds, barriers, allow=allow, device=device) as q:
+        rules, start = q.rules(barriers, max_depth), q.nodes(seeds, "seeds")
         if matched := realisable(q.views, rules, match_calls):
             # A depth may add no node although a later one does, so converging takes a whole search.
             limit = Rules(max_depth=None if return_converged else rules.max_depth)

@@ -115,8 +115,8 @@ def witness_paths(
     >>> [path.tolist() for path in cgo.witness_paths(g, found.source, found.sink)]
     [[0, 1, 2], [0, 3, 4]]
     """
-    with Query(graph) as q:
-        rules = q.rules(allow, barriers)
+    with Query(graph, allow=allow) as q:
+        rules = q.rules(barriers)
         starts = to_host(q.nodes(sources, "sources"))
         ends = to_host(q.nodes(sinks, "sinks"))
         if starts.size != ends.size:

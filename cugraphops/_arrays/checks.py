@@ -118,10 +118,10 @@ def numbers(array: Array, name: str) -> Array:
 
 
 def format_version(found: Any, supported: int, stored: str) -> None:
-    if found != supported:
+    if found not in range(1, supported + 1):
         raise ValueError(
-            f"this {stored} in format version {found}, and this release reads version "
-            f"{supported}; upgrade cugraphops"
+            f"this {stored} in format version {found}, and this release reads up to "
+            f"version {supported}; upgrade cugraphops"
         )
 
 

@@ -10,9 +10,9 @@ from unicodedata import normalize
 
 import numpy as np
 
+from .._base import hints
 from .._model.graph import Graph
 from .._model.names import as_objects
-from . import hints
 
 _UNKNOWN_SHOWN = 5
 _composed = partial(normalize, "NFC")

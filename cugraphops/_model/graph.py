@@ -21,12 +21,13 @@ from .._engines.csr.building import EDGE_VALUES
 from .._engines.csr.symmetry import is_directed
 from . import edge_table, matrices, networkx_graphs, saved
 from .edge_list import edge_values, number_ends
+from .kinds import are_masks
 from .labels import names_of_rows, require_aligned, require_unshuffled
 from .names import NameIndex, look_up
 from .nodes import node_mask
 from .views import Views
 
-_PICKLE_VERSION = 1
+_PICKLE_VERSION = 2  # Only for kinds that are no masks, which version 0.1 would misread.
 
 
 class Graph:
@@ -110,8 +111,8 @@ class Graph:
         weights : array_like, optional
             A number for each edge. Traversal ignores the weights, and `csgraph` reads them.
         kinds : array_like, optional
-            A name or a uint32 mask for each edge, which `allow` tests. Up to 32 names get their
-            bits in sorted order. Category codes are not masks, so pass `1 << codes`.
+            A name or a uint32 mask for each edge, which `allow` tests. There may be 65,535 names,
+            and up to 32 get bits in sorted order. For category codes, pass `1 << codes`.
         kind_indices : array_like, optional
             An integer from 0 to 2**31 - 1 for each edge, such as the field that a load reads.
         call_sites : array_like, optional
@@ -135,7 +136,7 @@ class Graph:
         ------
         ValueError
             If the offsets are unsound, a value is out of range, an array has the wrong length, a
-            name is repeated, or there are more than 32 kinds.
+            name is repeated, or there are more than 65,535 kinds.
         TypeError
             If an array holds values of the wrong type.
         MemoryError
@@ -191,8 +192,8 @@ class Graph:
         weights : array_like, optional
             A number for each edge. Traversal ignores the weights, and `csgraph` reads them.
         kinds : array_like, optional
-            A name or a uint32 mask for each edge, which `allow` tests. Up to 32 names get their
-            bits in sorted order. Category codes are not masks, so pass `1 << codes`.
+            A name or a uint32 mask for each edge, which `allow` tests. There may be 65,535 names,
+            and up to 32 get bits in sorted order. For category codes, pass `1 << codes`.
         kind_indices : array_like, optional
             An integer from 0 to 2**31 - 1 for each edge, such as the field that a load reads.
         call_sites : array_like, optional
@@ -216,7 +217,7 @@ class Graph:
         ------
         ValueError
             If the arrays differ in length, a value is out of range, an end is missing from `names`,
-            a name is repeated, or there are more than 32 kinds.
+            a name is repeated, or there are more than 65,535 kinds.
         TypeError
             If only one of `src` and `dst` holds text, or an array holds values of the wrong type.
         MemoryError
@@ -323,7 +324,7 @@ class Graph:
 
     @property
     def kind_names(self) -> tuple[str, ...]:
-        """The edge kinds' names in bit order; empty if they have none."""
+        """The edge kinds' names, sorted; empty if they have none. Up to 32 are a mask's bits."""
         return self._kind_names
 
     @property
@@ -560,7 +561,7 @@ class Graph:
 
     def __getstate__(self) -> dict[str, Any]:
         return {
-            "version": _PICKLE_VERSION,
+            "version": 1 if are_masks(self._kind_names) else _PICKLE_VERSION,
             **self._download(),
             "names": None if self._index is None else self._index.names,
             "kind_names": self._kind_names,

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._analyses.calls.realisable import read_match_calls
-from .._analyses.query import read_rules
 from .._arrays import checks
 from .._arrays.batching import batch_size
 from .._arrays.interop import to_host
 from .._backends.dispatch import use_backend
 from .._base.forks import Lock
+from .._model.allowing import checked_allow
 from .._model.graph import Graph, as_graph, assemble, views_of
 from .._model.nodes import node_list
 
@@ -81,8 +81,10 @@ def traversal(client: Any, search: Any, graph: Any, sources: Any, options: dict[
     """The job of a search by hops, checked, in forms that a worker without a GPU can load."""
     with use_backend("numpy"):  # A matrix is only passing through.
         graph = as_graph(graph)
-    rules = read_rules(graph, options.get("allow"), None, options.get("max_depth"))
-    checked = options | {"allow": rules.allow, "max_depth": rules.max_depth}
+    checked = options | {
+        "allow": checked_allow(graph, options.get("allow")),
+        "max_depth": checks.optional_count(options.get("max_depth"), "max_depth"),
+    }
     read_match_calls(views_of(graph), options.get("match_calls", False))
     for name in ("barriers", "sinks", "targets"):
         if name in options and (name == "sinks" or options[name] is not None):

@@ -169,3 +169,9 @@ def test_the_manuals_script(tmp_path):
     (script := tmp_path / "script.py").write_text(manuals_code(1))
     done = oracles.python(script)
     assert done.stdout == "50 (2000, 10000) 102000\n", done.stderr
+
+
+def test_more_kinds_than_a_mask_has_bits(client, backend):
+    graph = cgo.Graph.from_edges([0] * 40, range(1, 41), kinds=[f"k{i}" for i in range(40)])
+    found = cgo.distributed.reachability(client, graph, [0], range(41), allow={"k3", "k39"})
+    assert found.sink.tolist() == [4, 40]

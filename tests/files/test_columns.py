@@ -56,8 +56,9 @@ def test_a_column_that_cannot_be_read_can_be_left_out(read_table):
     table = {"u": range(33), "v": range(1, 34), "remark": [f"r{i}" for i in range(33)]}
     with refused("33 names", "kind=False"):
         read_table(table)
-    with refused("33 names", "kind="):
-        read_table(table, source=0, target=1, kind=2)
+    with refused("33 names", "kind='remark'"):
+        read_table(table, source=0, target=1)
+    assert read_table(table, kind="remark").edges()["kind"].tolist() == table["remark"]
     assert read_table(table, kind=False).kind_names == ()
     table = {"from": [1, 2], "to": [2, 3], "cost": ["5", "€5"]}
     with refused("€5", "weight=False"):

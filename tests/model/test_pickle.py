@@ -108,8 +108,8 @@ STORED = {
 @each("make", STORED)
 def test_a_later_format_is_refused(make, backend):
     stored = make()
-    with pytest.raises(ValueError, match=r"version 2.*upgrade"):
-        stored.__setstate__({**stored.__getstate__(), "version": 2})
+    with pytest.raises(ValueError, match=r"version 9.*upgrade"):
+        stored.__setstate__({**stored.__getstate__(), "version": 9})
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """Which column plays which role: as the caller says, else the format, the names, the position."""
 
 from ..._base.messages import Option, advice
-from ..._model.kinds import MAX_KINDS
+from ..._model.kinds import MASK_BITS
 from ..options import ENDS, Options
 from ..options import Column as Choice
 from . import names
@@ -77,7 +77,7 @@ def assign(table: Table, options: Options) -> Roles:
 
 def _has_kinds(table: Table, i: int) -> bool:
     kinds, _ = distinct(table.columns[i].labels)
-    return len(kinds) <= MAX_KINDS and all(any(map(str.isalnum, kind)) for kind in kinds)
+    return len(kinds) <= MASK_BITS and all(any(map(str.isalnum, kind)) for kind in kinds)
 
 
 def _by_position(table: Table, roles: Roles) -> int | None:
@@ -105,6 +105,13 @@ def _unnamed_kind(table: Table, roles: Roles, spare: list[int], options: Options
         return {}
     if table.columns[after].sample[0].startswith("{'"):
         return {}
+    if high == 1 and len(kinds := distinct(table.columns[after].labels)[0]) > MASK_BITS:
+        cause = f"the column {table.title(after)} has {len(kinds):,} names, such as {kinds[0]!r}; "
+        remedy = "if those are kinds, pass " + Option("kind", table.name(after) or after)
+        if not options.picks_ends:
+            remedy += advice(", and if they are ends, pick both with source= and target=")
+        if "kind" not in options.left_out:
+            raise ValueError(cause + remedy + advice("; else read none with kind=False"))
     return {"kind": after} if high == 1 or _has_kinds(table, after) else {}
 
 

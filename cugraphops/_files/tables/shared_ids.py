@@ -4,7 +4,7 @@ from itertools import combinations
 from typing import NoReturn
 
 from ..._base.messages import advice
-from ..._model.kinds import MAX_KINDS
+from ..._model.kinds import MASK_BITS
 from . import names
 from .overlap import Columns, Overlaps
 from .table import Table
@@ -118,7 +118,7 @@ def _displaces(overlaps: Overlaps, first: Columns, rival: Columns) -> bool:
     column, n_ids = table.columns[displaced[0]], overlaps.ids(displaced[0]).size
     foreign = not any(overlaps.of(i, j).shared for i in displaced for j in rival)
     many, dense = theirs.shared >= _CHANCE_IDS, theirs.share >= _CHANCE_SHARE
-    is_label = displaced == [first[1]] and column.holds == "words" and n_ids <= MAX_KINDS
+    is_label = displaced == [first[1]] and column.holds == "words" and n_ids <= MASK_BITS
     if theirs.shared < 2 * own.shared or not theirs.shared:
         return False
     if foreign and many and dense and is_label:

@@ -53,14 +53,11 @@ def _kinds(table: Table, column: Column, options: Options) -> tuple[list[str], n
     if len(text) > MAX_KINDS:
         cause = f"its column of kinds has {len(text):,} names, such as {text[0]!r}"
         remedy = advice("pick another with kind=, or read none with kind=False")
-        if options.kind is None and not options.picks_ends:
-            ends = advice("if that column is an end, pick both with source= and target=, else ")
-            remedy = ends + remedy
-        raise ValueError(f"{cause}, and a graph takes {MAX_KINDS}; " + remedy)
+        raise ValueError(f"{cause}, and a graph takes {MAX_KINDS:,}; " + remedy)
     if "" in text:
         fault = advice("has no kind; fill it in, or read none with kind=False")
         table.refuse(codes == text.index(""), fault)
-    return text, codes.astype(np.uint8)
+    return text, codes.astype(np.uint16)
 
 
 def _call_sites(
