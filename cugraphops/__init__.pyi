@@ -6,9 +6,16 @@ from ._accelerate import accelerate as accelerate
 from ._analyses.findings import Findings as Findings
 from ._analyses.flow import flow_closure as flow_closure
 from ._analyses.flow import flow_step as flow_step
+from ._analyses.languages.grammar import Grammar as Grammar
+from ._analyses.languages.grammar import read_grammar as read_grammar
+from ._analyses.languages.reachability import language_reachability as language_reachability
 from ._analyses.many_sources import bfs_batch as bfs_batch
 from ._analyses.many_sources import depth_counts as depth_counts
 from ._analyses.many_sources import reachability as reachability
+from ._analyses.relations.order import condensation as condensation
+from ._analyses.relations.order import topological_order as topological_order
+from ._analyses.relations.relation import Relation as Relation
+from ._analyses.relations.transitive import transitive_closure as transitive_closure
 from ._analyses.traversal import bfs as bfs
 from ._analyses.traversal import closure as closure
 from ._analyses.witnesses import witness_paths as witness_paths

@@ -41,13 +41,13 @@ def _sources_at_once(graph: Subgraph, output_bytes: int) -> int:
 
 
 @contextmanager
-def _progress_bar(n_sources: int, shown: bool) -> Iterator[Callable[[int], object]]:
+def progress_bar(total: int | None, shown: bool, unit: str) -> Iterator[Callable[[int], object]]:
     if not shown:
         yield lambda count: None
         return
     from tqdm.auto import tqdm
 
-    with tqdm(total=n_sources, unit="source") as bar:
+    with tqdm(total=total, unit=unit) as bar:
         yield bar.update
 
 
@@ -58,7 +58,7 @@ def batches(whole: Subgraph, sources: Array, output: Output, progress: bool) -> 
     searches = Searches(sources.size, lambda group: sources[group], wanted)
     together = _GROUP_ON_GPU if backend.on_gpu else _GROUP_ON_HOST
     groups = in_groups(whole, searches, sources.size if output.has_every_node else together)
-    with _progress_bar(sources.size, progress) as advance:
+    with progress_bar(sources.size, progress, "source") as advance:
         for group, part in groups:
             starts = part.local(sources[group])
             ends = None if targets is None else part.local(targets(part.nodes))

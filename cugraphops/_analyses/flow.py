@@ -6,6 +6,8 @@ from .._base.records import Array
 from .._engines.multi_source import flow as engine
 from .._model.bittensor import BitTensor
 from .._model.labels import require_node_order
+from .calls.gen_kill import matched_closure
+from .calls.realisable import read_match_calls
 from .query import Query
 
 
@@ -110,6 +112,7 @@ def flow_closure(
     allow: Any = None,
     kill: BitTensor | None = None,
     max_depth: int | None = None,
+    match_calls: bool = False,
     return_converged: bool = False,
 ) -> Any:
     """Return the smallest superset of `tensor` to which `flow_step` adds nothing.
@@ -133,6 +136,9 @@ def flow_closure(
         set is a barrier.
     max_depth : int, optional
         The most steps to take. By default the steps go on until nothing changes.
+    match_calls : bool, default False
+        Whether a return must go to the site of the latest open call. A bit then arrives only along
+        such a path, on which it is not killed. A whole call is one step of `max_depth`.
     return_converged : bool, default False
         Whether to return `converged` too.
 
@@ -161,12 +167,18 @@ def flow_closure(
     with Query(graph, allow=allow) as q:
         backend, rules = q.backend, q.rules(None, max_depth)
         rows, killed = _operands(q, tensor, kill)
-        closed = engine.flow_closure(backend, q.views.edges(), rows, killed, rules)
+        if is_matched := read_match_calls(q.views, match_calls):
+            closed = matched_closure(q.views, rules, rows, killed)
+        else:
+            closed = engine.flow_closure(backend, q.views.edges(), rows, killed, rules)
         result = BitTensor._wrap(closed, tensor.shape, backend)
         if not return_converged:
             return result
         if max_depth is None:
             return result, True
-        beyond = backend.xp.empty_like(closed)
-        engine.flow_step(backend, q.views.edges(), closed, killed, rules, beyond)
+        if is_matched:  # A step may add no bit although a later one does.
+            beyond = matched_closure(q.views, rules._replace(max_depth=None), rows, killed)
+        else:
+            beyond = backend.xp.empty_like(closed)
+            engine.flow_step(backend, q.views.edges(), closed, killed, rules, beyond)
         return result, not (beyond & ~closed).any()

@@ -19,7 +19,7 @@ from .summaries import Hops, find_hops
 from .unpacking import Unpacker
 
 
-def _passing(views: Views, rules: Rules) -> tuple[Links, Links, Links]:
+def passing_links(views: Views, rules: Rules) -> tuple[Links, Links, Links]:
     """The plain, call and return edges that the rules let through."""
     xp, stored = views.backend.xp, views.stored
     sites: Array = stored.call_sites
@@ -44,7 +44,7 @@ class Realisable:
         checks.dimension(2 * n, "twice the number of nodes, which match_calls searches,")
         self._n, self._backend, self._allow = n, backend, rules.allow
         self._barriers = None if rules.barriers is None else rules.barriers.copy()
-        plain, calls, returns = _passing(views, rules)
+        plain, calls, returns = passing_links(views, rules)
         hops = self._hops = find_hops(n, plain, calls, returns, backend)
         tails = [hops.tails, returns.tails, calls.tails, hops.tails + n, calls.tails + n]
         heads = [hops.heads, returns.heads, calls.heads + n, hops.heads + n, calls.heads + n]
@@ -86,11 +86,13 @@ def read_match_calls(views: Views, match_calls: bool) -> bool:
     return bool(match_calls)
 
 
-def realisable(views: Views, rules: Rules, match_calls: bool) -> Realisable | None:
+def latest_realisable(views: Views, rules: Rules) -> Realisable:
     """The graph keeps the latest, because a search for findings is followed by one for paths."""
-    if not read_match_calls(views, match_calls):
-        return None
     latest = views.cached("calls", _Latest)
     if (kept := latest.graph) is None or not kept.follows(rules):
         kept = latest.graph = Realisable(views, rules)
     return kept
+
+
+def realisable(views: Views, rules: Rules, match_calls: bool) -> Realisable | None:
+    return latest_realisable(views, rules) if read_match_calls(views, match_calls) else None

@@ -1,0 +1,60 @@
+"""A grammar as plain data."""
+
+from typing import NamedTuple
+
+MOST_SYMBOLS, MOST_CHARACTERS = 10_000, 1_000_000
+
+
+class Terminal(NamedTuple):
+    kind: str | None  # None for any kind.
+    backwards: bool = False
+    indexed: bool = False  # Whether it shares its rule's index.
+    only: int | None = None  # The one index that it takes.
+
+
+class Matched(NamedTuple):
+    """Terminals that must have the same index, and the nonterminal between each two."""
+
+    terminals: tuple[Terminal, ...]
+    between: tuple[str, ...]
+
+
+#: Text is a nonterminal. Those that we add have a space in their names, which a user's cannot.
+Symbol = str | Terminal | Matched
+Body = tuple[Symbol, ...]
+Rules = dict[str, list[Body]]
+
+
+class Parsed(NamedTuple):
+    rules: Rules
+    start: str
+    places: dict[Terminal, str]  # Where each is first written, as a message starts.
+
+
+def is_indexed(symbol: Symbol) -> bool:
+    return symbol.endswith("_i") if isinstance(symbol, str) else getattr(symbol, "indexed", False)
+
+
+def add_nonterminal(rules: Rules, *bodies: Body) -> str:
+    rules[name := f"part {len(rules)}"] = list(bodies)
+    return name
+
+
+def add_repeat(rules: Rules, *bodies: Body) -> str:
+    """For any of the bodies, once or more."""
+    name = add_nonterminal(rules, *bodies)
+    rules[name].append((name, name))
+    return name
+
+
+def require_short(text: object, name: str) -> None:
+    if not isinstance(text, str):
+        raise TypeError(f"{name} is a {type(text).__name__}; pass text")
+    if len(text) > MOST_CHARACTERS:
+        raise ValueError(f"{name} has more than {MOST_CHARACTERS:,} characters; shorten it")
+
+
+def require_few(count: int, place: str) -> None:
+    if count > MOST_SYMBOLS:
+        remedy = "write one rule with symbols that end in _i in place of one for each index"
+        raise ValueError(f"{place}there are more than {MOST_SYMBOLS:,} symbols; {remedy}")

@@ -1,0 +1,1 @@
+"""Relations between all pairs of nodes, and the orders that they are computed in."""

@@ -1,0 +1,17 @@
+"""Reading a text file that a person wrote."""
+
+from pathlib import Path
+
+
+def read_text(path: Path, most: int | None = None) -> str:
+    """`most` is a number of characters."""
+    try:
+        with path.expanduser().open(encoding="utf-8-sig") as stream:
+            text = stream.read(-1 if most is None else most + 1)
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise ValueError(f"{path}: it is not UTF-8 text; save it as that")
+    if most is not None and len(text) > most:
+        raise ValueError(f"{path}: it has more than {most:,} characters; shorten it")
+    return text
