@@ -1,8 +1,9 @@
 """The transitive closure, by Purdom's method: one row for each strong component, sinks first.
 
 The nodes are placed in the order that a depth-first search finishes them, as in Agrawal, Borgida
-and Jagadish's labelling. What a component reaches is then a run of places that ends with its own,
-and some scattered ones before it. Only those take bits, so paths and trees take none.
+and Jagadish's labelling. What a component reaches is then a first run of places, some scattered
+ones, and a last run that ends with its own. Only the scattered ones take bits, so paths and trees
+take none, and deep graphs few.
 """
 
 from itertools import pairwise
@@ -19,25 +20,32 @@ from .host_graph import HostEdges, adjacency, components, host_edges, quotient
 from .order import condensed, on_cycles, shortest_walk
 from .relation import Relation, relation_of
 
-Row = tuple[int, int, int]  # The place of the first bit, the bits, and where the run starts.
+Row = tuple[int, int, int, int]  # The first run's ends, the bits after it, and the last's start.
 
 _BITS_IN_A_BYTE = 7  # Of Python's integers, rounded down.
 
 
-def _joined(scattered: list[tuple[int, int]], run: int) -> Row:
-    """The union of rows of bits, less what the run holds or can be lengthened by."""
-    base, bits = scattered[0]
-    for other_base, other in scattered[1:]:
-        if other_base < base:
-            base, bits = other_base, bits << base - other_base | other
+def _joined(runs: list[tuple[int, int]], scattered: list[tuple[int, int]], last: int) -> Row:
+    """The union of runs, of bits from given places, and of the last run, which starts at `last`."""
+    if not runs or (base := min(runs)[0]) >= last:
+        return 0, 0, 0, last
+    floor, bits = base, 0
+    for start, end in sorted(runs):
+        if start <= floor:
+            floor = max(floor, end)
         else:
-            bits |= other << other_base - base
-    if run <= base:
-        return 0, 0, run
-    if bits.bit_length() < run - base:
-        return base, bits, run
-    gap = (~bits & (1 << run - base) - 1).bit_length()
-    return base, bits & (1 << gap) - 1, base + gap
+            bits |= (1 << end - start) - 1 << start - floor
+    for start, more in scattered:
+        bits |= more << start - floor if start >= floor else more >> floor - start
+    if bits & 1:
+        ones = (bits ^ bits + 1).bit_length() - 1
+        floor, bits = floor + ones, bits >> ones
+    if floor >= last:
+        return 0, 0, 0, base
+    if bits.bit_length() >= last - floor:
+        gap = (~bits & (1 << last - floor) - 1).bit_length()
+        bits, last = bits & (1 << gap) - 1, floor + gap
+    return base, floor, bits, last
 
 
 class Closure:
@@ -65,26 +73,27 @@ class Closure:
         total, held, room = 0, 0, host.free_bytes() // 4 * _BITS_IN_A_BYTE
         checked = room + WORTH_CHECKING * _BITS_IN_A_BYTE
         for own, (first, last) in enumerate(pairwise(dag.indptr.data)):
-            run, scattered = starts[own], []
+            run, runs, scattered = starts[own], [], []
             for head in heads[first:last][::-1]:
                 if (end := starts[head + 1]) <= run:  # Else an earlier head reaches it.
-                    base, bits, start = rows[head]
+                    base, floor, bits, start = rows[head]
                     if end == run:
                         run = start
                     else:
-                        scattered.append((start, (1 << end - start) - 1))
-                    if bits:
-                        scattered.append((base, bits))
-            rows.append(row := _joined(scattered, run) if scattered else (0, 0, run))
-            end = starts[own + 1]
-            total += (end - starts[own]) * (row[1].bit_count() + end - row[2])
-            held += row[1].bit_length()
+                        runs.append((start, end))
+                    if floor:
+                        runs.append((base, floor))
+                        scattered.append((floor, bits))
+            rows.append(_joined(runs, scattered, run))
+            (base, floor, bits, run), end = rows[own], starts[own + 1]
+            total += (end - starts[own]) * (floor - base + bits.bit_count() + end - run)
+            held += bits.bit_length()
             for head in heads[first:last]:
                 readers[head] -= 1
             if held > room:  # From here on, a row is kept only until it has been counted.
                 for done in (own, *heads[first:last]):
                     if not readers[done]:
-                        held, rows[done] = held - rows[done][1].bit_length(), None
+                        held, rows[done] = held - rows[done][2].bit_length(), None
                 if held > checked:
                     what = f"a closure of more than {total:,} pairs"
                     host.require(held // _BITS_IN_A_BYTE // 2, what, "take a subgraph")
@@ -96,12 +105,11 @@ class Closure:
         if (row := self._rows[label := self._labels[source]]) is None:
             nodes = breadth_first_order(self._matrix, source, return_predecessors=False)
         else:
-            base, bits, run = row
+            base, floor, bits, run = row
             packed = np.frombuffer(bits.to_bytes(bits.bit_length() // 8 + 1, "little"), np.uint8)
-            places = base + np.flatnonzero(np.unpackbits(packed, bitorder="little").view(np.bool_))
-            nodes = np.concatenate(
-                [self._nodes[places], self._nodes[run : self._starts[label + 1]]]
-            )
+            places = floor + np.flatnonzero(np.unpackbits(packed, bitorder="little").view(np.bool_))
+            parts = slice(base, floor), places, slice(run, self._starts[label + 1])
+            nodes = np.concatenate([self._nodes[part] for part in parts])
         return np.sort(nodes if self._is_cyclic[source] else nodes[nodes != source])
 
     def has(self, source: int, sink: int) -> bool:
@@ -109,8 +117,8 @@ class Closure:
             return bool(label == self._labels[sink] and self._is_cyclic[source])
         if (row := self._rows[label]) is None:
             return sink in self.row(source)
-        (base, bits, run), place = row, int(self._places[sink])
-        return place >= run or (place >= base and bool(bits >> place - base & 1))
+        (base, floor, bits, run), place = row, int(self._places[sink])
+        return base <= place if place < floor else place >= run or bool(bits >> place - floor & 1)
 
     def walk(self, source: int, sink: int) -> tuple[list[int], list[str]]:
         nodes, edges = shortest_walk(self._matrix, source, sink), self._edges
