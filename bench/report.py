@@ -16,6 +16,8 @@ ORDER = [
     "Many sources",
     "Dataflow",
     "Matching calls",
+    "All pairs",
+    "A regular expression",
     "Products",
     "Products with 16 columns",
     "Other products",

@@ -32,5 +32,9 @@ from ._model.bittensor import BitTensor as BitTensor
 from ._model.graph import Graph as Graph
 from ._model.operators import CsrOperator as CsrOperator
 from ._model.operators import TransportOperator as TransportOperator
+from ._scan.rule import Rule as Rule
+from ._scan.rules_file import read_rules as read_rules
+from ._scan.scan import Scan as Scan
+from ._scan.scan import scan as scan
 
 __version__: str

@@ -1,6 +1,13 @@
-"""Reading a text file that a person wrote."""
+"""Text that a person wrote: reading it, and showing it harmlessly."""
 
 from pathlib import Path
+
+
+def printable(text: str) -> str:
+    """`text` with each character that could steer a terminal spelled as Python would."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def read_text(path: Path, most: int | None = None) -> str:

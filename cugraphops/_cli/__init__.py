@@ -5,7 +5,7 @@ import warnings
 
 from .._base.errors import BackendUnavailableError
 from .._base.messages import message_of
-from . import arguments, commands, destination, formats, script
+from . import arguments, commands, destination, formats, reach, script
 from .reading_flags import with_flags
 from .terminal import say
 
@@ -24,15 +24,22 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
     say(f"warning: {with_flags(message_of(message).on_one_line())}")
 
 
-def _answer(options: arguments.Options) -> None:
-    if options.command == "info":
-        return destination.write(formats.listing(commands.info(options)))
-    if options.output:
+def _answer(options: arguments.Options) -> int:
+    if vars(options).get("output"):
         destination.check(options.output, commands.inputs(options))
-    if options.command == "convert":
-        return commands.convert(options)
-    report = commands.ANALYSES[options.command](options)
-    destination.write(formats.FORMATS[options.output_format](report), options.output)
+    match options.command:
+        case "reach":
+            return reach.reach(options)
+        case "closure":
+            return reach.closure(options)
+        case "info":
+            destination.write(formats.listing(commands.info(options)))
+        case "convert":
+            commands.convert(options)
+        case name:
+            report = commands.ANALYSES[name](options)
+            destination.write(formats.FORMATS[options.output_format](report), options.output)
+    return 0
 
 
 def main(words: list[str] | None = None) -> int:
@@ -43,8 +50,7 @@ def main(words: list[str] | None = None) -> int:
         if options.command != "run":
             with warnings.catch_warnings():
                 warnings.showwarning = _show_warning
-                _answer(options)
-            return 0
+                return _answer(options)
         source = None if options.is_module else script.read(options.script)
     except KeyboardInterrupt:
         return _INTERRUPTED

@@ -19,7 +19,9 @@ _EXAMPLES = {
         "reach flows.csv --sources input --sinks page sql --paths",
         "reach flows.csv --sources input --sinks page sql --match-calls \\\n"
         "      --call-site-column site --call-kind call --return-kind return",
+        "reach flows.csv --sources input --sinks-where 'id=s*' --regex 'call return' -o new.sarif",
     ],
+    "closure": ["closure flows.csv --count", "closure flows.csv --regex 'call .*' --format csv"],
     "bfs": ["bfs flows.csv --sources sql --undirected --max-depth 2 --format jsonl"],
     "components": ["components flows.csv --strong -o components.csv"],
     "convert": ["convert flows.csv -o flows.npz", "bfs flows.npz --sources input"],
@@ -73,7 +75,7 @@ def _delimiter(word: str) -> str:
     return "\t" if word.lower() == "tab" else word.replace(r"\t", "\t")
 
 
-def _hops(word: str) -> int:
+def _count(word: str) -> int:
     if not word.isdecimal():
         raise argparse.ArgumentTypeError(f"{word!r} is not a whole number of 0 or more")
     return int(word)
@@ -105,12 +107,33 @@ def _add_search(parser: _Parser, with_sinks: bool) -> None:
     note = "A NODE is one of the file's own ids, or @LIST for a file with one a line."
     group = parser.add_argument_group("searching", note)
     add_list = partial(group.add_argument, nargs="+", action="extend", metavar="NODE")
-    add_list("--sources", required=True, help="where to start")
+    add_list("--sources", required=not with_sinks, help="where to start")
     if with_sinks:
-        add_list("--sinks", required=True, help="what to look for")
+        add_list("--sinks", help="what to look for")
     add_list("--barriers", help="nodes that are reached but never left, such as sanitisers")
     add_list("--allow", metavar="KIND", help="follow only the edges of these kinds")
-    group.add_argument("--max-depth", type=_hops, metavar="HOPS", help="go no further than this")
+    group.add_argument("--max-depth", type=_count, metavar="HOPS", help="go no further than this")
+    for key in ("sources", "sinks", "barriers") if with_sinks else ():
+        add_list(f"--{key}-where", metavar="COLUMN=GLOB", help=f"{key} by id or by an attribute")
+
+
+def _add_language(parser: _Parser) -> None:
+    group = parser.add_argument_group("paths that spell a language")
+    add = group.add_mutually_exclusive_group().add_argument
+    add("--grammar", type=Path, metavar="FILE", help="rules over kinds, such as S -> a S b | eps")
+    add("--regex", metavar="PATTERN", help="a regular expression over kinds, such as 'a* ^b?'")
+    text = "let an id or a kind that the graph lacks, or a pattern that fits no node, pass"
+    parser.add_argument("--ignore-missing", action="store_true", help=text)
+
+
+def _add_findings(parser: _Parser) -> None:
+    add = parser.add_argument_group("findings").add_argument
+    add("--nodes", type=Path, metavar="TABLE", help="each node's id, and its name, file and line")
+    add("--rules", type=Path, metavar="FILE", help="named queries in TOML, for the flags above")
+    add("--baseline", type=Path, metavar="FILE", help="leave out the findings of this SARIF file")
+    add("--one-per-sink", action="store_true", help="then keep only each sink's nearest source")
+    add("--max-findings", type=_count, metavar="N", help="then keep only so many")
+    add("--fail-on-findings", action="store_true", help="exit with 1 if any remain")
 
 
 def _add_output(parser: _Parser, formats: list[str]) -> None:
@@ -134,19 +157,29 @@ def _parser() -> _Parser:
         command.add_argument("files", nargs=files, metavar="FILE", help=text)
         return command
 
-    usage = "FILE... --sources NODE... --sinks NODE..."
+    usage = "FILE... (--sources NODE... --sinks NODE... | --rules FILE)"
     reach = add("reach", "print which sources reach which sinks", usage)
     add_switch = partial(reach.add_argument, action="store_true")
     add_switch("--paths", help="add a path of the fewest hops")
     add_switch("--match-calls", help="let a call return only to its own site")
+    add_switch("--reverse", help="search against the edges")
+    add_switch("--include-self", help="let a source that is a sink find itself")
     _add_search(reach, with_sinks=True)
-    _add_output(reach, list(FORMATS))
+    _add_language(reach)
+    _add_findings(reach)
+    _add_output(reach, [*FORMATS, "sarif"])
+
+    closure = add("closure", "print all the pairs of nodes that a path joins", "FILE...")
+    closure.add_argument("--count", action="store_true", help="print only their number")
+    text = "follow only the edges of these kinds"
+    closure.add_argument("--allow", nargs="+", action="extend", metavar="KIND", help=text)
+    _add_language(closure)
 
     bfs = add("bfs", "print each node's hops from the nearest source", "FILE... --sources NODE...")
     _add_search(bfs, with_sinks=False)
     components = add("components", "print each node's connected component", "FILE...")
     components.add_argument("--strong", action="store_true", help="heed the edges' directions")
-    for command in bfs, components:
+    for command in closure, bfs, components:
         _add_output(command, [name for name in FORMATS if name != "dot"])
 
     convert = add("convert", "save the graph in a form that opens at once", "FILE... -o GRAPH.npz")
@@ -154,7 +187,7 @@ def _parser() -> _Parser:
         "-o", dest="output", type=Path, metavar="GRAPH.npz", required=True, help="the file to write"
     )
     info = add("info", "print versions, backends, the GPU, and how FILE is read", "[FILE...]", "*")
-    for command in reach, bfs, components, convert, info:
+    for command in reach, closure, bfs, components, convert, info:
         _add_reading(command)
 
     run = commands.add_parser("run", help="run a script with SciPy's sparse routines accelerated")
@@ -172,11 +205,13 @@ def _parser() -> _Parser:
 def _format_by_ending(options: Options) -> str:
     ending = options.output.suffix[1:].lower() if options.output else ""
     name = "table" if ending in ("", "txt") else ending
-    if name not in FORMATS:
-        remedy = "use .txt, .csv, .jsonl or .dot, or add --format"
+    if name not in (*FORMATS, "sarif"):
+        remedy = "use .txt, .csv, .jsonl, .dot or .sarif, or add --format"
         raise ValueError(f"-o ends in .{ending}, which is no format; {remedy}")
-    if name == "dot" and options.command != "reach":
-        raise ValueError("only reach draws DOT; give -o another ending, or add --format")
+    if name in ("dot", "sarif") and options.command != "reach":
+        raise ValueError(
+            f"only reach writes {name.upper()}; give -o another ending, or add --format"
+        )
     return name
 
 

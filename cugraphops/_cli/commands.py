@@ -1,12 +1,10 @@
-"""What each command works out."""
+"""The commands that read a graph, but for those of `reach.py`."""
 
 import platform
 from collections.abc import Iterator
-from contextlib import nullcontext
 from importlib import metadata
 from os.path import expanduser
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -14,14 +12,12 @@ import cugraphops as cgo
 
 from .._backends.cuda import discovery
 from .._files import parts_of, read_described
-from .._model.graph import views_of
-from . import names
+from .._scan import names
 from .arguments import Options
 from .formats import Report
 from .reading_flags import READING_FLAGS
-from .terminal import is_watched, stage
+from .terminal import stage
 
-_PATHS_AT_A_TIME = 1 << 14
 _PACKAGES = ("numpy", "scipy", "pandas", "pyarrow", "networkx", "pydot", "openpyxl")
 _CUPY_PACKAGES = ("cupy", "cupy-cuda12x", "cupy-cuda13x")
 
@@ -30,68 +26,38 @@ def inputs(options: Options) -> Iterator[Path]:
     """Every file that the command may read."""
     for file in options.files:
         yield from (Path(expanduser(part.path)) for part in parts_of(Path(file)))
+    for key in ("nodes", "rules", "grammar", "baseline"):
+        yield from (path.expanduser() for path in [vars(options).get(key)] if path)
     for key in ("sources", "sinks", "barriers"):
         yield from (Path(word[1:]) for word in vars(options).get(key) or () if word.startswith("@"))
 
 
-def _read(options: Options, needs_weights: bool = False) -> tuple[cgo.Graph, dict[str, str]]:
+def read(options: Options, needs_weights: bool = False) -> tuple[cgo.Graph, dict[str, str]]:
     first, *others = options.files
     given = {key: vars(options)[key] for key in READING_FLAGS}
     with stage(f"Reading {first}" + (f" and {len(others):,} more" if others else "")):
         return read_described(options.files, **given, needs_weights=needs_weights)
 
 
-def _rules(options: Options, graph: cgo.Graph, known: np.ndarray) -> dict[str, Any]:
-    return {
-        "allow": options.allow and names.kinds(options.allow, graph),
-        "barriers": options.barriers and names.nodes(options.barriers, "--barriers", known),
-    }
-
-
-def _reach(options: Options) -> Report:
-    graph, _ = _read(options)
-    if options.match_calls and views_of(graph).stored.call_sites is None:
-        raise ValueError(
-            "--match-calls needs call sites; read or convert the edge table with "
-            "--call-site-column, --call-kind and --return-kind"
-        )
-    known = names.node_ids(graph)
-    sources = names.nodes(options.sources, "--sources", known)
-    sinks = names.nodes(options.sinks, "--sinks", known)
-    rules = _rules(options, graph, known) | {"match_calls": options.match_calls}
-    # A bar advances once a batch, so a single batch gets the clock.
-    bar = is_watched() and len(sources) > views_of(graph).backend.batch_sources
-    search = rules | {"max_depth": options.max_depth, "progress": bar}
-    with nullcontext() if bar else stage("Searching"):
-        found = cgo.reachability(graph, sources, sinks, **search)
-    columns = {"source": known[found.source], "sink": known[found.sink], "depth": found.depth}
-    if not options.paths and options.output_format != "dot":
-        return Report(columns)
-    return Report(columns, (known[path].tolist() for path in _paths(graph, found, rules)))
-
-
-def _paths(graph: cgo.Graph, found: cgo.Findings, rules: dict[str, Any]) -> Iterator[np.ndarray]:
-    """Traced as they are printed, so that millions need neither the memory nor the wait."""
-    for done in range(0, len(found), _PATHS_AT_A_TIME):
-        some = slice(done, done + _PATHS_AT_A_TIME)
-        with stage(f"Tracing paths, {done:,} of {len(found):,} done"):
-            paths = cgo.witness_paths(graph, found.source[some], found.sink[some], **rules)
-        yield from paths
-
-
 def _bfs(options: Options) -> Report:
-    graph, _ = _read(options)
+    graph, _ = read(options)
     known = names.node_ids(graph)
-    sources = names.nodes(options.sources, "--sources", known)
-    rules = _rules(options, graph, known)
+
+    def nodes(words: list[str], flag: str) -> list[int]:
+        words = names.with_lists(words, flag, known, Path(), may_be_empty=flag == "--barriers")
+        return names.nodes(words, flag, known)
+
+    sources = nodes(options.sources, "--sources")
+    allow = options.allow and names.kinds(options.allow, "--allow", graph)
+    barriers = options.barriers and nodes(options.barriers, "--barriers")
     with stage("Searching"):
-        depth = cgo.bfs(graph, sources, max_depth=options.max_depth, **rules)
+        depth = cgo.bfs(graph, sources, allow=allow, barriers=barriers, max_depth=options.max_depth)
     reached = depth >= 0
     return Report({"node": known[reached], "depth": depth[reached]})
 
 
 def _components(options: Options) -> Report:
-    graph, _ = _read(options)
+    graph, _ = read(options)
     with stage("Finding components"):
         connection = "strong" if options.strong else "weak"
         _, labels = cgo.csgraph.connected_components(graph, connection=connection)
@@ -101,11 +67,11 @@ def _components(options: Options) -> Report:
     return Report({"node": names.node_ids(graph), "component": ranks[labels]})
 
 
-ANALYSES = {"reach": _reach, "bfs": _bfs, "components": _components}
+ANALYSES = {"bfs": _bfs, "components": _components}
 
 
 def convert(options: Options) -> None:
-    graph, _ = _read(options, needs_weights=True)
+    graph, _ = read(options, needs_weights=True)
     with stage(f"Writing {options.output}"):
         graph.save(options.output.absolute())  # The file that was checked, even if named `~`.
 
@@ -138,7 +104,7 @@ def info(options: Options) -> dict[str, str]:
     }
     if not options.files:
         return facts
-    graph, description = _read(options)
+    graph, description = read(options)
     return facts | {
         "file": ", ".join(options.files),
         **description,

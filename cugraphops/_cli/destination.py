@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import TextIO
 
 from .._base.drafts import draft_of
-from .terminal import give_up, printable, stage
+from .._base.text import printable
+from .terminal import give_up, stage
 
 _LINES_A_WRITE = 4096
 

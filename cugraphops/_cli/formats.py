@@ -8,24 +8,25 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from .terminal import printable
+from .._base.text import printable
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@]")
 
 
 @dataclass(frozen=True)
 class Report:
-    """Columns of integers or text and, perhaps, a path of node names for each row."""
+    """Columns of integers, text or None and, perhaps, a path of node names for each row."""
 
     columns: dict[str, np.ndarray]
     paths: Iterable[list[int | str]] | None = None
+    least_width: int = 0  # Of a table's columns.
 
 
-def _cells(report: Report, text: Callable[[str], str]) -> dict[str, Iterable[str]]:
+def _cells(report: Report, text: Callable[[str], str], gap: str = "") -> dict[str, Iterable[str]]:
     """Each column's cells, with all but the integers passed through `text`."""
 
-    def as_text(cell: int | str) -> str:
-        return text(cell) if isinstance(cell, str) else str(cell)
+    def as_text(cell: int | str | None) -> str:
+        return text(cell) if isinstance(cell, str) else gap if cell is None else str(cell)
 
     cells: dict[str, Iterable[str]] = {}
     for title, values in report.columns.items():
@@ -38,7 +39,10 @@ def _cells(report: Report, text: Callable[[str], str]) -> dict[str, Iterable[str
 def _table(report: Report) -> Iterator[str]:
     *others, last = (chain([title], cells) for title, cells in _cells(report, printable).items())
     padded = [list(column) for column in others]
-    layout = "".join(f"%-{max(map(len, column))}s  " for column in padded) + "%s"
+    layout = (
+        "".join(f"%-{max(report.least_width, max(map(len, column)))}s  " for column in padded)
+        + "%s"
+    )
     return (layout % row for row in zip(*padded, last, strict=True))
 
 
@@ -54,7 +58,7 @@ def _csv(report: Report) -> Iterator[str]:
 
 
 def _jsonl(report: Report) -> Iterator[str]:
-    cells = _cells(report, json.dumps)
+    cells = _cells(report, json.dumps, "null")
     if report.paths is not None:
         cells["path"] = map(json.dumps, report.paths)
     # Several times faster than encoding a dict for each row.

@@ -1,4 +1,4 @@
-"""The flags that stand for `read_graph`'s options, also in its messages."""
+"""The flags that stand for `read_graph`'s options, and the flag of any option in a message."""
 
 import re
 
@@ -28,7 +28,8 @@ OPPOSITES = {
 
 
 def _as_flag(option: Option) -> str:
-    flag, value = READING_FLAGS[option.name], option.value
+    flag = READING_FLAGS.get(option.name) or f"--{option.name.replace('_', '-')}"
+    value = option.value
     if value is None or isinstance(value, bool):
         return OPPOSITES[option.name] if value is False else flag
     word = str(value) if re.fullmatch(r"\w+", str(value)) else repr(value)

@@ -7,14 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
+from .._base.text import printable
+
 _TICK = 0.5  # Seconds. Work that ends sooner shows nothing.
-
-
-def printable(text: str) -> str:
-    """`text` with each character that could steer a terminal spelled as Python would."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def give_up(stream: TextIO) -> None:

@@ -16,10 +16,12 @@ def write_sample(line):
     Path(file).write_text("\n".join(rows) + "\n")
 
 
-@pytest.mark.parametrize("command", [[], ["reach"], ["bfs"], ["components"], ["convert"], ["info"]])
+@pytest.mark.parametrize(
+    "command", ["", "reach", "closure", "bfs", "components", "convert", "info"]
+)
 def test_the_examples_in_help_work(cli, capsys, command):
     with pytest.raises(SystemExit, match="0"):
-        main([*command, "--help"])
+        main([*command.split(), "--help"])
     examples = capsys.readouterr().out.partition("examples:\n")[2]
     sample, *lines = examples.replace("\\\n", "").splitlines()
     write_sample(sample)

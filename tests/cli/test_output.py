@@ -102,7 +102,8 @@ def test_a_failure_while_writing_leaves_the_old_file(cli, monkeypatch, error, st
             yield from [[0, 1]]
             raise error
 
-    monkeypatch.setattr(cgo, "witness_paths", lambda *_, **__: FailingPaths())
+    monkeypatch.setattr("cugraphops._scan.search.witness_paths", lambda *_, **__: FailingPaths())
+    monkeypatch.setattr("cugraphops._cli.reach.PATHS_AT_A_TIME", 1)
     monkeypatch.setattr("cugraphops._cli.destination._LINES_A_WRITE", 1)
     Path("out.csv").write_text("old")
     line = "reach g.csv --sources a --sinks b c --paths -o out.csv"
@@ -182,7 +183,8 @@ def test_long_work_shows_progress_on_a_terminal(cli, capsys, monkeypatch):
         assert shown.wait(60)
         return bfs(*arguments, **options)
 
-    many = "reach g.csv --sinks y --sources" + " a" * 2000
+    Path("many.csv").write_text("source,target\n" + "".join(f"s{i},y\n" for i in range(2000)))
+    many = "reach many.csv --sinks s0 --sources-where id=s*"
     assert cli(many) == "source  sink  depth\n"
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     monkeypatch.setattr(sys.stderr, "write", watch)

@@ -102,7 +102,7 @@ def test_examples_hold(name, backend):
     assert not result.failed, "".join(report)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/api.md", "docs/scipy.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/api.md", "docs/scipy.md", "docs/analysis.md"])
 def test_the_manual_examples_hold(page, backend):
     path = Path(__file__).parents[2] / page
     result = doctest.testfile(str(path), module_relative=False, encoding="utf-8")

@@ -117,3 +117,31 @@ def test_the_plain_scipy_script_is_accelerated(worker, monkeypatch, capsys):
     with cgo.accelerate(), answered_by(worker):
         runpy.run_path(str(EXAMPLES / "heat.py"))
     assert capsys.readouterr().out == plain != ""
+
+
+PACKAGE = {
+    "__init__.py": "from .tools import start as go\ndef build():\n    go()\ndef safe():\n    pass",
+    "__main__.py": "from . import shell\nshell.Shell().run()",
+    "tools.py": "import subprocess as sp\ndef start():\n    _run()\ndef _run():\n    sp.call('ls')",
+    "shell.py": "class Shell:\n    def run(self):\n        eval('1')\ndef _unused():\n    exec('')",
+}
+
+
+def test_the_call_graph_of_a_package(backend, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("app").mkdir()
+    for name, source in PACKAGE.items():
+        Path("app", name).write_text(source)
+    main = runpy.run_path(str(EXAMPLES / "call_graph.py"))["main"]
+    main(["app", "-o", "app.sarif"])
+    assert capsys.readouterr().out.splitlines() == [
+        "app/tools.py:5: app.build starts a process through sp.call()",
+        "app/tools.py:5: app.tools.start starts a process through sp.call()",
+        "app/shell.py:3: app.__main__ runs text as code through eval()",
+        "3 findings",
+    ]
+    Path("app/tools.py").write_text("print()\n" + PACKAGE["tools.py"])
+    main(["app", "--baseline", "app.sarif"])
+    assert capsys.readouterr().out == "0 findings\n"
+    main([])
+    assert "venv.create starts a process" in capsys.readouterr().out

@@ -1,0 +1,58 @@
+"""All pairs of a language or a closure, against the counts that other solvers agree on."""
+
+import numpy as np
+import pytest
+
+import cugraphops as cgo
+
+from . import timing
+from .test_analyses import generated
+from .workloads import find
+
+PAIRS = {
+    ("art.vfg", "vf.cfg"): 48_291,
+    ("art.vfg", "taint.cfg"): 627_742,
+    ("nab.vfg", "vf.cfg"): 3_782_477,
+    ("nab.vfg", "taint.cfg"): 13_511_995,
+    ("xz.alias", "aa.cfg"): 211_446,
+    ("leela.alias", "aa.cfg"): 4_196_637,
+    ("x264.alias", "aa.cfg"): 5_503_297,
+    ("povray.alias", "aa.cfg"): 27_946_238,
+}
+
+
+def record(row, graph, count, expected):
+    assert count() == expected
+    row["Nodes"], row["Edges"], row["Pairs"] = graph.n_nodes, graph.n_edges, expected
+    row["Time"] = row.headline(count, 3)
+
+
+@pytest.mark.parametrize(("name", "rules"), PAIRS)
+def test_grammar(name, rules, data, new_row):
+    graph = cgo.read_graph(find(data, f"{name}.gz"), kind_index=3)
+    grammar, row = cgo.read_grammar(find(data, rules)), new_row("All pairs", f"{name}, {rules}")
+    record(
+        row, graph, lambda: cgo.language_reachability(graph, grammar).count(), PAIRS[name, rules]
+    )
+
+
+def test_transitive_closure(data, new_row):
+    graph = cgo.read_graph(find(data, "p2p-Gnutella31.tsv.gz"))
+    row = new_row("All pairs", "`transitive_closure`, p2p-Gnutella31")
+    record(row, graph, lambda: cgo.transitive_closure(graph).count(), 884_179_859)
+
+
+def test_regular_expression(scale, load, new_row):
+    """It takes every word, so it must find what the plain search does."""
+    n, edges = generated(load(f"program{scale}"))
+    kinds = np.array(["step", "call", "return"], object)[np.sign(edges[:, 2])]
+    graph = cgo.Graph.from_edges(edges[:, 0], edges[:, 1], n_nodes=n, kinds=kinds)
+    grammar = cgo.Grammar.from_regex("step* (call .* | return .*)?")
+    random = np.random.default_rng(1)
+    sources, sinks = np.split(random.choice(n, 256 + 1024, replace=False), [256])
+    row = new_row("A regular expression", f"program{scale}")
+    expected = len(cgo.reachability(graph, sources, sinks))
+    row["`reachability`"] = timing.median(lambda: cgo.reachability(graph, sources, sinks), 3)
+    ends = {"sources": sources, "sinks": sinks}
+    row["Time"], found = row.once(lambda: cgo.language_reachability(graph, grammar, **ends))
+    assert found.count() == expected
