@@ -1,8 +1,11 @@
 """Which entry points of a Python package can end up starting a process or running text as code?
 
 Builds the package's call graph from its source text, without importing it, and writes the paths as
-SARIF. The default package is the standard library's `venv`. A method is taken to be any of the
-package's methods of that name, and a function that is only passed around is not followed.
+SARIF, from the nearest entry point of each call. Those are `__main__.py` and the public functions
+and methods. The default package is the standard library's `venv`.
+
+The graph is rough. A method is taken to be any of the package's methods of that name. Functions
+that are passed around, inherited constructors and `import *` are not followed.
 """
 
 import argparse
@@ -15,8 +18,10 @@ from pathlib import Path
 
 import cugraphops as cgo
 
+PROCESSES = [f"subprocess.{name}" for name in ("run", "call", "check_*", "Popen", "get*output")]
+PROCESSES += ["os.system", "os.popen", "os.exec*", "os.*spawn*", "asyncio.create_subprocess_*"]
 DANGERS = {
-    "process": ("starts a process", ["subprocess.*", "os.system", "os.popen", "os.exec*"]),
+    "process": ("starts a process", PROCESSES),
     "code": ("runs text as code", ["eval", "exec"]),
 }
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -26,7 +31,7 @@ def imported(tree: ast.Module, package: list[str]) -> Iterator[tuple[str, str]]:
     """Yield each name that an import binds, and the dotted name that it stands for."""
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
-            yield from ((alias.asname, alias.name) for alias in node.names if alias.asname)
+            yield from ((alias.asname or alias.name, alias.name) for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             home = package[: len(package) + 1 - node.level] if node.level else []
             home += [node.module] if node.module else []
@@ -62,8 +67,9 @@ class CallGraph:
             if isinstance(node, ast.ClassDef):
                 self.visit(node, caller, f"{scope}.{node.name}")
             elif isinstance(node, Function):
-                name, is_top = f"{scope}.{node.name}", scope == self.module
-                function = self.add(name, name, node.lineno, is_top and node.name[0] != "_")
+                name, is_top = f"{scope}.{node.name}", self.nodes[caller]["name"] == self.module
+                is_public = is_top and "._" not in name.removeprefix(self.module)
+                function = self.add(name, name, node.lineno, is_public)
                 self.functions[name.removesuffix(".__init__")].append(function)
                 if isinstance(parent, ast.ClassDef):
                     self.functions[f".{node.name}"].append(function)
@@ -83,8 +89,10 @@ class CallGraph:
         callee = self.aliases.get(f"{module}.{first}", first) + dot + rest
         for _ in range(10):  # A package may pass on what it has imported.
             callee = self.aliases.get(callee, callee)
-        self.nodes[call]["calls"] = callee
-        method = dot and "." + written.rpartition(".")[2]
+        self.nodes[call]["calls"] = "" if "(" in written else callee.removeprefix("builtins.")
+        is_foreign = callee.partition(".")[0] != module.partition(".")[0]
+        is_foreign &= f"{module}.{first}" in self.aliases
+        method = "." + written.rpartition(".")[2] if dot and not is_foreign else ""
         names = (name for name in (f"{module}.{callee}", callee, method) if name in self.functions)
         self.edges += [(call, function) for function in self.functions.get(next(names, ""), ())]
 
@@ -106,7 +114,9 @@ def scan(folder: Path, baseline: Path | None = None) -> cgo.Scan:
         for name, (effect, patterns) in DANGERS.items()
     ]
     # A package need not call every dangerous function.
-    return cgo.scan(graph, rules, nodes=nodes, baseline=baseline, ignore_missing=True)
+    return cgo.scan(
+        graph, rules, nodes=nodes, baseline=baseline, one_per_sink=True, ignore_missing=True
+    )
 
 
 def main(words: list[str] | None = None) -> None:
@@ -116,7 +126,17 @@ def main(words: list[str] | None = None) -> None:
     parser.add_argument("-o", dest="output", type=Path, help="the SARIF file to write")
     parser.add_argument("--baseline", type=Path, help="an earlier one, whose findings are left out")
     options = parser.parse_args(words)
-    found = scan(options.folder, options.baseline)
+    try:
+        if (
+            options.baseline
+            and options.output
+            and options.output.exists()
+            and options.output.samefile(options.baseline)
+        ):
+            parser.error("-o would overwrite the baseline; give another name")
+        found = scan(options.folder, options.baseline)
+    except (SyntaxError, OSError, ValueError) as error:
+        parser.error(str(error))
     if options.output:
         options.output.write_text(found.to_sarif(), "utf-8")
     columns = found.columns()

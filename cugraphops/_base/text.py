@@ -1,5 +1,6 @@
 """Text that a person wrote: reading it, and showing it harmlessly."""
 
+from os.path import expanduser
 from pathlib import Path
 
 
@@ -13,7 +14,7 @@ def printable(text: str) -> str:
 def read_text(path: Path, most: int | None = None) -> str:
     """`most` is a number of characters."""
     try:
-        with path.expanduser().open(encoding="utf-8-sig") as stream:
+        with open(expanduser(path), encoding="utf-8-sig") as stream:
             text = stream.read(-1 if most is None else most + 1)
     except UnicodeDecodeError:
         text = "\0"

@@ -27,9 +27,13 @@ def inputs(options: Options) -> Iterator[Path]:
     for file in options.files:
         yield from (Path(expanduser(part.path)) for part in parts_of(Path(file)))
     for key in ("nodes", "rules", "grammar", "baseline"):
-        yield from (path.expanduser() for path in [vars(options).get(key)] if path)
+        yield from (Path(expanduser(path)) for path in [vars(options).get(key)] if path)
     for key in ("sources", "sinks", "barriers"):
-        yield from (Path(word[1:]) for word in vars(options).get(key) or () if word.startswith("@"))
+        yield from (
+            Path(expanduser(word[1:]))
+            for word in vars(options).get(key) or ()
+            if word.startswith("@")
+        )
 
 
 def read(options: Options, needs_weights: bool = False) -> tuple[cgo.Graph, dict[str, str]]:

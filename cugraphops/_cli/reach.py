@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
@@ -49,7 +50,9 @@ def _rules(options: Options) -> list[cgo.Rule]:
         raise ValueError(f"{_flag(key)} does not go with --rules; write it in each rule")
     rules, files = rules_in(options.rules, given)
     words = (word for rule in rules for key in SELECTIONS for word in getattr(rule, key))
-    files += [options.rules.parent / word[1:] for word in words if word.startswith("@")]
+    files += [
+        Path(expanduser(options.rules)).parent / word[1:] for word in words if word.startswith("@")
+    ]
     if options.output:
         destination.check(options.output, files)
     return rules

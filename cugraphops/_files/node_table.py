@@ -3,6 +3,7 @@
 import re
 from itertools import islice
 from pathlib import Path
+from statistics import mode
 
 from .._base.errors import import_extra
 from .content import PARQUET_ENDINGS, File
@@ -16,6 +17,7 @@ _USUAL = {
     "line": ("line", "lineno", "line_number"),
     "function": ("function", "method"),
 }
+_SAMPLED = 50
 _NEO4J_TYPE = re.compile(r"(?<=.):(?:string|int|long)$")
 
 
@@ -24,16 +26,21 @@ def usual_column(role: str, header: list[str]) -> str | None:
     return next((plain[name] for name in _USUAL[role] if name in plain), None)
 
 
+def is_header(cells: list[str]) -> bool:
+    return any(usual_column(role, cells) for role in _USUAL)
+
+
 def _from_text(text: str) -> tuple[list[str], list[list[str]]]:
-    """The header is the first line with a usual name, so that titles may come before it."""
+    """The header is the first line that is as wide as most, so that titles may come before it."""
     from .parsers.text import lines
 
-    tops = enumerate(islice(text.split("\n", lines.MOST_TITLES), lines.MOST_TITLES), 1)
-    splits = [(d, lines.split(top, d, line)) for line, top in tops for d in "\t;,|"]
-    if not (splits := [(delimiter, row) for delimiter, row in splits if len(row.cells) > 1]):
+    tops = list(islice(text.split("\n", _SAMPLED), _SAMPLED))
+    splits = {d: [lines.split(top, d, line) for line, top in enumerate(tops, 1)] for d in "\t;,|"}
+    splits = {d: [row for row in rows if len(row.cells) > 1] for d, rows in splits.items()}
+    if not (rows := splits[delimiter := max(splits, key=lambda d: len(splits[d]))]):
         raise ValueError("it has no header; start it with a line such as id,name,file,line")
-    named = (each for each in splits if any(usual_column(role, each[1].cells) for role in _USUAL))
-    delimiter, header = next(named, splits[0])
+    usual_width = mode(row.width for row in reversed(rows))
+    header = next(row for row in rows if row.width >= usual_width or is_header(row.cells))
     width, body = len(header.cells), []
     for row in (row for row in lines.rows(text, delimiter) if row.line > header.line):
         if len(row.cells) > width:
@@ -53,10 +60,13 @@ def _from_parquet(file: File) -> tuple[list[str], list[list[str]]]:
 
 def read_node_table(path: Path) -> dict[str, list[str]]:
     import_extra("pandas", "reading a table of nodes")
-    file = File(path)
+    if (file := File(path)).ending in (".xlsx", ".json", ".jsonl"):
+        raise ValueError("only delimited text and Parquet are read as nodes; save it as CSV")
     header, columns = (
         _from_parquet(file) if file.ending in PARQUET_ENDINGS else _from_text(file.text)
     )
     if repeated := [name for name in header if name and header.count(name) > 1]:
-        raise ValueError(f"two columns are called {repeated[0]!r}; rename one")
+        raise ValueError(
+            f"its first line has {repeated[0]!r} twice; start it with a header of distinct names"
+        )
     return dict(zip(header, columns, strict=True))

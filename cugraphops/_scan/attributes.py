@@ -12,10 +12,12 @@ import numpy as np
 
 from .._base.hints import suggestion
 from .._base.messages import Option, message_of
-from .._files.node_table import read_node_table, usual_column
+from .._files.node_table import is_header, read_node_table, usual_column
 from . import names
 
 SHOWN = ("name", "file", "line")
+_ROW_NUMBERS = ("", "index", "Unnamed: 0")  # As pandas calls them.
+_GAPS = ("", "<empty>", "<unknown>")  # The last two are Joern's.
 
 
 def _text(cell: Any) -> str:
@@ -36,6 +38,17 @@ def _columns(nodes: Any) -> dict[str, list[str]]:
     if len(set(map(len, columns.values()))) != 1:
         raise ValueError("its columns differ in length, or it has none; give each a cell a node")
     return columns
+
+
+def _ids(words: list[str], ids: np.ndarray) -> list[str]:
+    """pandas and spreadsheets may have written integers as floats."""
+    floats = {
+        word for word in words if re.fullmatch(r"-?[0-9]+(\.0+|([.,][0-9]+)?[eE]\+[0-9]+)", word)
+    }
+    floats -= names.find(list(floats), ids).keys()
+    for word in (word for word in words if word in floats and "+" in word):
+        raise ValueError(f"the id {word!r} has lost digits; save the ids as text or as integers")
+    return [word.partition(".")[0] if word in floats else word for word in words]
 
 
 def _line(cell: str, node: str) -> int | None:
@@ -60,12 +73,25 @@ class Attributes:
 
     def _align(self, table: dict[str, list[str]]) -> None:
         header = list(table)
-        words = table.pop(key := usual_column("id", header) or header[0])
+        key = usual_column("id", header) or header[0]
+        if (
+            key in _ROW_NUMBERS
+            and header[1:]
+            and not is_header(header[1:2])
+            and names.find(table[header[1]], self.ids)
+        ):
+            cause = f"its ids may be the first column, or {header[1]!r}"
+            raise ValueError(f"{cause}; call the right one id")
+        words = _ids(table.pop(key), self.ids)
         found, rows = names.find(words, self.ids), dict[int, int]()
         if not found and self.ids.size:
             cause = f"its column {key!r} has no id of the graph's, such as {self.ids[0]!s}"
-            raise ValueError(f"{cause}; put the ids first, or call their column id")
-        if not any(usual_column(role, header) for role in SHOWN) and names.find([key], self.ids):
+            raise ValueError(f"{cause}; use the same ids, in a first column or one called id")
+        if (
+            not usual_column("id", header)
+            and names.find([key], self.ids)
+            and key not in _ROW_NUMBERS
+        ):
             raise ValueError("its first line is a node's; add a header, such as id,name,file,line")
         for row, word in enumerate(words):
             for node in found.get(word, ()):  # A node with no edges is not in the graph.
@@ -78,7 +104,10 @@ class Attributes:
         for role in (*SHOWN, "function"):
             if usual := usual_column(role, list(table)):
                 named = zip(self._columns[usual].tolist(), map(str, self.ids), strict=True)
-                values = [_line(*each) if role == "line" else each[0] or None for each in named]
+                values = [
+                    _line(*each) if role == "line" else None if each[0] in _GAPS else each[0]
+                    for each in named
+                ]
                 self.known[role] = np.array(values, object)
         self._columns[key] = self.ids
 

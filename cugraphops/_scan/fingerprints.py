@@ -24,9 +24,11 @@ def fingerprints(found: Found, attributes: Attributes) -> np.ndarray:
     @cache
     def identity(node: int) -> str:
         name, file, function = (attributes.of(role, node) for role in ("name", "file", "function"))
-        own = attributes.ids[node]
-        if name is None and (isinstance(own, str) or (file is None and function is None)):
-            name = str(own)
+        own = str(attributes.ids[node])
+        if name is None and (
+            not own.lstrip("-").isdecimal() or (file is None and function is None)
+        ):
+            name = own
         return json.dumps([file and file.replace("\\", "/").removeprefix("./"), function, name])
 
     sources, sinks = found.source.tolist(), found.sink.tolist()

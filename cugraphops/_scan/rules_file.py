@@ -75,9 +75,13 @@ def _settings(table: dict[str, Any], places: dict[str, str], folder: Path) -> di
 def rules_in(path: Path, defaults: Mapping[str, Any]) -> tuple[list[Rule], list[Path]]:
     """The rules, and the grammars' files."""
     tables = _tables(text := read_text(path, _MOST_CHARACTERS), path)
-    rules, folder = [], path.expanduser().parent
+    rules, folder = [], Path(os.path.expanduser(path)).parent
     for table, places in zip(tables, _places(text, path, len(tables)), strict=True):
         labels = {key: places.get(key, places[""]) + _dashed(key) for key in KEYS}
+        labels |= {
+            key: f"--{_dashed(key)}, for the rule at {places['']}it"
+            for key in defaults.keys() - places
+        }
         labels["grammar"] = places.get("grammar") or places.get("regex", places[""])
         settings = {**defaults, **_settings(table, places, folder)}
         try:

@@ -48,7 +48,7 @@ def _uri(file: str) -> str:
     drive = path[:2] if re.match(r"[A-Za-z]:/", path) else ""
     rest = quote(path[len(drive) :], errors="backslashreplace")
     if not drive and not path.startswith("/"):
-        return rest.removeprefix("./") or "."
+        return re.sub(r"^(\./+)+", "", rest) or "."
     return f"file:///{drive}{rest if drive else rest.lstrip('/')}"
 
 

@@ -2,7 +2,8 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,6 +20,7 @@ from .search import Found, Search
 
 class _Sifted(NamedTuple):
     found: Found  # All of them, which their fingerprints depend on.
+    marks: Callable[[], np.ndarray]
     is_new: np.ndarray
     rows: np.ndarray  # Those that are reported.
     is_folded: bool  # Whether each stands for all the new findings of its sink.
@@ -27,14 +29,15 @@ class _Sifted(NamedTuple):
 def _sifted(
     found: Found, attributes: Attributes, baseline: set[str], one_per_sink: bool
 ) -> _Sifted:
+    marks = cache(lambda: fingerprints(found, attributes))
     is_new = np.ones(found.sink.size, np.bool_)
     if baseline:
-        is_new[:] = [mark not in baseline for mark in fingerprints(found, attributes)]
+        is_new[:] = [mark not in baseline for mark in marks()]
     rows = np.flatnonzero(is_new)
     if one_per_sink:
-        rows = rows[np.argsort(found.depth[rows], kind="stable")]
+        rows = rows[np.argsort(found.depths(rows), kind="stable")]
         rows = np.sort(rows[np.unique(found.sink[rows], return_index=True)[1]])
-    return _Sifted(found, is_new, rows, one_per_sink)
+    return _Sifted(found, marks, is_new, rows, one_per_sink)
 
 
 class Scan:
@@ -66,19 +69,19 @@ class Scan:
         """The number of findings before `max_findings` cut them."""
         return self._total
 
-    def _reported(self) -> list[Found]:
-        return [part.found.take(part.rows) for part in self._parts]
+    def _reported(self) -> list[tuple[Found, np.ndarray]]:
+        return [(part.found, part.rows) for part in self._parts]
 
     def _columns(self, with_rules: bool) -> dict[str, np.ndarray]:
         parts, attributes = self._reported(), self._attributes
-        source, sink, depth = np.hstack([[each.source, each.sink, each.depth] for each in parts])
+        source, sink, depth = np.hstack([[f.source[r], f.sink[r], f.depths(r)] for f, r in parts])
         table = {"source": attributes.ids[source], "sink": attributes.ids[sink], "depth": depth}
         for end, nodes in ("source", source), ("sink", sink):
             known = (role for role in SHOWN if role in attributes.known)
             table |= {f"{end}_{role}": attributes.known[role][nodes] for role in known}
         if not with_rules:
             return table
-        rules = [each.rule for each in parts for _ in range(each.sink.size)]
+        rules = [found.rule for found, rows in parts for _ in range(rows.size)]
         ends = ([sarif.name_of(v, attributes) for v in nodes.tolist()] for nodes in (source, sink))
         first = {"rule": [r.id for r in rules], "severity": [r.severity for r in rules]}
         last = {"message": np.array(list(map(sarif.message, rules, *ends)), object)}
@@ -115,17 +118,18 @@ class Scan:
         [['a', 'b']]
         """
         ids = self._attributes.ids
-        return (ids[path].tolist() for found in self._reported() for path in found.paths())
+        return (ids[path].tolist() for f, rows in self._reported() for path in f.paths(rows))
 
     def _results(self) -> Iterator[sarif.Result]:
-        for found, is_new, rows, is_folded in self._parts:
-            marks, by_sink = fingerprints(found, self._attributes), defaultdict(list)
+        for found, marked, is_new, rows, is_folded in self._parts:
+            marks, by_sink = marked(), defaultdict(list)
             # Without these, the next run would take a sink's second source for new.
             for row in np.flatnonzero(is_new & is_folded).tolist():
                 by_sink[found.sink[row]].append(marks[row])
-            for row, path in zip(rows.tolist(), found.take(rows).paths(), strict=True):
+            for row, depth, path in zip(
+                rows, found.depths(rows).tolist(), found.paths(rows), strict=True
+            ):
                 folded = [mark for mark in by_sink[found.sink[row]] if mark != marks[row]]
-                depth = int(found.depth[row])
                 yield sarif.Result(found.rule, path.tolist(), depth, marks[row], folded)
 
     def _notice(self) -> str:

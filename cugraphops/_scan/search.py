@@ -1,12 +1,16 @@
 """Running one rule."""
 
+import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, cast
 
 import numpy as np
 
+from .._analyses.languages.alphabet import require_terminals
+from .._analyses.languages.pairs import LanguagePairs
 from .._analyses.languages.reachability import language_reachability
+from .._analyses.languages.symbols import require_words
 from .._analyses.many_sources import reachability, require_room_for_findings
 from .._analyses.witnesses import witness_paths
 from .._arrays.interop import to_host
@@ -27,16 +31,13 @@ class Found:
     rule: Rule
     source: np.ndarray
     sink: np.ndarray
-    depth: np.ndarray
+    depths: Callable[[np.ndarray], np.ndarray]  # Of some rows, which ascend.
     trace: Callable[[np.ndarray, np.ndarray], list[np.ndarray]]
 
-    def take(self, rows: np.ndarray) -> "Found":
-        return replace(self, source=self.source[rows], sink=self.sink[rows], depth=self.depth[rows])
-
-    def paths(self) -> Iterator[np.ndarray]:
+    def paths(self, rows: np.ndarray) -> Iterator[np.ndarray]:
         """Traced as they are asked for, so that millions need neither the memory nor the wait."""
-        for done in range(0, self.source.size, PATHS_AT_A_TIME):
-            some = slice(done, done + PATHS_AT_A_TIME)
+        for done in range(0, rows.size, PATHS_AT_A_TIME):
+            some = rows[done : done + PATHS_AT_A_TIME]
             yield from self.trace(self.source[some], self.sink[some])
 
 
@@ -69,7 +70,13 @@ class Search:
             raise ValueError(cause + remedy + PythonOnly(", or build it with call_sites="))
         picked = (_picked(rule, key, attributes, ignore_missing) for key in SELECTIONS)
         self._sources, self._sinks, barriers = picked
-        self._barriers, self._ignore_missing = barriers if barriers.size else None, ignore_missing
+        self._barriers = barriers if barriers.size else None
+        try:
+            if rule.grammar is not None:
+                require_terminals(rule.grammar._parsed, graph, ignore_missing)
+                require_words(rule.grammar._parsed)
+        except ValueError as error:
+            raise ValueError(rule._origin.labels.get("grammar", "") + message_of(error)) from None
         label = label_of(rule, "allow")
         self._allow = rule.allow and names.kinds(rule.allow, label, graph, ignore_missing)
 
@@ -97,34 +104,36 @@ class Search:
         def trace(starts: np.ndarray, ends: np.ndarray) -> list[np.ndarray]:
             return witness_paths(graph, starts, ends, match_calls=rule.match_calls, **options)
 
-        return Found(rule, sources[place], sink, depth, trace)
+        return Found(rule, sources[place], sink, depth.take, trace)
 
     def _by_language(self, progress: bool) -> Found:
         rule, sources = self._rule, self._sources
         assert rule.grammar is not None
-        try:
-            pairs = language_reachability(
-                self._graph,
-                rule.grammar,
-                sources=sources,
-                sinks=self._sinks,
-                barriers=self._barriers,
-                ignore_missing=self._ignore_missing,
-                progress=progress,
-            )
-        except ValueError as error:
-            raise ValueError(rule._origin.labels.get("grammar", "") + message_of(error)) from None
+        pairs = language_reachability(
+            self._graph,
+            rule.grammar,
+            sources=sources,
+            sinks=self._sinks,
+            barriers=self._barriers,
+            ignore_missing=True,  # That is checked.
+            progress=progress,
+        )
         require_room_for_findings(select("numpy"), pairs.count())
         rows = [pairs[source] for source in sources.tolist()]
         source, sink = sources.repeat([row.size for row in rows]), np.hstack([sources[:0], *rows])
         if not rule.include_self:
             source, sink = source[source != sink], sink[source != sink]
 
-        def walks(starts: np.ndarray, ends: np.ndarray) -> Iterator[np.ndarray]:
-            return (nodes for nodes, _ in map(pairs.path, starts.tolist(), ends.tolist()))
+        def depths(rows: np.ndarray) -> np.ndarray:
+            runs = np.split(rows, np.flatnonzero(np.diff(source[rows], prepend=-1)))[1:]
+            measure = cast(LanguagePairs, pairs._pairs).lengths
+            lengths = (each for run in runs for each in measure(source[run[0]], sink[run]))
+            return np.fromiter((min(each, sys.maxsize) for each in lengths), np.int64)
 
-        depth = np.fromiter((nodes.size - 1 for nodes in walks(source, sink)), np.int32)
-        return Found(rule, source, sink, depth, lambda *ends: list(walks(*ends)))
+        def trace(starts: np.ndarray, ends: np.ndarray) -> list[np.ndarray]:
+            return [nodes for nodes, _ in map(pairs.path, starts.tolist(), ends.tolist())]
+
+        return Found(rule, source, sink, depths, trace)
 
     def run(self, progress: bool) -> Found:
         return (self._by_hops if self._rule.grammar is None else self._by_language)(progress)

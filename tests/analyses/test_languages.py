@@ -34,6 +34,8 @@ def check(n, edges, rules, random, proofs=4):
         assert (list(found), found.count()) == (pairs, len(pairs)), text_of(rules)
         some = [(u, v) for u in range(min(n, 8)) for v in range(n)]
         assert [pair for pair in some if pair in found] == [pair for pair in pairs if pair[0] < 8]
+        for u, v in pairs[-1:]:
+            assert found._pairs.lengths(u, found[u])[-1] == len(found.path(u, v)[1])
         for u, v in random.sample(pairs, min(proofs, len(pairs))):
             nodes, terminals = found.path(u, v)
             assert (nodes[0], nodes[-1]) == (u, v)
@@ -172,6 +174,15 @@ def test_what_the_graph_lacks_is_refused_with_its_line():
         cgo.language_reachability([[1]], cgo.Grammar.from_regex("a"))
     with pytest.raises(TypeError, match="from_regex"):
         cgo.language_reachability(graph, "assign*")
+
+
+def test_pairs_too_many_to_list_are_counted(monkeypatch):
+    graph = cgo.Graph.from_edges(range(1000), range(1, 1001), kinds=["a"] * 1000)
+    monkeypatch.setattr("cugraphops._analyses.languages.pairs._BYTES_PER_WORD", 1 << 40)
+    found = cgo.language_reachability(graph, cgo.Grammar.from_regex("a+"))
+    assert found.count() == 500_500
+    with pytest.raises(MemoryError, match="500,500 pairs"):
+        found[0]
 
 
 def test_what_cannot_fit_is_refused(monkeypatch):

@@ -45,6 +45,7 @@ TABLES = {
     "a title and tabs": "Nodes of the app, exported\n\n" + NODES.replace(",", "\t"),
     "Joern's": NODES.replace("id,name,file,line", ":ID,NAME:string,FILENAME,LINE_NUMBER:int"),
     "pandas'": ",id,name,file,line\n0,a,input,web/app.py,3.0\n1,d,eval,lib/run.py,9.0\n2,e,,,\n",
+    "Joern's gaps": NODES.replace("e,,,", "e,<empty>,<empty>,-1"),
     "more nodes, and one twice": NODES + "zz,eval,x.py,1\nd,eval,lib/run.py,9\n",
 }
 
@@ -111,6 +112,13 @@ def test_a_cap_is_said_aloud_and_hides_no_failure(cli, capsys):
         ("--sinks d -o n.csv", NODES, ["overwrite"]),
         ("--sinks d", "id,name\n1,x", ["n.csv", "no id of the graph's"]),
         ("--sinks d", "a,input,app.py\nb,step,app.py", ["header"]),
+        ("--sinks d", ",node_id,name\n0,a,x", ["'node_id'", "call the right one id"]),
+        ("--sinks d", NODES + "1.07E+11,eval,,", ["'1.07E+11'", "lost digits"]),
+        ("--sinks d --grammar n.csv", "S -> data T\nT -> data T", ["line 2", "'T'", "no word"]),
+        ("--sinks d --grammar n.csv", "S -> (data alias)*", ["no groups"]),
+        ("--sinks d --regex data_i", NODES, ["only a grammar"]),
+        ("--sinks d --regex data.alias", NODES, ["'data.alias'", "quote"]),
+        ("--sinks @~nobody-at-all/x", NODES, ["no file"]),
         ("--sinks d", NODES + "a,other,,", ["'a'", "two different rows"]),
         ("--sinks d", NODES + "c,f(x, y),a.py,1", ["line 6", "quote"]),
         ("--sinks d", NODES + "c,f,a.py,L7", ["'c'", "'L7'"]),
@@ -118,7 +126,8 @@ def test_a_cap_is_said_aloud_and_hides_no_failure(cli, capsys):
 )
 def test_a_mistake_is_never_a_clean_run(cli, flags, table, words):
     Path("n.csv").write_text(table)
-    message = cli.refusal(f"reach g.csv --nodes n.csv --sources a {flags}")
+    nodes = "" if "--grammar" in flags else "--nodes n.csv"
+    message = cli.refusal(f"reach g.csv {nodes} --sources a {flags}")
     assert [word for word in words if word not in message] == []
 
 
@@ -138,6 +147,7 @@ def test_rules_find_their_files_beside_them_and_take_flags_as_defaults(cli):
     found = cgo.scan(cgo.read_graph("g.csv"), cgo.read_rules("ci/r.toml"))
     assert found.to_sarif() == cli("reach g.csv --rules ci/r.toml --format sarif")
     assert [row[0] for row in cli.rows("reach g.csv --rules ci/r.toml --reverse")] == ["t"]
+    assert "--max-depth" in cli.refusal("reach g.csv --rules ci/r.toml --max-depth 3")
     for file in "r.toml", "g.cfg", "sinks.txt":
         assert "overwrite" in cli.refusal(
             f"reach g.csv --rules ci/r.toml --format csv -o ci/{file}"
@@ -184,7 +194,8 @@ def test_a_result_lies_at_its_sink_and_shows_its_path(cli):
 
 
 @pytest.mark.parametrize(
-    "file", ["a b#c?.py", "https://host/x", "//host/x", "C:\\é\\x.py", "/abs/%41", "javascript:x"]
+    "file",
+    ["a b#c?.py", "https://host/x", "//host/x", "C:\\é\\x.py", "/abs/%41", "javascript:x", "x/./y"],
 )
 def test_names_stay_text(file):
     nodes = {"id": [1], "name": ["[a](1) {0} {sink}\\\x1b"], "file": [file], "line": [1]}
@@ -225,6 +236,42 @@ def test_a_baseline_of_version_1_still_holds(tmp_path):
         (changed := tmp_path / "b.sarif").write_text(stored.read_text().replace(old, new))
         with refused("b.sarif", words):
             program(baseline=changed)
+
+
+def test_a_dot_before_slashes_makes_no_host():
+    nodes = {"id": [1.0], "file": [".///host/x"], "line": [1]}
+    (result,) = results(cgo.scan([[0, 1], [0, 0]], cgo.Rule("r", 0, 1), nodes=nodes).to_sarif())
+    assert place(result["locations"][0]) == ("host/x", 1)
+
+
+def test_a_cell_that_is_like_a_header_and_ids_as_floats(cli):
+    Path("n.csv").write_text("node,label\n0.0,param\n1.0,file\n2.0,METHOD\n")
+    rule = cgo.Rule("r", sources_where="label=param", sinks_where="label=METHOD")
+    found = cgo.scan(cgo.Graph.from_edges([0, 1], [1, 2]), rule, nodes="n.csv")
+    assert list(found.paths()) == [[0, 1, 2]]
+
+
+def test_a_walk_too_long_to_list_still_has_its_depth():
+    doubling = "".join(f"S{i} -> S{i + 1} S{i + 1}\n" for i in range(30)) + "S30 -> a"
+    graph = cgo.Graph.from_edges([0, 0], [0, 1], kinds=["a", "a"])
+    found = cgo.scan(graph, cgo.Rule("r", 0, 1, grammar=cgo.Grammar(doubling)))
+    assert found.columns()["depth"].tolist() == [2**30]
+
+
+def test_a_file_for_each_kind_and_a_kind_of_calls_that_was_forgotten(cli, capsys):
+    Path("a.csv").write_text("source,target,kind\nin,x,assign\n")
+    rows = "x,f,call,1", "f,g,virtual,2", "g,f2,return,2", "f2,sql,return,1"
+    Path("b.csv").write_text("\n".join(["source,target,kind,site", *rows]))
+    line = "reach a.csv b.csv --sources in --sinks sql --match-calls --call-site-column site "
+    line += "--return-kind return --call-kind call"
+    assert cli.rows(line, "--call-kind", "virtual") == [("in", "sql", 2)]
+    for text, words in (
+        (Path("b.csv").read_text(), "'virtual'"),
+        ("source,target,kind,site\nx,f,call,1\nf,sql,return,-1", "+k and -k"),
+    ):
+        Path("b.csv").write_text(text)
+        assert main(line.split()) == 0
+        assert words in capsys.readouterr().err
 
 
 def test_closure_lists_or_counts_all_pairs(cli, backend, monkeypatch):

@@ -135,13 +135,15 @@ def test_the_call_graph_of_a_package(backend, tmp_path, monkeypatch, capsys):
     main = runpy.run_path(str(EXAMPLES / "call_graph.py"))["main"]
     main(["app", "-o", "app.sarif"])
     assert capsys.readouterr().out.splitlines() == [
-        "app/tools.py:5: app.build starts a process through sp.call()",
         "app/tools.py:5: app.tools.start starts a process through sp.call()",
-        "app/shell.py:3: app.__main__ runs text as code through eval()",
-        "3 findings",
+        "app/shell.py:3: app.shell.Shell.run runs text as code through eval()",
+        "2 findings",
     ]
+    assert "app.__main__" not in Path("app.sarif").read_text()  # It is further away.
+    with pytest.raises(SystemExit):
+        main(["app", "--baseline", "app.sarif", "-o", "app.sarif"])
     Path("app/tools.py").write_text("print()\n" + PACKAGE["tools.py"])
     main(["app", "--baseline", "app.sarif"])
     assert capsys.readouterr().out == "0 findings\n"
     main([])
-    assert "venv.create starts a process" in capsys.readouterr().out
+    assert "starts a process through subprocess." in capsys.readouterr().out

@@ -1,15 +1,18 @@
 """The steps in a graph that each of a grammar's terminals stands for."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from unicodedata import normalize
 
 import numpy as np
 
 from ..._base.hints import suggestion
 from ..._base.messages import Option, PythonOnly, advice
+from ..._model.graph import Graph, views_of
 from ..._model.kinds import alternatives
-from ..relations.host_graph import ANY_KIND, HostEdges
+from ..relations.host_graph import HostEdges
 from .symbols import Parsed, Terminal
+
+_SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 
 
 class Steps(NamedTuple):
@@ -19,40 +22,55 @@ class Steps(NamedTuple):
     labels: np.ndarray  # Positions in the alphabet's `labels`.
 
 
+def _positions(kind_names: tuple[str, ...]) -> dict[str, int]:
+    return {normalize("NFC", name): kind for kind, name in enumerate(kind_names)}
+
+
+def _meaning(terminal: Terminal, kinds: dict[str, int]) -> tuple[int, bool] | None:
+    """Its kind, and whether that is crossed backwards. An indexed `f_i` may be of the kind `f`."""
+    name, backwards = str(terminal.kind), terminal.backwards
+    suffix = "_i" * name.endswith("_i")
+    plain = (stem := name.removesuffix(suffix)).removesuffix("bar")
+    readings = [(name, backwards), (stem, backwards), (plain + suffix, not backwards)]
+    readings = [*readings, (plain, not backwards)] if terminal.indexed else readings[::2]
+    return next(((kinds[n], way) for n, way in readings if n in kinds), None)
+
+
+def _remedy(name: str, parsed: Parsed, kind_names: tuple[str, ...]) -> str:
+    if not kind_names:
+        remedy = "; its edges have no named kinds, so read it with " + Option("kind")
+        return remedy + PythonOnly(" or build it with kinds=")
+    if name.removesuffix("_i") in kind_names:
+        return "; only a grammar's unquoted symbols match indices, so write one, or drop the _i"
+    if name.rpartition("_")[0] in kind_names:
+        return "; if that is meant as an index, write _i"
+    if name.strip("()*+?") not in (name, ""):
+        return "; a grammar has no groups or repeats, so give them a rule of their own"
+    near = alternatives(name, kind_names)
+    head = "" if near[0] == " " else suggestion(name, (h for h in parsed.rules if " " not in h))
+    return head + near + advice(", or pass ignore_missing=True")
+
+
+def require_terminals(parsed: Parsed, graph: Graph, ignore_missing: bool) -> None:
+    kinds = _positions(graph.kind_names)
+    for terminal, place in parsed.places.items():
+        if terminal.kind is not None and not ignore_missing and not _meaning(terminal, kinds):
+            cause = f"{place}the graph has no kind {terminal.kind!r}"
+            raise ValueError(cause + _remedy(terminal.kind, parsed, graph.kind_names))
+        if terminal.indexed and views_of(graph).stored.kind_indices is None:
+            cause = f"{place}{terminal.kind!r} needs an index, and the graph's edges have none"
+            remedy = "; read their column with " + Option("kind_index")
+            raise ValueError(cause + remedy + PythonOnly(", or build it with kind_indices="))
+
+
 class Alphabet:
     def __init__(self, edges: HostEdges, barriers: np.ndarray | None) -> None:
         self._edges, self._barriers, names = edges, barriers, edges.kind_names
-        self._kinds = {normalize("NFC", name): kind for kind, name in enumerate(names)}
-        self._by_kind = np.argsort(edges.kinds, kind="stable")
+        self._kinds = _positions(names)
+        self._by_kind = np.lexsort([key for key in (edges.indices, edges.kinds) if key is not None])
         self._starts = np.searchsorted(edges.kinds[self._by_kind], np.arange(len(names) + 1))
         self._steps: dict[Terminal, Steps] = {}
         self.labels = [*names, *(f"^{name}" for name in names)]
-
-    def _meaning(self, terminal: Terminal) -> tuple[int, bool] | None:
-        """Its kind, and whether that is crossed backwards. `f_i` may also be of the kind `f`."""
-        name, backwards = str(terminal.kind), terminal.backwards
-        stem = name.removesuffix("_i")
-        plain = stem.removesuffix("bar")
-        readings = [(name, backwards), (stem, backwards)]
-        readings += [(plain + name[len(stem) :], not backwards), (plain, not backwards)]
-        return next(((self._kinds[n], way) for n, way in readings if n in self._kinds), None)
-
-    def check(self, parsed: Parsed, ignore_missing: bool) -> None:
-        names = self._edges.kind_names
-        for terminal, place in parsed.places.items():
-            if terminal.kind is not None and not ignore_missing and not self._meaning(terminal):
-                cause = f"{place}the graph has no kind {terminal.kind!r}"
-                if names == (ANY_KIND,):
-                    remedy = "; its edges have no named kinds, so read it with " + Option("kind")
-                    raise ValueError(cause + remedy + PythonOnly(" or build it with kinds="))
-                head = suggestion(terminal.kind, (h for h in parsed.rules if " " not in h))
-                near = alternatives(terminal.kind, names)
-                near = near if near.startswith(" ") else head + near
-                raise ValueError(cause + near + advice(", or pass ignore_missing=True"))
-            if terminal.indexed and self._edges.indices is None:
-                cause = f"{place}{terminal.kind!r} needs an index, and the graph's edges have none"
-                remedy = "; read their column with " + Option("kind_index")
-                raise ValueError(cause + remedy + PythonOnly(", or build it with kind_indices="))
 
     def indices(self) -> list[int]:
         """Those that occur, and at least one."""
@@ -67,12 +85,13 @@ class Alphabet:
     def _find(self, terminal: Terminal) -> Steps:
         if terminal.only is not None:
             every = self.steps(terminal._replace(only=None))
-            return Steps(*(column[every.indices == terminal.only] for column in every))
+            first, last = (every.indices.searchsorted(np.int32(terminal.only), s) for s in _SIDES)
+            return Steps(*(column[first:last] for column in every))
         edges, chosen, backwards = self._edges, self._by_kind, terminal.backwards
         if terminal.kind is None:
             labels = edges.kinds[chosen].astype(np.int32) + backwards * len(edges.kind_names)
         else:
-            kind, backwards = (meaning := self._meaning(terminal)) or (0, False)
+            kind, backwards = (meaning := _meaning(terminal, self._kinds)) or (0, False)
             chosen = chosen[self._starts[kind] : self._starts[kind + 1] if meaning else 0]
             labels = np.full(chosen.size, len(self.labels), np.int32)
             self.labels.append("^" * terminal.backwards + terminal.kind)

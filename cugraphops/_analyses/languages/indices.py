@@ -1,8 +1,8 @@
 """Rewriting indexed rules, so that an index lives only between the terminals that must share it.
 
 `C_i -> call_i A` and `A -> C_i ret_i` become `A -> call_i A ret_i`, and its body one `Matched`.
-An indexed nonterminal that nests or repeats its own indexed symbols has no such form. Only it gets
-a copy for each index.
+An indexed nonterminal that nests or repeats its own indexed symbols has no such form, and one with
+very many alternatives no short one. Only those get a copy for each index.
 """
 
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ from .symbols import (
     is_indexed,
 )
 
-_MOST_SPELLED = 4096  # Symbols that one body may grow to.
+_MOST_SPELLED = 20_000  # Symbols that the grammar may grow by.
 _MOST_PASSES, _MOST_COPIED = 100, 200_000
 
 
@@ -39,30 +39,34 @@ def _without_loops(head: str, rules: Rules) -> list[Body]:
     return [(*left, *body, *right) for body in others]
 
 
-def _spelled(body: Body, flat: Rules) -> list[Body] | None:
-    """Its forms with no indexed nonterminal, unless `flat` lacks one or they are too many."""
-    if not (used := [s for s in body if isinstance(s, str) and is_indexed(s)]):
-        return [body]
-    if not all(symbol in flat for symbol in used):
-        return None
-    length = len(body) + sum(max(map(len, flat[symbol]), default=0) for symbol in used)
-    if length * prod(len(flat[symbol]) for symbol in used) > _MOST_SPELLED:
-        return None
-    choices = (flat[s] if isinstance(s, str) and s in flat else [(s,)] for s in body)
-    return [tuple(chain(*parts)) for parts in product(*choices)]
+class _Speller:
+    """Writes indexed nonterminals out, while the grammar has not grown too much."""
+
+    def __init__(self, indexed: Rules) -> None:
+        self._flat: Rules = {}
+        self._room = _MOST_SPELLED
+        for _ in range(_MOST_PASSES):
+            for head in (head for head in indexed if head not in self._flat):
+                if all(s in self._flat for body in indexed[head] for s in _indexed_heads(body)):
+                    forms = list(map(self.forms, indexed[head]))
+                    if None not in forms:
+                        self._flat[head] = list(chain(*filter(None, forms)))
+
+    def forms(self, body: Body) -> list[Body] | None:
+        """Those with no indexed nonterminal, if it has such."""
+        flat, used = self._flat, _indexed_heads(body)
+        if not all(symbol in flat for symbol in used):
+            return None
+        length = len(body) + sum(max(map(len, flat[symbol]), default=0) for symbol in used)
+        if (growth := length * prod(len(flat[symbol]) for symbol in used) - len(body)) > self._room:
+            return None
+        self._room -= max(growth, 0)
+        choices = (flat[s] if isinstance(s, str) and s in flat else [(s,)] for s in body)
+        return [tuple(chain(*parts)) for parts in product(*choices)]
 
 
-def _flattened(indexed: Rules) -> Rules:
-    flat: Rules = {}
-    for _ in range(_MOST_PASSES):
-        known = len(flat)
-        for head in (head for head in indexed if head not in flat):
-            forms = [_spelled(body, flat) for body in indexed[head]]
-            if None not in forms:
-                flat[head] = list(chain(*filter(None, forms)))
-        if len(flat) == known:
-            break
-    return flat
+def _indexed_heads(body: Body) -> list[str]:
+    return [symbol for symbol in body if isinstance(symbol, str) and is_indexed(symbol)]
 
 
 def _matched(body: Body, rules: Rules) -> Body:
@@ -92,17 +96,18 @@ def without_indexed_heads(parsed: Parsed, indices: Sequence[int]) -> tuple[Rules
     rules = dict(parsed.rules)
     start = add_nonterminal(rules, (parsed.start,)) if is_indexed(parsed.start) else parsed.start
     indexed = {head: _without_loops(head, rules) for head in parsed.rules if is_indexed(head)}
-    flat, copied = _flattened(indexed), []
+    speller, copied = _Speller(indexed), []
     for head in [head for head in rules if head not in indexed]:
-        forms = {body: _spelled(body, flat) for body in rules[head]}
+        forms = {body: speller.forms(body) for body in rules[head]}
         rules[head] = [_matched(each, rules) for found in forms.values() for each in found or ()]
         copied += [(head, body) for body, found in forms.items() if found is None]
     if copied:
         size = sum(len(body) + 1 for body in chain(*indexed.values(), (b for _, b in copied)))
         if size * len(indices) > _MOST_COPIED:
-            head = next((head for head in indexed if head not in flat), copied[0][0])
+            head = _indexed_heads(copied[0][1])[0]
             cause = f"the rules of {head!r} need a copy for each of {len(indices):,} indices"
-            raise ValueError(f"{cause}; rewrite them so that no indexed symbol nests in itself")
+            remedy = "give it fewer alternatives, and let no indexed symbol nest in itself"
+            raise ValueError(f"{cause}; {remedy}")
         for index in indices:
             for head, bodies in indexed.items():
                 rules[f"{head} {index}"] = [_at_index(body, index) for body in bodies]

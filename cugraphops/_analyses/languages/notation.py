@@ -104,4 +104,4 @@ def parse(text: str, start: str | None, file: str = "") -> Parsed:
     if (start := (counted or list(rules))[0] if start is None else start) not in rules:
         cause = f"{file}the start {start!r} heads no rule{suggestion(str(start), rules)}"
         raise ValueError(f"{cause}; name one that does")
-    return Parsed(rules, start, places)
+    return Parsed(rules, start, places, {head: place for place, head, _ in written})

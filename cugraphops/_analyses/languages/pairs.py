@@ -1,6 +1,8 @@
 """The pairs of a language: the words of the sinks' rows that are not zero, by 64 sources."""
 
+from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,34 +13,37 @@ from .tabulation import Table
 from .witnesses import Witnesses
 
 _BYTES_AT_ONCE = 1 << 22
-_BYTES_PER_WORD = 56  # While they are sorted.
+_BYTES_PER_WORD = 40  # While they are sorted.
 
 
-def _words(table: Table, groups: np.ndarray, n_lanes: int) -> tuple[np.ndarray, ...]:
-    """Each one's column, its group's position in `groups`, and its bits."""
+class _Words(NamedTuple):
+    starts: np.ndarray  # Of each 64 sources' words,
+    owners: np.ndarray  # whose groups ascend.
+    words: np.ndarray
+
+
+def _rows(table: Table, groups: np.ndarray, n_lanes: int) -> Iterator[tuple[int, int, int]]:
+    """The groups' chunks: the first lane, the group's position, and the bits of sources."""
     keys = np.sort(np.fromiter(table.chunks, np.int64, len(table.chunks)))
     keys = keys[np.isin(keys // table.n_chunks, groups)]
-    keys = keys[keys % table.n_chunks * table.width < n_lanes]
-    found, total = [(keys[:0], keys[:0], np.empty(0, np.uint64))], 0
-    step = max(1, 8 * _BYTES_AT_ONCE // table.width)
-    for some in np.split(keys, range(step, keys.size, step)):
-        rows = [table.chunks[key] for key in some.tolist()]
-        sizes = [-(-row.bit_length() // 64) for row in rows]
-        packed = (row.to_bytes(8 * size, "little") for row, size in zip(rows, sizes, strict=True))
-        places = np.flatnonzero(words := np.frombuffer(b"".join(packed), "<u8"))
-        starts = np.cumsum([0, *sizes])
-        owners = np.searchsorted(starts, places, "right") - 1
-        group, chunk = np.divmod(some[owners], table.n_chunks)
-        columns = chunk * (table.width // 64) + places - starts[owners]
-        # The later lanes are those of entries that are no sources.
-        words = words[places] & ~(
-            ~np.uint64(0) << (n_lanes - 64 * columns).clip(0, 64).astype("u8")
-        )
-        found.append(tuple(a[words != 0] for a in (columns, np.searchsorted(groups, group), words)))
-        total += found[-1][0].size
-        what = f"a relation of more than {total:,} pairs"
-        select("numpy").require(_BYTES_PER_WORD * total, what, "pass fewer sources or sinks")
-    return tuple(map(np.concatenate, zip(*found, strict=True)))
+    owners, firsts = (
+        groups.searchsorted(keys // table.n_chunks),
+        keys % table.n_chunks * table.width,
+    )
+    for key, owner, first in np.column_stack([keys, owners, firsts])[firsts < n_lanes].tolist():
+        bits, lanes = table.chunks[key], n_lanes - first
+        yield first, owner, bits & (1 << lanes) - 1 if bits.bit_length() > lanes else bits
+
+
+def _nonzero(rows: list[tuple[int, int, int]]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each such word's column, owner and bits."""
+    sizes = [-(-bits.bit_length() // 64) for *_, bits in rows]
+    packed = (row[2].to_bytes(8 * size, "little") for row, size in zip(rows, sizes, strict=True))
+    places = np.flatnonzero(words := np.frombuffer(b"".join(packed), "<u8"))
+    starts = np.cumsum([0, *sizes])
+    of_row = np.searchsorted(starts, places, "right") - 1
+    firsts, owners = np.array([row[:2] for row in rows], np.int32).reshape(-1, 2)[of_row].T
+    return (firsts // 64 + places - starts[of_row]).astype(np.int32), owners, words[places]
 
 
 class LanguagePairs:
@@ -54,38 +59,60 @@ class LanguagePairs:
         self.n_nodes, self.sources, self._sinks = n_nodes, sources, sinks
         self._product, self._summaries, self._labels = given, table.summaries, labels
         groups, self._group_of = np.unique(table.groups[given.ends], return_inverse=True)
-        sizes = np.bincount(self._group_of)
+        sizes = np.bincount(self._group_of).tolist()
         self._members = sinks[np.argsort(self._group_of, kind="stable")]
         self._firsts = np.cumsum([0, *sizes])
-        columns, owners, words = _words(table, groups, sources.size)
-        order = np.argsort(columns, kind="stable")
-        self._owners, self._words = owners[order].astype(np.int32), words[order]
-        self._columns = np.searchsorted(columns[order], np.arange(sources.size // 64 + 2))
-        self.count = int(np.bitwise_count(words) @ sizes[owners])
+        self._rows = list(_rows(table, groups, sources.size))
+        self._rows_at_once = max(1, 8 * _BYTES_AT_ONCE // table.width)
+        self.count = sum(sizes[owner] * bits.bit_count() for _, owner, bits in self._rows)
 
-    def _lane(self, source: int) -> tuple[slice, np.uint64]:
-        """The words that hold a source's bits, and the bit."""
-        lane = int(self.sources.searchsorted(np.int32(source)))
-        if lane == self.sources.size or self.sources[lane] != source:
-            return slice(0), np.uint64(0)
-        return slice(*self._columns[lane // 64 :][:2]), np.uint64(1 << lane % 64)
+    @cached_property
+    def _by_source(self) -> _Words:
+        """Made on first use, so that pairs too many for it can still be counted."""
+        rows, step, host = self._rows, self._rows_at_once, select("numpy")
+        most = sum(min(bits.bit_count(), bits.bit_length() // 64 + 1) for *_, bits in rows)
+        what, remedy = (
+            f"listing {self.count:,} pairs",
+            "use count(), or pass fewer sources or sinks",
+        )
+        with host.activate():
+            host.require(_BYTES_PER_WORD * most, what, remedy)
+            parts = [_nonzero(rows[i : i + step]) for i in range(0, len(rows) + 1, step)]
+            columns, owners, words = map(np.concatenate, zip(*parts, strict=True))
+            del parts
+            starts = np.bincount(columns + 1, minlength=self.sources.size // 64 + 2).cumsum()
+            order = np.argsort(columns, kind="stable")
+            return _Words(starts, owners[order], words[order])
+
+    def _lane(self, source: int) -> tuple[np.ndarray, np.ndarray, np.uint64]:
+        """The words that hold a source's bits, after their owners, and the bit."""
+        (starts, owners, words), lane = self._by_source, self.sources.searchsorted(np.int32(source))
+        is_source = lane < self.sources.size and self.sources[lane] == source
+        column = slice(*starts[lane // 64 :][:2]) if is_source else slice(0)
+        return owners[column], words[column], np.uint64(1 << int(lane) % 64)
 
     def row(self, source: int) -> np.ndarray:
-        column, bit = self._lane(source)
-        groups = self._owners[column][self._words[column] & bit != 0]
+        owners, words, bit = self._lane(source)
+        groups = owners[words & bit != 0]
         return np.sort(self._members[ranges(self._firsts[groups], self._firsts[groups + 1])])
 
     def has(self, source: int, sink: int) -> bool:
         place = self._sinks.searchsorted(np.int32(sink))
         if place == self._sinks.size or self._sinks[place] != sink:
             return False
-        (column, bit), group = self._lane(source), np.int32(self._group_of[place])
-        at = (owners := self._owners[column]).searchsorted(group)
-        return bool(at < owners.size and owners[at] == group and self._words[column][at] & bit)
+        (owners, words, bit), group = self._lane(source), np.int32(self._group_of[place])
+        at = owners.searchsorted(group)
+        return bool(at < owners.size and owners[at] == group and words[at] & bit)
 
     @cached_property
     def _witnesses(self) -> Witnesses:
         return Witnesses(self._product, self._summaries)
+
+    def lengths(self, source: int, sinks: np.ndarray) -> list[int]:
+        """Of the walks to some of a source's sinks."""
+        start = self._product.starts[self.sources.searchsorted(np.int32(source))]
+        ends = self._product.ends[self._sinks.searchsorted(sinks)]
+        return self._witnesses.lengths(int(start), ends.tolist())
 
     def walk(self, source: int, sink: int) -> tuple[list[int], list[str]]:
         start = self._product.starts[self.sources.searchsorted(np.int32(source))]

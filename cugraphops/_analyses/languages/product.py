@@ -52,6 +52,7 @@ class _Parts:
     def __init__(self, machine: Machine, alphabet: Alphabet, n: int) -> None:
         self._machine, self._alphabet = machine, alphabet
         self._everywhere = np.arange(n, dtype=np.int32)
+        self._nodes: dict[tuple[object, ...], np.ndarray] = {}
         self._uses, self._ports = count(1), count(machine.n_states)
         self._into, self._out_of = defaultdict(list), defaultdict(list)
         for state, symbol, to in machine.moves:
@@ -68,8 +69,10 @@ class _Parts:
         terminals = [symbol for symbol in symbols if isinstance(symbol, Terminal)]
         if len(terminals) < len(symbols):
             return self._everywhere
-        ends = [getattr(self._alphabet.steps(terminal), end) for terminal in terminals]
-        return np.unique(np.concatenate([self._everywhere[:0], *ends]))
+        if (key := (end, *terminals)) not in self._nodes:
+            ends = [getattr(self._alphabet.steps(terminal), end) for terminal in terminals]
+            self._nodes[key] = np.unique(np.concatenate([self._everywhere[:0], *ends]))
+        return self._nodes[key]
 
     def _staying(self, nodes: np.ndarray) -> Steps:
         zeros, labels = (np.broadcast_to(np.int32(each), nodes.size) for each in (0, NO_LABEL))

@@ -10,7 +10,7 @@ from ..batches import progress_bar
 from ..query import Query
 from ..relations.host_graph import host_edges
 from ..relations.relation import Relation, relation_of
-from .alphabet import Alphabet
+from .alphabet import Alphabet, require_terminals
 from .automaton import machine_of
 from .grammar import Grammar
 from .indices import without_indexed_heads
@@ -84,11 +84,11 @@ def language_reachability(
         remedy = "pass Grammar(text), Grammar.from_regex(pattern) or read_grammar(path)"
         raise TypeError(f"grammar is a {type(grammar).__name__}; {remedy}")
     with Query(graph) as q, select("numpy").activate():
+        require_terminals(grammar._parsed, q.graph, checks.flag(ignore_missing, "ignore_missing"))
         n, blocked = q.graph.n_nodes, q.rules(barriers).barriers
         starts, ends = _ascending(q, sources, "sources"), _ascending(q, sinks, "sinks")
         blocked = None if blocked is None else q.backend.download(blocked)
         alphabet = Alphabet(host_edges(q.graph), blocked)
-        alphabet.check(grammar._parsed, checks.flag(ignore_missing, "ignore_missing"))
         rules, start = without_indexed_heads(grammar._parsed, alphabet.indices())
         paired = product(machine_of(rules, start), start, alphabet, n, starts, ends)
         with progress_bar(None, progress, "step") as advance:

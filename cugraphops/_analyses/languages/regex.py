@@ -18,6 +18,9 @@ class _Parser:
         found = _TOKEN.finditer(pattern)
         self._tokens = [("", len(pattern)), *[(match[0], match.start()) for match in found][::-1]]
         require_few(len(self._tokens) - 1, "in the pattern, ")
+        if dotted := re.search(r"\b\w+\.\w+", re.sub(r'"[^"]*"', " ", pattern)):
+            remedy = "quote a kind that has a dot, or put spaces around a . for any kind"
+            raise ValueError(f"the pattern has {dotted[0]!r}; {remedy}")
         self.rules: Rules = {}
         self.places: dict[Terminal, str] = {}
 
@@ -77,4 +80,4 @@ def parse(pattern: str) -> Parsed:
     start = parser.alternatives(False, 0)
     if parser.next:
         parser.refuse("a parenthesis closes that was not opened; remove it")
-    return Parsed(parser.rules, start, parser.places)
+    return Parsed(parser.rules, start, parser.places, {})

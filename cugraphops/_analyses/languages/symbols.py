@@ -1,6 +1,7 @@
 """A grammar as plain data."""
 
-from typing import NamedTuple
+from collections import defaultdict
+from typing import Any, NamedTuple
 
 MOST_SYMBOLS, MOST_CHARACTERS = 10_000, 1_000_000
 
@@ -28,7 +29,8 @@ Rules = dict[str, list[Body]]
 class Parsed(NamedTuple):
     rules: Rules
     start: str
-    places: dict[Terminal, str]  # Where each is first written, as a message starts.
+    places: dict[Terminal, str]  # Where each is first written, as a message starts,
+    head_places: dict[str, str]  # and each head that a user wrote.
 
 
 def is_indexed(symbol: Symbol) -> bool:
@@ -45,6 +47,26 @@ def add_repeat(rules: Rules, *bodies: Body) -> str:
     name = add_nonterminal(rules, *bodies)
     rules[name].append((name, name))
     return name
+
+
+def require_words(parsed: Parsed) -> None:
+    """Refuse a nonterminal that derives none, as one without a base case does."""
+    waiting: dict[Symbol | None, list[tuple[str, set[str]]]] = defaultdict(list)
+    for head, bodies in parsed.rules.items():
+        for body in bodies:
+            needed = {symbol for symbol in body if isinstance(symbol, str)}
+            for symbol in needed or [None]:
+                waiting[symbol].append((head, needed))
+    work: list[Any] = [None]
+    productive = set()
+    while work:
+        productive.add(symbol := work.pop())
+        for head, needed in waiting.pop(symbol, ()):
+            needed.discard(symbol)
+            work += [] if needed else [head]
+    for head in (head for head in reversed(parsed.head_places) if head not in productive):
+        remedy = "give it an alternative that ends the recursion"
+        raise ValueError(f"{parsed.head_places[head]}{head!r} derives no word; {remedy}")
 
 
 def require_short(text: object, name: str) -> None:

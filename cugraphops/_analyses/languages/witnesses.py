@@ -1,6 +1,7 @@
 """A walk that proves a pair, found on demand by searching the finished product."""
 
 from collections import deque
+from collections.abc import Container
 
 import numpy as np
 
@@ -29,10 +30,11 @@ class _Search:
     def __init__(self, hops: _Hops, start: int, limit: int) -> None:
         self._hops, self.start, self._limit = hops, start, limit
         self._queue = deque([(start, -1, 0)])
-        self._parents: dict[int, tuple[int, int]] = {}
+        self.parents: dict[int, tuple[int, int]] = {}
 
-    def hops_to(self, end: int) -> list[int]:
-        hops, queue, parents = self._hops, self._queue, self._parents
+    def last_hops(self, end: int, known: Container[int]) -> list[tuple[int, int]]:
+        """Each hop and its head, from the last of the `known` vertices on the way to `end`."""
+        hops, queue, parents = self._hops, self._queue, self.parents
         while end not in parents:
             vertex, parent, hop = queue.popleft()
             if vertex in parents:
@@ -45,10 +47,13 @@ class _Search:
                     is_free = hop >= 0 and hops.labels[hop] == NO_LABEL
                     (queue.appendleft if is_free else queue.append)((head, vertex, hop))
         found = []
-        while end != self.start:
-            end, hop = parents[end]
-            found.append(hop)
+        while end not in known:
+            found.append((parents[end][1], end))
+            end = parents[end][0]
         return found[::-1]
+
+    def hops_to(self, end: int) -> list[int]:
+        return [hop for hop, _ in self.last_hops(end, [self.start])]
 
 
 class Witnesses:
@@ -75,6 +80,15 @@ class Witnesses:
             else:
                 self._lengths.setdefault(stack.pop(), sum(map(self._length, inside)))
 
+    def lengths(self, start: int, ends: list[int]) -> list[int]:
+        """Of the walks that `arcs_between` gives, which this does not list."""
+        search, known = _Search(self._hops, start, len(self._summaries)), {start: 0}
+        for end in ends:
+            for hop, head in search.last_hops(end, known):
+                self._measure([hop])
+                known[head] = known[search.parents[head][0]] + self._length(hop)
+        return [known[end] for end in ends]
+
     def arcs_between(self, start: int, end: int) -> list[int]:
         """Those that take a step in the graph."""
         # Taking it out keeps it from other threads, and from later calls if this one is stopped.
@@ -83,7 +97,7 @@ class Witnesses:
         self._latest = {start: search}
         if (length := sum(map(self._length, hops))) > MOST_STEPS and min(hops) < 0:
             cause = f"the walk that was found has {length:,} steps, and the limit is {MOST_STEPS:,}"
-            raise ValueError(f"{cause}; ask for a nearer pair")
+            raise ValueError(f"{cause}; leave this pair's path out")
         arcs, stack = [], hops[::-1]
         while stack:
             if not self._length(hop := stack.pop()):

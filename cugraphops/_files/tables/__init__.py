@@ -26,7 +26,7 @@ def _by_role(table: Table, roles: Roles, options: Options) -> Table:
 
 def read_tables(tables: list[Table], file_names: list[str], options: Options) -> Reading:
     tables = [as_edges(table, options) for table in joining.by_header(tables, file_names)]
-    assigned = [(table, assign(table, options)) for table in tables]
+    assigned = [(table, assign(table, options, tables)) for table in tables]
     parts = [_by_role(table, roles, options) for table, roles in assigned]
     keys = [part.names or [] for part in parts]
     whole = replace(joining.stacked(parts, keys), names=list(dict.fromkeys(chain(*keys))))

@@ -32,9 +32,11 @@ def _position(table: Table, role: str, column: Choice) -> int:
     return only(found, role, table)
 
 
-def _picked(table: Table, options: Options) -> Roles:
+def _picked(table: Table, options: Options, absent: set[str]) -> Roles:
     roles: Roles = {}
     for role, column in options.columns.items():
+        if role in absent:
+            continue
         position = _position(table, role, column)
         for other in roles:
             if roles[other] == position and {other, role} != _OF_ONE_COLUMN:
@@ -45,8 +47,23 @@ def _picked(table: Table, options: Options) -> Roles:
     return {role: i for role, i in fixed.items() if i not in roles.values()} | roles
 
 
-def assign(table: Table, options: Options) -> Roles:
-    roles = _picked(table, options)
+def _only_in_others(table: Table, tables: list[Table], options: Options) -> set[str]:
+    """With a file for each kind of edge, only some have call sites or indices."""
+    named = {
+        role: column
+        for role in ("call_site", "kind_index")
+        if isinstance(column := options.columns.get(role), str)
+    }
+
+    def has(table: Table, role: str) -> bool:
+        return bool(names.called(named[role], table.names or []))
+
+    return {role for role in named if not has(table, role) and any(has(t, role) for t in tables)}
+
+
+def assign(table: Table, options: Options, tables: list[Table]) -> Roles:
+    """`tables` are all those of the graph."""
+    roles = _picked(table, options, _only_in_others(table, tables, options))
     if (direction := direction_column(table)) is not None:
         roles["direction"] = direction
     header = ["" if i in roles.values() else name for i, name in enumerate(table.names or [])]

@@ -1,6 +1,7 @@
 """From a table's other columns to weights, kinds, their indices and call sites."""
 
 import re
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -60,6 +61,23 @@ def _kinds(table: Table, column: Column, options: Options) -> tuple[list[str], n
     return text, codes.astype(np.uint16)
 
 
+def _warn_of_unmatched(
+    column: Column, sites: np.ndarray, names: list[str], kinds: np.ndarray
+) -> None:
+    """Such a graph may be meant, but more often a slip would hide flows."""
+    if not (is_lone := (sites != 0) & ~np.isin(sites, -sites)).any():
+        return
+    if (is_lone == (sites != 0)).all():
+        cause = "no call has the site of any return; give both the same label, "
+        remedy = advice("or for +k and -k, leave out call_kind= and return_kind=")
+        return warnings.warn(cause + remedy, stacklevel=2)
+    codes = distinct(column.labels)[1]
+    if (others := kinds[(sites == 0) & np.isin(codes, codes[is_lone])]).size:
+        cause = f"the kind {names[others[0]]!r} has the sites of unmatched calls or returns"
+        remedy = advice("; if it is such too, add it to call_kind= or return_kind=")
+        warnings.warn(cause + remedy, stacklevel=2)
+
+
 def _call_sites(
     table: Table, column: Column, names: list[str], kinds: np.ndarray, options: Options
 ) -> np.ndarray:
@@ -81,6 +99,7 @@ def _call_sites(
         matched[matched] = codes == labels.index("")
         remedy = advice("fill it in, or pick another with call_site=")
         table.refuse(matched, "is a call or return with no call site; " + remedy)
+    _warn_of_unmatched(column, sites * signs, names, kinds)
     return sites * signs
 
 
