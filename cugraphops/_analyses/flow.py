@@ -168,7 +168,8 @@ def flow_closure(
         backend, rules = q.backend, q.rules(None, max_depth)
         rows, killed = _operands(q, tensor, kill)
         if is_matched := read_match_calls(q.views, match_calls):
-            closed = matched_closure(q.views, rules, rows, killed)
+            within = matched_closure(q.views, rules, rows, killed)
+            closed = within(rules.max_depth)
         else:
             closed = engine.flow_closure(backend, q.views.edges(), rows, killed, rules)
         result = BitTensor._wrap(closed, tensor.shape, backend)
@@ -177,7 +178,7 @@ def flow_closure(
         if max_depth is None:
             return result, True
         if is_matched:  # A step may add no bit although a later one does.
-            beyond = matched_closure(q.views, rules._replace(max_depth=None), rows, killed)
+            beyond = within(None)
         else:
             beyond = backend.xp.empty_like(closed)
             engine.flow_step(backend, q.views.edges(), closed, killed, rules, beyond)

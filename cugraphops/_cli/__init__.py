@@ -5,7 +5,7 @@ import warnings
 
 from .._base.errors import BackendUnavailableError
 from .._base.messages import message_of
-from . import arguments, commands, destination, formats, reach, script
+from . import arguments, commands, destination, formats, script
 from .reading_flags import with_flags
 from .terminal import say
 
@@ -28,10 +28,10 @@ def _answer(options: arguments.Options) -> int:
     if vars(options).get("output"):
         destination.check(options.output, commands.inputs(options))
     match options.command:
-        case "reach":
-            return reach.reach(options)
-        case "closure":
-            return reach.closure(options)
+        case "reach" | "closure":
+            from . import reach  # Rules and languages take time to load, and no other needs them.
+
+            return reach.reach(options) if options.command == "reach" else reach.closure(options)
         case "info":
             destination.write(formats.listing(commands.info(options)))
         case "convert":

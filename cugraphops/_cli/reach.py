@@ -19,14 +19,11 @@ from . import destination
 from .arguments import Options
 from .commands import read
 from .formats import FORMATS, Report
+from .reading_flags import flag_of
 from .terminal import is_watched, say, stage
 
 _PAIRS_AT_A_TIME = 1 << 16
 _NODES = [f"{key}{suffix}" for key in SELECTIONS for suffix in ("", "_where")]
-
-
-def _flag(key: str) -> str:
-    return f"--{key.replace('_', '-')}"
 
 
 def _grammar(options: Options) -> cgo.Grammar | None:
@@ -44,10 +41,10 @@ def _rules(options: Options) -> list[cgo.Rule]:
             if key not in given and f"{key}_where" not in given:
                 wanted = f"--{key}, --{key}-where or --rules"
                 raise ValueError(f"{wanted} is required; see cugraphops reach --help")
-        labels = {key: _flag(key) for key in KEYS if key != "grammar"}
+        labels = {key: flag_of(key) for key in KEYS if key != "grammar"}
         return [written_at(Origin(labels, Path()), cgo.Rule("reach", **given))]
     for key in (key for key in _NODES if key in given):
-        raise ValueError(f"{_flag(key)} does not go with --rules; write it in each rule")
+        raise ValueError(f"{flag_of(key)} does not go with --rules; write it in each rule")
     rules, files = rules_in(options.rules, given)
     words = (word for rule in rules for key in SELECTIONS for word in getattr(rule, key))
     files += [

@@ -27,9 +27,12 @@ OPPOSITES = {
 }
 
 
+def flag_of(name: str) -> str:
+    return READING_FLAGS.get(name) or f"--{name.replace('_', '-')}"
+
+
 def _as_flag(option: Option) -> str:
-    flag = READING_FLAGS.get(option.name) or f"--{option.name.replace('_', '-')}"
-    value = option.value
+    flag, value = flag_of(option.name), option.value
     if value is None or isinstance(value, bool):
         return OPPOSITES[option.name] if value is False else flag
     word = str(value) if re.fullmatch(r"\w+", str(value)) else repr(value)

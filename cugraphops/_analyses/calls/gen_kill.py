@@ -6,6 +6,7 @@ row of `kill` holds them.
 """
 
 from collections import defaultdict, deque
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -122,21 +123,30 @@ def _by_hops(backend: Backend, edges: Edges, rows: Array, kill: Array, most: int
     return rows
 
 
-def matched_closure(views: Views, rules: Rules, rows: Array, kill: Array | None) -> Array:
-    """`flow_closure` along the paths whose calls and returns match."""
+def matched_closure(
+    views: Views, rules: Rules, rows: Array, kill: Array | None
+) -> Callable[[int | None], Array]:
+    """`flow_closure` along the paths whose calls and returns match, as a function of `max_depth`.
+
+    The calls are summarised once, however often that is called.
+    """
     backend, n = views.backend, len(rows)
     if not rows.size:
-        return rows.copy()
+        return lambda max_depth: rows.copy()
     if kill is None:
         edges = latest_realisable(views, rules).edges
     else:
         with select("numpy").activate():
             edges, kill = _gated(views, rules, backend.download(kill))
         kill = backend.upload(kill)
-    start = backend.xp.zeros((edges.outgoing.n_rows, rows.shape[1]), np.uint32)
-    start[:n] = rows
-    if kill is None or rules.max_depth is None:
-        closed = flow_closure(backend, edges, start, kill, Rules(max_depth=rules.max_depth))
-    else:
-        closed = _by_hops(backend, edges, start, kill, rules.max_depth)
-    return closed[:n] | closed[len(closed) // 2 :][:n]
+
+    def within(max_depth: int | None) -> Array:
+        start = backend.xp.zeros((edges.outgoing.n_rows, rows.shape[1]), np.uint32)
+        start[:n] = rows
+        if kill is None or max_depth is None:
+            closed = flow_closure(backend, edges, start, kill, Rules(max_depth=max_depth))
+        else:
+            closed = _by_hops(backend, edges, start, kill, max_depth)
+        return closed[:n] | closed[len(closed) // 2 :][:n]
+
+    return within

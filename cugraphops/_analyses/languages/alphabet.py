@@ -29,10 +29,10 @@ def _positions(kind_names: tuple[str, ...]) -> dict[str, int]:
 def _meaning(terminal: Terminal, kinds: dict[str, int]) -> tuple[int, bool] | None:
     """Its kind, and whether that is crossed backwards. An indexed `f_i` may be of the kind `f`."""
     name, backwards = str(terminal.kind), terminal.backwards
-    suffix = "_i" * name.endswith("_i")
-    plain = (stem := name.removesuffix(suffix)).removesuffix("bar")
-    readings = [(name, backwards), (stem, backwards), (plain + suffix, not backwards)]
-    readings = [*readings, (plain, not backwards)] if terminal.indexed else readings[::2]
+    stem = name.removesuffix("_i")
+    endings = [name[len(stem) :], ""] if terminal.indexed else [name[len(stem) :]]
+    ways = (stem, backwards), (stem.removesuffix("bar"), not backwards)
+    readings = ((start + ending, way) for start, way in ways for ending in endings)
     return next(((kinds[n], way) for n, way in readings if n in kinds), None)
 
 

@@ -46,11 +46,14 @@ class _Speller:
         self._flat: Rules = {}
         self._room = _MOST_SPELLED
         for _ in range(_MOST_PASSES):
+            known = len(self._flat)
             for head in (head for head in indexed if head not in self._flat):
                 if all(s in self._flat for body in indexed[head] for s in _indexed_heads(body)):
                     forms = list(map(self.forms, indexed[head]))
                     if None not in forms:
                         self._flat[head] = list(chain(*filter(None, forms)))
+            if len(self._flat) == known:
+                break
 
     def forms(self, body: Body) -> list[Body] | None:
         """Those with no indexed nonterminal, if it has such."""

@@ -77,7 +77,7 @@ def _symbol(token: str, heads: Rules, place: str) -> Symbol:
     word = token.removeprefix("^")
     if word.startswith('"'):
         return Terminal(word[1:-1], word != token)
-    if word in ("", *heads, *_EMPTY):
+    if not word or word in heads or word in _EMPTY:
         raise ValueError(f"{place}{token!r} is no kind to cross backwards; write ^ before a kind")
     return Terminal(None if word == ANY_KIND else word, word != token, word.endswith("_i"))
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._backends.dispatch import select
-from ..relations.host_graph import ranges
+from ..._base.records import Csr, Rules
+from ..._engines.csr.frontiers import expand
 from .product import Product
 from .tabulation import Table
 from .witnesses import Witnesses
@@ -60,8 +61,8 @@ class LanguagePairs:
         self._product, self._summaries, self._labels = given, table.summaries, labels
         groups, self._group_of = np.unique(table.groups[given.ends], return_inverse=True)
         sizes = np.bincount(self._group_of).tolist()
-        self._members = sinks[np.argsort(self._group_of, kind="stable")]
-        self._firsts = np.cumsum([0, *sizes])
+        members = sinks[np.argsort(self._group_of, kind="stable")]
+        self._members = Csr(np.cumsum([0, *sizes]), members, n_nodes)  # A row for each group.
         self._rows = list(_rows(table, groups, sources.size))
         self._rows_at_once = max(1, 8 * _BYTES_AT_ONCE // table.width)
         self.count = sum(sizes[owner] * bits.bit_count() for _, owner, bits in self._rows)
@@ -93,8 +94,8 @@ class LanguagePairs:
 
     def row(self, source: int) -> np.ndarray:
         owners, words, bit = self._lane(source)
-        groups = owners[words & bit != 0]
-        return np.sort(self._members[ranges(self._firsts[groups], self._firsts[groups + 1])])
+        _, sinks = expand(self._members, owners[words & bit != 0], Rules())
+        return np.sort(sinks.astype(np.int32))
 
     def has(self, source: int, sink: int) -> bool:
         place = self._sinks.searchsorted(np.int32(sink))

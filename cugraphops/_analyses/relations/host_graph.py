@@ -52,9 +52,3 @@ def quotient(matrix: sparse.csr_array, labels: np.ndarray, count: int) -> sparse
     """The edges between different labels."""
     tails, heads = labels.repeat(np.diff(matrix.indptr)), labels[matrix.indices]
     return adjacency(tails[tails != heads], heads[tails != heads], count)
-
-
-def ranges(starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
-    """All the ranges, one after another."""
-    lengths = stops - starts
-    return np.arange(lengths.sum()) + (stops - lengths.cumsum()).repeat(lengths)

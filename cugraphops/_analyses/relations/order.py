@@ -6,10 +6,11 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order  # By name, so that it stays SciPy's.
 
-from ..._base.records import Array
+from ..._base.records import Array, Csr, Rules
+from ..._engines.csr.frontiers import expand
 from ..._model.graph import Graph
 from ..query import Query
-from .host_graph import adjacency, components, host_edges, quotient, ranges
+from .host_graph import adjacency, components, host_edges, quotient
 
 _THIN = 32  # Nodes or edges of a level. Python takes fewer faster than NumPy does.
 _CYCLE_SHOWN = 10
@@ -19,11 +20,12 @@ def by_levels(dag: sparse.csr_array) -> np.ndarray:
     """Kahn's order, by longest distance from a root and then by number. It omits cycles."""
     waiting = np.bincount(dag.indices, minlength=dag.shape[0])
     left, indptr, indices = waiting.data, dag.indptr.data, dag.indices.data
+    rows = Csr(dag.indptr, dag.indices, dag.shape[0])
     order, level = [], np.flatnonzero(waiting == 0).tolist()
     while level:
         order += level
         if len(level) > _THIN or sum(indptr[v + 1] - indptr[v] for v in level) > _THIN:
-            heads = dag.indices[ranges(dag.indptr[level], dag.indptr[1:][level])]
+            _, heads = expand(rows, np.array(level), Rules())
             np.subtract.at(waiting, heads, 1)
             level = np.unique(heads[waiting[heads] == 0]).tolist()
             continue
