@@ -65,7 +65,7 @@ class RelaxArgs(LevelArgs):
 _relax = PersistentKernel("sssp/relax.cu", "relax", RelaxArgs)
 
 
-def relax(
+def relax_args(
     gpu: Cuda,
     rule: Literal["Distances", "Trees", "Labels"],
     graph: Csr,
@@ -73,14 +73,14 @@ def relax(
     given: Keys | None = None,
     limit: float = np.inf,
     widths: tuple[float, float] = (np.inf, np.inf),
-) -> None:
-    """Lower `keys` in place. `widths` are the first window's and the narrowest one's."""
+) -> RelaxArgs:
+    """`widths` are the first window's and the narrowest one's."""
     tuning, searches = gpu.tuning, keys.size // graph.n_rows
     # A scan queues each cell at most once, and a hub once more for each piece.
     queue_length = keys.size + searches * (graph.indices.size >> tuning.piece_shift)
     entry_bytes = ITEM_OFFSETS * graph.indptr.itemsize
     few_edges = max(keys.size // tuning.window_share, tuning.window_edges)
-    job = RelaxArgs(
+    return RelaxArgs(
         graph=graph_args(graph),
         weights=None if rule == "Labels" else graph.weights,
         given=given,
@@ -96,8 +96,12 @@ def relax(
         cells=keys.size,
         queue_length=queue_length,
         local_capacity=gpu.local_capacity(entry_bytes),
-    )
-    _relax.run(gpu, job.define(RULE=rule), tuning.search_levels)
+    ).define(RULE=rule)
+
+
+def relax(gpu: Cuda, job: RelaxArgs) -> None:
+    """Lower its keys in place."""
+    _relax.run(gpu, job, gpu.tuning.search_levels)
 
 
 def _window_widths(gpu: Cuda, graph: Csr) -> tuple[float, float]:
@@ -122,14 +126,14 @@ def _first_keys(gpu: Cuda, graph: Csr, starts: Array) -> Buffer[np.float64]:
 def _(gpu: Cuda, graph: Csr, starts: Array, limit: float) -> Array:
     keys = _first_keys(gpu, graph, starts)
     widths = graph.cache.get("window", lambda: _window_widths(gpu, graph))
-    relax(gpu, "Distances", graph, keys, limit=limit, widths=widths)
+    relax(gpu, relax_args(gpu, "Distances", graph, keys, limit=limit, widths=widths))
     return keys.reshape(len(starts), -1)
 
 
 @path_trees.on(Cuda)
 def _(gpu: Cuda, graph: Csr, starts: Array, distances: Array) -> Array:
     keys = _first_keys(gpu, graph, starts)
-    relax(gpu, "Trees", graph, keys, given=distances)
+    relax(gpu, relax_args(gpu, "Trees", graph, keys, given=distances))
     halves = keys.view(np.int32)
     has_parent = (halves[1::2] > 0) & (distances.ravel() < np.inf)
     return gpu.xp.where(has_parent, halves[::2], np.int32(-1)).reshape(distances.shape)

@@ -31,6 +31,8 @@ class StandIn(Cuda):
     def scratch(self, n_bytes):
         return Scratch(8)
 
+    zeroed_scratch = scratch
+
     def pinned(self):
         return Finished(struct.pack("iiI", 1, True, 0))
 

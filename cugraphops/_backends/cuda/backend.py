@@ -43,6 +43,9 @@ class Cuda(Backend):
     def scratch(self, n_bytes: int) -> Scratch:
         raise NotImplementedError
 
+    def zeroed_scratch(self, n_bytes: int) -> Scratch:
+        raise NotImplementedError
+
     def pinned(self) -> Any:
         """This thread's few bytes of host memory, which a kernel can write without a copy."""
         raise NotImplementedError

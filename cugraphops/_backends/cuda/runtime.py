@@ -65,6 +65,9 @@ class CudaBackend(Cuda):
         shape = (matrix.n_rows, matrix.n_columns)
         return sparse.csr_array((matrix.weights, matrix.indices, matrix.indptr), shape=shape)
 
+    def zeroed_scratch(self, n_bytes: int) -> Any:
+        return cupy.zeros(n_bytes, cupy.uint8).data
+
     def pinned(self) -> Any:
         if not hasattr(self._per_thread, "pinned"):
             self._per_thread.pinned = cupy.cuda.alloc_pinned_memory(ReportArgs.size)

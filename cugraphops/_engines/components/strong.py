@@ -11,7 +11,7 @@ from ..._backends.cuda import Buffer, Cuda, Kernel
 from ..._base.records import Array, Csr, Edges, Rules
 from ..bfs.search import closure
 from ..csr.arguments import SegmentedArgs, graph_args, segments_args
-from ..sssp import relax
+from ..sssp import relax, relax_args
 from .tree_cuts import tree_parts
 from .weak import smallest_members
 
@@ -74,10 +74,13 @@ def _components_within(gpu: Cuda, edges: Edges, parts: Array) -> Array:
         pivot=pivot,
     )
     job.run(gpu, _start_groups)
+    labels = None
     while int(job.unfinished):
         job.unfinished.fill(0)
-        relax(gpu, "Labels", graph, job.forward, job.groups)
-        relax(gpu, "Labels", reverse, job.backward, job.groups)
+        labels = labels or relax_args(gpu, "Labels", graph, job.forward, job.groups)
+        for rows, keys in ((graph, job.forward), (reverse, job.backward)):
+            labels.graph, labels.keys = graph_args(rows), keys
+            relax(gpu, labels)
         job.run(gpu, _split_groups)
     job.run(gpu, _find_smallest)
     return job.smallest[job.groups.view(np.int32)[::2]]

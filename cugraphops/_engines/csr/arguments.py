@@ -9,6 +9,7 @@ from ..._base.messages import advice
 from ..._base.records import Array, Csr
 
 _MAX_ENTRIES = 1 << 35  # Their segments are still counted in 32 bits.
+_MASKS_KEPT = 16
 
 
 class GraphArgs(Struct):
@@ -50,15 +51,17 @@ def offset_bytes(csr: Csr) -> int:
 
 def graph_args(csr: Csr, allow: int | None = None) -> GraphArgs:
     """`allow` is the mask of the kinds that pass."""
-
-    def pack() -> GraphArgs:
-        whole = GraphArgs(indptr=csr.indptr, indices=csr.indices, nodes=csr.n_rows)
-        return whole.define(OFFSET_BYTES=offset_bytes(csr))
-
-    found = csr.cache.get("packed", pack)
-    if allow is not None:
-        found = found.copy()
-        found.kinds, found.allow = csr.kinds, allow
+    latest: dict[int | None, GraphArgs] = csr.cache.get("packed", dict)
+    if (found := latest.get(allow)) is None:
+        if len(latest) >= _MASKS_KEPT:
+            latest.clear()
+        found = latest[allow] = GraphArgs(
+            indptr=csr.indptr,
+            indices=csr.indices,
+            kinds=None if allow is None else csr.kinds,
+            allow=allow or 0,
+            nodes=csr.n_rows,
+        ).define(OFFSET_BYTES=offset_bytes(csr))
     return found
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from ..._backends.cuda import Buffer, Cuda, Kernel, Struct
+from ..._backends.cuda import Buffer, Cuda, Kernel, Scratch, Struct
 from ..._backends.cuda.kernels import BLOCK
 from ..._base.records import row_words
 
@@ -13,7 +13,7 @@ _FIRST_PLANES_BYTES = 1 << 26  # Up to this, spare planes cost less than relaunc
 
 
 class PlanesArgs(Struct):
-    planes: Annotated[list[Buffer[np.uint32]], "unsigned", MAX_PLANES]
+    planes: Annotated[list[Scratch], "unsigned", MAX_PLANES]
     count: int
 
 
@@ -39,7 +39,7 @@ class DepthPlanes:
 
     def __init__(self, gpu: Cuda, out: Buffer[np.int32], slots: Buffer[np.int32] | None) -> None:
         self._gpu, self._out, self._slots, self._words = gpu, out, slots, row_words(len(out))
-        self._planes: list[Buffer[np.uint32]] = []
+        self._planes: list[Scratch] = []  # Not arrays, whose making a small search would feel.
 
     def _first(self, count: int) -> PlanesArgs:
         return PlanesArgs(planes=self._planes[:count], count=count)
@@ -50,8 +50,8 @@ class DepthPlanes:
         affordable = _FIRST_PLANES_BYTES // (4 * size)
         needed = max((level + 2).bit_length(), min(affordable, (stop + 1).bit_length()), 4)
         if (more := needed - len(self._planes)) > 0:
-            planes = self._gpu.zeros((more, size), np.uint32)
-            self._planes += list(planes)
+            planes = self._gpu.zeroed_scratch(4 * size * more)
+            self._planes += [planes + 4 * size * plane for plane in range(more)]
         return RecordArgs(depths=self._first(needed), slots=self._slots), min(stop, 2**needed - 2)
 
     def unpack(self, deepest: int) -> None:
