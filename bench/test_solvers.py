@@ -167,7 +167,7 @@ def test_auto_at_every_size(name, scale, new_row):
     for side in 2 ** np.arange(2, scale // 2 - 1):
         turn = partial(call, A=shifted(side), X=uniform(side**2, 8))
         turn(ours)
-        times = [(turn(ours), turn(theirs)) for _ in range(5 if side < 200 else 1)]
+        times = [(turn(ours), turn(theirs)) for _ in range(5)]
         own, scipys = np.median(times, axis=0)
         worst = max(worst, own / (scipys + GRACE))
     row["stencil"] = worst

@@ -1,7 +1,7 @@
 """Every estimate behind `"auto"` for these functions, in nanoseconds.
 
-SciPy's costs are those of matrices that fit its caches, so a close call goes to SciPy. The GPU's
-are an H100's.
+SciPy's costs are at the low end of those measured, so a close call goes to SciPy. The GPU's are an
+H100's.
 """
 
 from math import ceil
@@ -10,6 +10,7 @@ from typing import NamedTuple
 from .._auto.choice import Estimate
 
 _CALL, _PER_ENTRY, _PER_ROW = 1.5e3, 0.7, 0.4  # SciPy's, for a product or a pass over a vector.
+_CACHE_BYTES, _FROM_MEMORY = 1e8, 2  # They are so many times as high in a larger problem.
 _GPU_SHARE = 0.01  # Of those costs for entries and rows.
 _SET_UP, _SET_UP_PER_ENTRY, _CONVERSION = 4e6, 1.0, 8.0
 _PER_BYTE = 1 / 12  # Either way between host and GPU.
@@ -56,7 +57,8 @@ def estimate(
 ) -> Cost:
     """Of the matrices' `entries`, so many must first be `converted` to rows on the host."""
     work = method.columns * (method.products * _PER_ENTRY * entries + method.passes * _PER_ROW * n)
-    scipy = _CALL * (method.products + method.passes) + work
+    is_large = 12 * entries + 8 * n * method.columns * method.vectors > _CACHE_BYTES
+    scipy = _CALL * (method.products + method.passes) + work * (_FROM_MEMORY if is_large else 1)
     gpu = method.gpu_fixed + _GPU_SHARE * work + has_callback * (_CALLBACK + 8 * n * _PER_BYTE)
     transfers = method.products * _SET_UP_PER_ENTRY * entries + 16 * n * method.columns * _PER_BYTE
     return Cost(
