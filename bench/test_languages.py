@@ -1,5 +1,7 @@
 """All pairs of a language or a closure, against the counts that other solvers agree on."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -53,6 +55,6 @@ def test_regular_expression(scale, load, new_row):
     row = new_row("A regular expression", f"program{scale}")
     expected = len(cgo.reachability(graph, sources, sinks))
     row["`reachability`"] = timing.median(lambda: cgo.reachability(graph, sources, sinks), 3)
-    ends = {"sources": sources, "sinks": sinks}
-    row["Time"], found = row.once(lambda: cgo.language_reachability(graph, grammar, **ends))
-    assert found.count() == expected
+    search = partial(cgo.language_reachability, graph, grammar, sources=sources, sinks=sinks)
+    assert search().count() == expected
+    row["Time"] = row.headline(search, 3)

@@ -1,6 +1,7 @@
 """Every kind of call, with seeded random options, for tests that compare one run with another."""
 
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 import scipy.sparse as sp
@@ -85,6 +86,17 @@ def _transport(graph, job):
     return sums, op.apply_t(sums)
 
 
+def _language(grammar):
+    def call(graph, job):
+        ends, kinds = (job.case.src, job.case.dst), np.array(["a", "call_i", "ret_i"], object)
+        values = {"kinds": kinds[np.sign(job.sites)], "kind_indices": abs(job.sites)}
+        named = cgo.Graph.from_edges(*ends, n_nodes=job.case.n, **values, backend=graph.backend)
+        options = {"sources": job.sources, "barriers": job.rules["barriers"]}
+        return cgo.language_reachability(named, grammar, **options, ignore_missing=True)
+
+    return call
+
+
 CALLS = {
     "Graph": lambda g, job: job.graph(g.backend).to_scipy(),
     "bfs": lambda g, job: cgo.bfs(g, job.sources[:2], return_predecessors=True, **job.rules),
@@ -102,6 +114,9 @@ CALLS = {
     ),
     "flow_step": _flow_step,
     "flow_closure": _flow_closure,
+    "grammar": _language(cgo.Grammar("S -> S S | call_i S ret_i | a | eps")),
+    "pattern": _language(cgo.Grammar.from_regex("a* ^. (a | ret_i)+")),
+    "transitive_closure": lambda g, job: cgo.transitive_closure(g, allow=job.allow),
     "BitTensor": _bit_operations,
     "CsrOperator": _products,
     "TransportOperator": _transport,
@@ -121,6 +136,8 @@ def arrays(result):
     """Any call's result as a flat list of NumPy arrays."""
     if isinstance(result, cgo.Findings):
         result = result.source, result.sink, result.depth, result.source_index
+    elif isinstance(result, cgo.Relation):
+        result = result.count(), result[0], list(islice(result, 9))
     elif sp.issparse(result):
         result = result.indptr.astype(int), result.indices.astype(int), result.data
     if isinstance(result, list | tuple):

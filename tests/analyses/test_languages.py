@@ -9,7 +9,7 @@ import pytest
 from scipy.sparse.csgraph import shortest_path
 
 import cugraphops as cgo
-from cugraphops._analyses.languages import automaton, tabulation
+from cugraphops._analyses.languages import automaton, reachability, worklist
 from cugraphops._backends import host_memory
 from tests.analyses import languages
 from tests.analyses.languages import graph_of, is_proof, solve, steps, text_of
@@ -47,6 +47,8 @@ def test_random_grammars_on_random_graphs(seed, monkeypatch):
     random = Random(seed)
     if seed == 0:  # As with a grammar that is too large to write out.
         monkeypatch.setattr(automaton, "_SPARE", -(10**9))
+    if seed % 2:  # As with a large graph, whose product is built on the GPU.
+        monkeypatch.setattr(reachability, "_EDGES_PER_MOVE", 0)
     for _ in range(20):
         n = random.randint(1, 8)
         check(n, languages.random_edges(random, n), languages.random_rules(random), random)
@@ -75,8 +77,8 @@ def test_usual_grammars(text):
 
 
 def test_rows_of_several_chunks(monkeypatch):
-    monkeypatch.setattr(tabulation, "_BITS_IN_ALL", 0)
-    monkeypatch.setattr(tabulation, "_FEWEST_LANES", 64)
+    monkeypatch.setattr(worklist, "_BITS_IN_ALL", 0)
+    monkeypatch.setattr(worklist, "_FEWEST_LANES", 64)
     random = Random(3)
     edges = [edge for _ in range(2) for edge in languages.random_edges(random, 200)][:260]
     for name in "aliases", "realisable":
@@ -191,5 +193,5 @@ def test_what_cannot_fit_is_refused(monkeypatch):
     with refused("'X_i'", "100,000 indices"):
         cgo.language_reachability(graph, cgo.Grammar("X_i -> f_i X_i f_i | eps"))
     monkeypatch.setattr(host_memory, "free_bytes", lambda: 1 << 28)
-    with pytest.raises(MemoryError, match="10,000,000 edges"):
-        cgo.language_reachability(graph, cgo.Grammar("S ->" + " f" * 100))
+    with pytest.raises(MemoryError, match="20,000,000 edges"):
+        cgo.language_reachability(graph, cgo.Grammar("S ->" + " f" * 200))

@@ -31,11 +31,12 @@ ASSUMED = [
     *(f"{mode.name} == {mode.value}" for mode in kernels.Mode),
     *(
         f"3 * sizeof({n}::Tally) <= {kernels.TALLIES_BYTES}"
-        for n in ("bfs", "multi_source", "sssp")
+        for n in ("bfs", "multi_source", "relations", "sssp")
     ),
     f"sizeof(bfs::Entry) == {kernels.RANGE_OFFSETS} * OFFSET_BYTES",
     *(f"sizeof({item}) == {ITEM}" for item in ("RowPart", "multi_source::Piece", "sssp::Entry")),
     "sizeof(bfs::Totals) == 12 && sizeof(multi_source::Cell) == 8 && sizeof(sssp::Window) == 16",
+    "sizeof(relations::Column) == 16 && sizeof(relations::Hop) + sizeof(relations::Summary) == 20",
     f"multi_source::MAX_COUNTED_LANES == {Cuda.batch_sources}",
     f"multi_source::MAX_PLANES == {recorders.MAX_PLANES}",
     f"products::DIAGONALS == {jagged.DIAGONALS} && products::NO_DIAGONAL == {jagged.NO_DIAGONAL}",

@@ -30,9 +30,9 @@ TUNINGS = {
         window_share=NEVER,
         window_edges=100,
     ),
-    "mark": Tuning(max_blocks=2, push_cost=1, mark_cost=1, piece_shift=3),
+    "mark": Tuning(max_blocks=2, push_cost=1, mark_cost=1, piece_shift=3, table_rounds=2),
     "narrow": replace(PUSH, max_blocks=5, narrow_steps=32),
-    "spill": replace(PUSH, narrow_steps=32, local_queue=8, list_share=64),
+    "spill": replace(PUSH, narrow_steps=32, local_queue=8, list_share=64, first_summaries=1),
     "hubs": replace(PUSH, piece_shift=1, segment_length=2, row_piece=6, push_cost=2, chain_depth=0),
     "prepared": Tuning(
         max_blocks=2,

@@ -7,19 +7,20 @@ import numpy as np
 
 from ..._base.hints import suggestion
 from ..._base.messages import Option, PythonOnly, advice
+from ..._base.records import Array
 from ..._model.graph import Graph, views_of
 from ..._model.kinds import alternatives
-from ..relations.host_graph import HostEdges
+from ..relations.edge_columns import EdgeColumns
 from .symbols import Parsed, Terminal
 
 _SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 
 
 class Steps(NamedTuple):
-    tails: np.ndarray
-    heads: np.ndarray
-    indices: np.ndarray
-    labels: np.ndarray  # Positions in the alphabet's `labels`.
+    tails: Array
+    heads: Array
+    indices: Array
+    labels: Array  # Positions in the alphabet's `labels`.
 
 
 def _positions(kind_names: tuple[str, ...]) -> dict[str, int]:
@@ -63,19 +64,25 @@ def require_terminals(parsed: Parsed, graph: Graph, ignore_missing: bool) -> Non
             raise ValueError(cause + remedy + PythonOnly(", or build it with kind_indices="))
 
 
+def indices_of(edges: EdgeColumns) -> list[int]:
+    """Those that occur, and at least one."""
+    if edges.indices is None or not edges.indices.size:
+        return [0]
+    return edges.backend.xp.unique(edges.indices).tolist()
+
+
 class Alphabet:
-    def __init__(self, edges: HostEdges, barriers: np.ndarray | None) -> None:
+    def __init__(self, edges: EdgeColumns, barriers: Array | None) -> None:
         self._edges, self._barriers, names = edges, barriers, edges.kind_names
-        self._kinds = _positions(names)
-        self._by_kind = np.lexsort([key for key in (edges.indices, edges.kinds) if key is not None])
-        self._starts = np.searchsorted(edges.kinds[self._by_kind], np.arange(len(names) + 1))
+        self.backend, self._kinds, xp = edges.backend, _positions(names), edges.backend.xp
+        keys = edges.kinds.astype(np.int64) << 32
+        self._by_kind = xp.argsort(
+            keys + (0 if edges.indices is None else edges.indices), kind="stable"
+        )
+        firsts = xp.arange(len(names) + 1, dtype=np.int64) << 32
+        self._starts = xp.searchsorted(keys[self._by_kind], firsts).tolist()
         self._steps: dict[Terminal, Steps] = {}
         self.labels = [*names, *(f"^{name}" for name in names)]
-
-    def indices(self) -> list[int]:
-        """Those that occur, and at least one."""
-        indices = self._edges.indices
-        return [0] if indices is None or not indices.size else np.unique(indices).tolist()
 
     def steps(self, terminal: Terminal) -> Steps:
         if terminal not in self._steps:
@@ -83,9 +90,11 @@ class Alphabet:
         return self._steps[terminal]
 
     def _find(self, terminal: Terminal) -> Steps:
+        xp = self.backend.xp
         if terminal.only is not None:
             every = self.steps(terminal._replace(only=None))
-            first, last = (every.indices.searchsorted(np.int32(terminal.only), s) for s in _SIDES)
+            only = xp.array(terminal.only, np.int32)
+            first, last = (int(xp.searchsorted(every.indices, only, side)) for side in _SIDES)
             return Steps(*(column[first:last] for column in every))
         edges, chosen, backwards = self._edges, self._by_kind, terminal.backwards
         if terminal.kind is None:
@@ -93,11 +102,12 @@ class Alphabet:
         else:
             kind, backwards = (meaning := _meaning(terminal, self._kinds)) or (0, False)
             chosen = chosen[self._starts[kind] : self._starts[kind + 1] if meaning else 0]
-            labels = np.full(chosen.size, len(self.labels), np.int32)
+            labels = xp.full(chosen.size, len(self.labels), np.int32)
             self.labels.append("^" * terminal.backwards + terminal.kind)
         tails, heads = (edges.heads, edges.tails) if backwards else (edges.tails, edges.heads)
-        indices = np.zeros_like(labels) if edges.indices is None else edges.indices[chosen]
+        indices = xp.zeros_like(labels) if edges.indices is None else edges.indices[chosen]
         steps = Steps(tails[chosen], heads[chosen], indices, labels)
         if self._barriers is None:
             return steps
-        return Steps(*(column[~self._barriers[steps.tails]] for column in steps))
+        passing = xp.flatnonzero(~self._barriers[steps.tails])
+        return Steps(*(column[passing] for column in steps))

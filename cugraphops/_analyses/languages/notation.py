@@ -6,7 +6,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from ..._base.hints import suggestion
-from ..relations.host_graph import ANY_KIND
+from ..relations.edge_columns import ANY_KIND
 from .symbols import Parsed, Rules, Symbol, Terminal, require_few
 
 _ARROWS, _EMPTY = ("->", "→", "::="), ("eps", "ε")

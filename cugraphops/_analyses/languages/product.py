@@ -5,14 +5,14 @@ and, where that matches indices, have the same index.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import count
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate, count
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..._arrays import checks
-from ..._backends.dispatch import select
+from ..._base.records import Array
 from .alphabet import Alphabet, Steps
 from .automaton import Machine, Move
 from .symbols import Matched, Terminal
@@ -22,18 +22,21 @@ _BYTES_PER_ARC = 160  # While they are numbered and sorted.
 
 
 class Arcs(NamedTuple):
-    tails: np.ndarray
-    heads: np.ndarray
-    sites: np.ndarray  # +k on a call, -k on a return, and else 0.
-    labels: np.ndarray  # Of the step in the graph that each takes, if any,
-    nodes: np.ndarray  # and where that leads.
+    tails: Array
+    heads: Array
+    sites: Array  # +k on a call, -k on a return, and else 0.
+    labels: Array  # Of the step in the graph that each takes, if any,
+    nodes: Array  # and where that leads.
 
 
 class Product(NamedTuple):
     arcs: Arcs
-    lanes: np.ndarray  # Of each vertex where a box is entered, among those of its box. Else -1.
-    starts: np.ndarray  # The vertex of each source, whose lanes count up from 0.
-    ends: np.ndarray  # The vertex of each sink.
+    lanes: Array  # Of each vertex where a box is entered, among those of its box. Else -1.
+    starts: Array  # The vertex of each source, whose lanes count up from 0.
+    ends: Array  # The vertex of each sink.
+
+    def mapped(self, move: Callable[[Array], Array]) -> "Product":
+        return Product(Arcs(*map(move, self.arcs)), *map(move, self[1:]))
 
 
 class _Part(NamedTuple):
@@ -51,8 +54,9 @@ class _Part(NamedTuple):
 class _Parts:
     def __init__(self, machine: Machine, alphabet: Alphabet, n: int) -> None:
         self._machine, self._alphabet = machine, alphabet
-        self._everywhere = np.arange(n, dtype=np.int32)
-        self._nodes: dict[tuple[object, ...], np.ndarray] = {}
+        self._xp = alphabet.backend.xp
+        self._everywhere = self._xp.arange(n, dtype=np.int32)
+        self._nodes: dict[tuple[object, ...], Array] = {}
         self._uses, self._ports = count(1), count(machine.n_states)
         self._into, self._out_of = defaultdict(list), defaultdict(list)
         for state, symbol, to in machine.moves:
@@ -64,18 +68,18 @@ class _Parts:
             self._into[start].append(None)
             self._out_of[end].append(None)
 
-    def _nodes_at(self, symbols: Sequence[object], end: str) -> np.ndarray:
+    def _nodes_at(self, symbols: Sequence[object], end: str) -> Array:
         """All that can be in a state. Calls would otherwise be matched between any two nodes."""
         terminals = [symbol for symbol in symbols if isinstance(symbol, Terminal)]
         if len(terminals) < len(symbols):
             return self._everywhere
         if (key := (end, *terminals)) not in self._nodes:
             ends = [getattr(self._alphabet.steps(terminal), end) for terminal in terminals]
-            self._nodes[key] = np.unique(np.concatenate([self._everywhere[:0], *ends]))
+            self._nodes[key] = self._xp.unique(self._xp.concatenate([self._everywhere[:0], *ends]))
         return self._nodes[key]
 
-    def _staying(self, nodes: np.ndarray) -> Steps:
-        zeros, labels = (np.broadcast_to(np.int32(each), nodes.size) for each in (0, NO_LABEL))
+    def _staying(self, nodes: Array) -> Steps:
+        zeros, labels = (self._xp.full(nodes.size, each, np.int32) for each in (0, NO_LABEL))
         return Steps(nodes, nodes, zeros, labels)
 
     def _of_matched(self, state: int, matched: Matched, to: int) -> Iterator[_Part]:
@@ -107,40 +111,53 @@ class _Parts:
                 yield _Part(box.end, after, to, -1, use)
 
 
-def _arcs(part: _Part) -> Arcs:
+def _arcs(part: _Part, xp: Any) -> Arcs:
     """With the vertices and sites as keys, which are yet to be numbered."""
     tails, heads, indices, labels = part.steps
-    ports = np.arange(tails.size)
+
+    def keys(state: int, nodes: Array, is_port: bool) -> Array:
+        return (xp.arange(nodes.size) if is_port else nodes) + np.int64(state << 35)
+
     return Arcs(
-        np.int64(part.state << 35) + (ports if part.leaves_port else tails),
-        np.int64(part.next << 35) + (ports if part.enters_port else heads),
-        part.sign * (np.int64(part.use << 31) + indices),
+        keys(part.state, tails, part.leaves_port),
+        keys(part.next, heads, part.enters_port),
+        part.sign * (indices + np.int64(part.use << 31)),
         labels,
         heads,
     )
 
 
+def _lanes(states: Array, starts: Array, called: Array, xp: Any) -> Array:
+    """`states` has each vertex's."""
+    is_entry = xp.zeros(states.size, np.bool_)
+    is_entry[called] = True
+    is_entry[starts] = False
+    entries = xp.concatenate([starts, xp.flatnonzero(is_entry)])
+    entries = entries[xp.argsort(states[entries], kind="stable")]
+    states, lanes = states[entries], xp.full(states.size, -1, np.int32)
+    lanes[entries] = xp.arange(entries.size) - xp.searchsorted(states, states)
+    return lanes
+
+
 def product(
-    machine: Machine, start: str, alphabet: Alphabet, n: int, sources: np.ndarray, sinks: np.ndarray
+    machine: Machine, start: str, alphabet: Alphabet, n: int, sources: Array, sinks: Array
 ) -> Product:
-    """`sources` and `sinks` ascend."""
-    maker = _Parts(machine, alphabet, n)
+    """On the alphabet's backend. `sources` and `sinks` ascend."""
+    backend, xp, maker = alphabet.backend, alphabet.backend.xp, _Parts(machine, alphabet, n)
     parts = [part for move in machine.moves for part in maker.of(move)]
     size = sum(part.steps.tails.size for part in parts)
     what = f"the product of the graph and the grammar, with {size:,} edges,"
-    select("numpy").require(_BYTES_PER_ARC * size, what, "take a subgraph, or use fewer rules")
-    nothing = Arcs(*[np.empty(0, np.int32)] * 5)
-    arcs = Arcs(*map(np.concatenate, zip(nothing, *map(_arcs, parts), strict=True)))
+    backend.require(_BYTES_PER_ARC * size, what, "take a subgraph, or use fewer rules")
+    checks.dimension(size, "the number of edges in the product of the graph and the grammar")
+    nothing = Arcs(*[xp.empty(0, np.int32)] * 5)
+    arcs = Arcs(*map(xp.concatenate, zip(nothing, *(_arcs(p, xp) for p in parts), strict=True)))
     first, last = (np.int64(state << 35) for state in machine.boxes[start])
-    keys = [arcs.tails, arcs.heads, first + sources, last + sinks]
-    vertices, numbers = np.unique(np.concatenate(keys), return_inverse=True)
+    keys = [arcs.tails, arcs.heads, sources + first, sinks + last]
+    vertices, numbers = xp.unique(xp.concatenate(keys), return_inverse=True)
     checks.dimension(vertices.size, "the number of pairs of a node and a state of the grammar")
-    tails, heads, starts, ends = np.split(numbers, np.cumsum([key.size for key in keys[:-1]]))
-    sites = np.sign(arcs.sites)
-    sites[sites != 0] *= np.unique(abs(arcs.sites[sites != 0]), return_inverse=True)[1] + 1
-
-    entries = np.concatenate([starts, np.setdiff1d(heads[sites > 0], starts)])
-    entries = entries[np.argsort(vertices[entries] >> 35, kind="stable")]
-    states, lanes = vertices[entries] >> 35, np.full(vertices.size, -1)
-    lanes[entries] = np.arange(entries.size) - np.searchsorted(states, states)
+    bounds = list(accumulate(key.size for key in keys[:-1]))
+    tails, heads, starts, ends = (each.astype(np.int32) for each in xp.split(numbers, bounds))
+    sites, brackets = xp.sign(arcs.sites).astype(np.int32), xp.flatnonzero(arcs.sites)
+    sites[brackets] *= xp.unique(abs(arcs.sites[brackets]), return_inverse=True)[1] + 1
+    lanes = _lanes(vertices >> 35, starts, heads[sites > 0], xp)
     return Product(arcs._replace(tails=tails, heads=heads, sites=sites), lanes, starts, ends)

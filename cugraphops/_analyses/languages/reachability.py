@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from ..._arrays import checks
-from ..._backends.dispatch import select
+from ..._arrays.interop import to_host
 from ..batches import progress_bar
 from ..query import Query
-from ..relations.host_graph import host_edges
+from ..relations.edge_columns import edge_columns
 from ..relations.relation import Relation, relation_of
-from .alphabet import Alphabet, require_terminals
+from .alphabet import Alphabet, indices_of, require_terminals
 from .automaton import machine_of
 from .grammar import Grammar
 from .indices import without_indexed_heads
@@ -18,11 +18,15 @@ from .pairs import LanguagePairs
 from .product import product
 from .tabulation import tabulate
 
+_EDGES_PER_MOVE = (
+    1000  # With fewer, the host builds the product sooner than a GPU could be told to.
+)
+
 
 def _ascending(q: Query, nodes: Any, name: str) -> np.ndarray:
     if nodes is None:
         return np.arange(q.graph.n_nodes, dtype=np.int32)
-    return np.flatnonzero(q.backend.download(q.mask(nodes, name))).astype(np.int32)
+    return q.backend.download(q.backend.xp.flatnonzero(q.mask(nodes, name)).astype(np.int32))
 
 
 def language_reachability(
@@ -38,7 +42,7 @@ def language_reachability(
     """Find the pairs (u, v) for which some walk from u to v spells a word of the grammar.
 
     A walk spells the kinds of its edges. If the empty word is in the language, every (u, u) is a
-    pair. The pairs are computed on the CPU, on every backend.
+    pair.
 
     Parameters
     ----------
@@ -83,14 +87,16 @@ def language_reachability(
     if not isinstance(grammar, Grammar):
         remedy = "pass Grammar(text), Grammar.from_regex(pattern) or read_grammar(path)"
         raise TypeError(f"grammar is a {type(grammar).__name__}; {remedy}")
-    with Query(graph) as q, select("numpy").activate():
+    with Query(graph) as q:
         require_terminals(grammar._parsed, q.graph, checks.flag(ignore_missing, "ignore_missing"))
-        n, blocked = q.graph.n_nodes, q.rules(barriers).barriers
+        n, blocked, edges = q.graph.n_nodes, q.rules(barriers).barriers, edge_columns(q.graph)
         starts, ends = _ascending(q, sources, "sources"), _ascending(q, sinks, "sinks")
-        blocked = None if blocked is None else q.backend.download(blocked)
-        alphabet = Alphabet(host_edges(q.graph), blocked)
-        rules, start = without_indexed_heads(grammar._parsed, alphabet.indices())
-        paired = product(machine_of(rules, start), start, alphabet, n, starts, ends)
+        rules, start = without_indexed_heads(grammar._parsed, indices_of(edges))
+        machine = machine_of(rules, start)
+        if edges.tails.size < _EDGES_PER_MOVE * len(machine.moves):
+            edges, blocked = edges.on_host(), None if blocked is None else to_host(blocked)
+        alphabet, upload = Alphabet(edges, blocked), edges.backend.upload
+        paired = product(machine, start, alphabet, n, upload(starts), upload(ends))
         with progress_bar(None, progress, "step") as advance:
-            table = tabulate(paired, advance)
-        return relation_of(LanguagePairs(n, starts, ends, paired, table, alphabet.labels))
+            solution = tabulate(q.backend, paired.mapped(q.backend.upload), advance)
+        return relation_of(LanguagePairs(n, starts, ends, paired, solution, alphabet))

@@ -4,7 +4,7 @@ import re
 from typing import NoReturn
 from unicodedata import normalize
 
-from ..relations.host_graph import ANY_KIND
+from ..relations.edge_columns import ANY_KIND
 from .symbols import Body, Parsed, Rules, Terminal, add_nonterminal, add_repeat, require_few
 
 MOST_NESTING = 100

@@ -10,20 +10,25 @@ from ..._base.records import Array, Csr, Rules
 from ..._engines.csr.frontiers import expand
 from ..._model.graph import Graph
 from ..query import Query
-from .host_graph import adjacency, components, host_edges, quotient
+from .edge_columns import edge_columns
+from .host_graph import adjacency, components, quotient
 
 _THIN = 32  # Nodes or edges of a level. Python takes fewer faster than NumPy does.
 _CYCLE_SHOWN = 10
 
 
-def by_levels(dag: sparse.csr_array) -> np.ndarray:
-    """Kahn's order, by longest distance from a root and then by number. It omits cycles."""
+def levels(dag: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+    """Kahn's order, which omits cycles, and an `indptr` for its levels.
+
+    It goes by longest distance from a root, and then by number.
+    """
     waiting = np.bincount(dag.indices, minlength=dag.shape[0])
     left, indptr, indices = waiting.data, dag.indptr.data, dag.indices.data
     rows = Csr(dag.indptr, dag.indices, dag.shape[0])
-    order, level = [], np.flatnonzero(waiting == 0).tolist()
+    order, starts, level = [], [0], np.flatnonzero(waiting == 0).tolist()
     while level:
         order += level
+        starts.append(len(order))
         if len(level) > _THIN or sum(indptr[v + 1] - indptr[v] for v in level) > _THIN:
             _, heads = expand(rows, np.array(level), Rules())
             np.subtract.at(waiting, heads, 1)
@@ -36,14 +41,14 @@ def by_levels(dag: sparse.csr_array) -> np.ndarray:
                 if not left[head]:
                     freed.append(head)
         level = sorted(freed)
-    return np.array(order, np.int32)
+    return np.array(order, np.int32), np.array(starts)
 
 
 def condensed(matrix: sparse.csr_array) -> tuple[sparse.csr_array, np.ndarray]:
     """The strong components, in the order of levels and then of their smallest members."""
     count, labels = components(matrix)
     labels = np.unique(labels, return_index=True)[1].argsort().argsort()[labels]
-    labels = by_levels(quotient(matrix, labels, count)).argsort()[labels].astype(np.int32)
+    labels = levels(quotient(matrix, labels, count))[0].argsort()[labels].astype(np.int32)
     return quotient(matrix, labels, count), labels
 
 
@@ -64,7 +69,7 @@ def shortest_walk(matrix: sparse.csr_array, source: int, sink: int) -> list[int]
 
 
 def _matrix(graph: Graph) -> sparse.csr_array:
-    edges = host_edges(graph)
+    edges = edge_columns(graph).on_host()
     return adjacency(edges.tails, edges.heads, edges.n_nodes)
 
 
@@ -130,7 +135,7 @@ def topological_order(graph: Any) -> Array:
     [3, 1, 2, 0]
     """
     with Query(graph) as q:
-        if (order := by_levels(matrix := _matrix(q.graph))).size == q.graph.n_nodes:
+        if (order := levels(matrix := _matrix(q.graph))[0]).size == q.graph.n_nodes:
             return q.deliver(q.backend.upload(order))
         first = int(on_cycles(matrix, components(matrix)[1]).argmax())
         names = list(map(repr, q.graph.names[shortest_walk(matrix, first, first)].tolist()))

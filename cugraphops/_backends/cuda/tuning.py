@@ -46,5 +46,9 @@ class Tuning:
     window_edges: int = 1 << 18  # or than this.
     window_slack: int = 4  # Narrow one that expands this many times as many.
 
+    # Path languages.
+    table_rounds: int = 1 << 14  # Give up after these, and one more for every 8 vertices.
+    first_summaries: int = 1 << 22  # With more, the tabulation starts afresh with more room.
+
     # Strong components.
     chain_depth: int = 4  # Cut the graph first if it is deeper than this many roots of its nodes.

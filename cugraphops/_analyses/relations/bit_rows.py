@@ -1,0 +1,117 @@
+"""The transitive closure on the GPU: a row of bits for each strong component that an edge leaves.
+
+A row starts with the heads of its members' edges, so it holds them only if they are on a cycle.
+"""
+
+from typing import Annotated
+
+import numpy as np
+
+from ..._backends.cuda import Buffer, Cuda, Int64, Kernel, Struct, pacing
+from ..._backends.cuda.kernels import LARGE_BLOCK
+from ..._base.records import Array
+from ..._engines.components.strong import strong_components
+from ..._engines.csr.building import from_entries
+from ..._engines.csr.sorting import edges_of
+from ..batches import progress_bar
+from .edge_columns import EdgeColumns
+from .host_graph import adjacency
+from .order import levels
+from .walks import Walks
+
+NO_ROW = -1
+_BLOCK_WORDS = 32
+_WORDS_PER_LAUNCH, _LEVELS_PER_LAUNCH = 1 << 35, 1 << 15  # Tenths of a second, on an H100.
+
+
+class ClosureArgs(Struct):
+    rows: Buffer[np.uint64]
+    indptr: Buffer[np.int32]
+    successors: Buffer[np.int32]
+    sizes: Buffer[np.int32]  # Of each row's component.
+    order: Buffer[np.int32]  # The rows, by level, with successors first.
+    level_starts: Buffer[np.int32]
+    pairs: Annotated[Buffer[np.int64], "u64"]
+    words: Int64
+    level: int = 0
+    stop: int = 0
+
+
+_close_rows = Kernel("relations/closure.cu", "close_rows", ClosureArgs, LARGE_BLOCK)
+
+
+def row_words(n_nodes: int) -> int:
+    return n_nodes // (64 * _BLOCK_WORDS) * _BLOCK_WORDS + _BLOCK_WORDS
+
+
+def component_rows(gpu: Cuda, edges: EdgeColumns) -> tuple[int, Array]:
+    """How many rows there are, and each node's."""
+    graph = from_entries(edges.tails, edges.heads, (edges.n_nodes, edges.n_nodes), gpu)
+    smallest = strong_components(gpu, edges_of(graph, gpu))
+    has_row = gpu.zeros(edges.n_nodes, np.bool_)
+    has_row[smallest[edges.tails]] = True
+    numbers = gpu.xp.where(has_row, has_row.cumsum(dtype=np.int32) - 1, np.int32(NO_ROW))
+    return int(has_row.sum()), numbers[smallest]
+
+
+class BitRows(Walks):
+    def __init__(
+        self, gpu: Cuda, edges: EdgeColumns, n_rows: int, row_of: Array, progress: bool
+    ) -> None:
+        super().__init__(edges)
+        self._gpu, self._row_of = gpu, gpu.download(row_of)
+        self.sources = np.flatnonzero(self._row_of != NO_ROW)
+        self._rows = gpu.zeros((n_rows, row_words(edges.n_nodes)), np.uint64)
+        tails, heads = row_of[edges.tails], row_of[edges.heads]
+        words = tails.astype(np.int64) * self._rows.shape[1] + (edges.heads >> 6)
+        bits = np.uint64(1) << (edges.heads & 63).astype(np.uint64)
+        gpu.xp.bitwise_or.at(self._rows.ravel(), words, bits)
+        inner = gpu.xp.flatnonzero((heads != NO_ROW) & (heads != tails))
+        self.count = self._close(gpu.download(tails[inner]), gpu.download(heads[inner]), progress)
+
+    def _close(self, tails: np.ndarray, heads: np.ndarray, progress: bool) -> int:
+        """Along the edges between rows. Returns the number of pairs."""
+        gpu, (n_rows, words) = self._gpu, self._rows.shape
+        dag = adjacency(tails, heads, n_rows)
+        order, starts = levels(dag)
+        starts, depth = n_rows - starts[::-1], starts.size - 1
+
+        def uploaded(array: np.ndarray) -> Array:
+            return gpu.upload(array.astype(np.int32))
+
+        job = ClosureArgs(
+            rows=self._rows,
+            indptr=uploaded(dag.indptr),
+            successors=uploaded(dag.indices),
+            sizes=uploaded(np.bincount(self._row_of[self.sources])),
+            order=uploaded(order[::-1]),
+            level_starts=uploaded(starts),
+            pairs=gpu.zeros((), np.int64),
+            words=words,
+        )
+        with progress_bar(n_rows, progress, "component") as advance:
+
+            def step(level: int, stop: int) -> tuple[int, bool]:
+                job.level, job.stop = level, stop
+                _close_rows(gpu, words // _BLOCK_WORDS * LARGE_BLOCK, job)
+                gpu.synchronize()
+                advance(int(starts[stop] - starts[level]))
+                return stop, False
+
+            most = depth * _WORDS_PER_LAUNCH // ((n_rows + dag.nnz + 1) * words) + 1
+            pacing.run(step, min(most, _LEVELS_PER_LAUNCH), gpu.speed, depth)
+        return int(job.pairs)
+
+    def _words(self, source: int, which: slice) -> np.ndarray:
+        if (row := int(self._row_of[source])) == NO_ROW:
+            return np.zeros(1, np.uint64)
+        with self._gpu.activate():
+            return self._gpu.download(self._rows[row, which])
+
+    def row(self, source: int) -> np.ndarray:
+        bits = np.unpackbits(self._words(source, slice(None)).view(np.uint8), bitorder="little")
+        return np.flatnonzero(bits.view(np.bool_)).astype(np.int32)
+
+    def has(self, source: int, sink: int) -> bool:
+        word = self._words(source, slice(sink // 64, sink // 64 + 1))
+        return bool(word.item() >> sink % 64 & 1)
