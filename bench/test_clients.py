@@ -1,4 +1,9 @@
-"""Whole fits of scikit-learn and scikit-image, unchanged, with and without `accelerate`."""
+"""Whole fits of scikit-learn and scikit-image, and a whole script, with and without our help."""
+
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -81,3 +86,17 @@ def test_whole_fit(name, scale, new_row):
         row["Accelerated"] = row.headline(lambda: fit(data), 3 if ON_GPU else 1)
     row["Times as fast"] = row["SciPy"] / row["Accelerated"]
     row["Per cent taken over"] = 1e5 * seconds / row["SciPy"]
+
+
+def test_whole_script(scale, new_row):
+    side = round(1400 * 2 ** ((scale - 22) / 2))
+    script = [str(Path(__file__).parents[1] / "examples" / "heat.py"), str(side)]
+    plain, accelerated = (
+        partial(subprocess.check_output, [sys.executable, *before, *script])
+        for before in ([], ["-m", "cugraphops", "run"])
+    )
+    row = new_row("Unchanged clients", f"examples/heat.py, {side:,}², as a whole process")
+    row["SciPy"], expected = timing.of_scipy(plain)
+    assert accelerated() == expected
+    row["Accelerated"], _ = row.once(accelerated)
+    row["Times as fast"] = row["SciPy"] / row["Accelerated"]

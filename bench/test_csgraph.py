@@ -38,7 +38,7 @@ def assert_agrees(name, found, expected):
 
 def beside_scipy(row, name, call, rounds=3):
     """Check and time `call(library)`, which goes from a SciPy matrix to NumPy."""
-    row["SciPy"], expected = timing.once(lambda: call(theirs))
+    row["SciPy"], expected = timing.of_scipy(lambda: call(theirs))
     assert_agrees(name, call(ours), expected)
     row["End to end"] = row.headline(lambda: call(ours), rounds)
     row["Times as fast"] = row["SciPy"] / row["End to end"]
@@ -63,7 +63,7 @@ def test_all_pairs(unweighted, scale, new_row):
     n, some = matrix.shape[0], np.arange(250)
     row = new_row("csgraph", f"All pairs{', unweighted' * unweighted}, Swiss roll")
     options = {"directed": False, "unweighted": unweighted}
-    share, expected = timing.once(lambda: theirs.dijkstra(matrix, indices=some, **options))
+    share, expected = timing.of_scipy(lambda: theirs.dijkstra(matrix, indices=some, **options))
     assert np.array_equal(ours.shortest_path(matrix, **options)[some], expected)
     row["SciPy"] = share * n / some.size
     row["End to end"] = row.headline(lambda: ours.shortest_path(matrix, **options), 3)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import cg
 
-side = int(sys.argv[1]) if len(sys.argv) > 1 else 1200
+side = int(sys.argv[1]) if len(sys.argv) > 1 else 1400
 line = sparse.diags_array([-1.0, 2.0, -1.0], offsets=[-1, 0, 1], shape=(side, side))
 conduction = sparse.kronsum(line, line, format="csr") * (side + 1) ** 2
 
