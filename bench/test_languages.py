@@ -27,6 +27,7 @@ def record(row, graph, count, expected):
     assert count() == expected
     row["Nodes"], row["Edges"], row["Pairs"] = graph.n_nodes, graph.n_edges, expected
     row["Time"] = row.headline(count, 3)
+    row["Peak MB"] = timing.peak_bytes(count) / 1e6
 
 
 @pytest.mark.parametrize(("name", "rules"), PAIRS)
@@ -42,6 +43,19 @@ def test_transitive_closure(data, new_row):
     graph = cgo.read_graph(find(data, "p2p-Gnutella31.tsv.gz"))
     row = new_row("All pairs", "`transitive_closure`, p2p-Gnutella31")
     record(row, graph, lambda: cgo.transitive_closure(graph).count(), 884_179_859)
+
+
+@pytest.mark.parametrize("dimensions", [1, 2])
+def test_a_deep_closure(dimensions, scale, new_row):
+    side = round((250_000 * 2 ** (scale - 22)) ** (1 / dimensions))
+    nodes = np.random.default_rng(0).permutation(side**dimensions).reshape(side, -1)
+    ends = (np.append(nodes[part], nodes[:, part]) for part in (slice(-1), slice(1, None)))
+    graph = cgo.Graph.from_edges(*ends)
+    row = new_row(
+        "All pairs", f"`transitive_closure`, a shuffled {['path', 'grid'][dimensions - 1]}"
+    )
+    pairs = (side * (side + 1) // 2) ** dimensions - nodes.size
+    record(row, graph, lambda: cgo.transitive_closure(graph).count(), pairs)
 
 
 def test_regular_expression(scale, load, new_row):

@@ -66,6 +66,10 @@ class Backend:
         """The memory left for new arrays."""
         return host_memory.free_bytes()
 
+    def has_room(self, needed: int) -> bool:
+        """Whether so many bytes are free, for work that could be done elsewhere."""
+        return needed <= WORTH_CHECKING or needed <= self.free_bytes()
+
     def require(self, needed: int, what: str, remedy: str = "free some, or split the work") -> None:
         """Raise MemoryError, before `what` allocates anything, if so many bytes cannot be had.
 

@@ -6,11 +6,13 @@ from random import Random
 
 import numpy as np
 import pytest
+import scipy.sparse as sp
 from scipy.sparse.csgraph import shortest_path
 
 import cugraphops as cgo
-from cugraphops._analyses.languages import automaton, reachability, worklist
+from cugraphops._analyses.languages import automaton, bit_table, reachability, sink_words, worklist
 from cugraphops._backends import host_memory
+from cugraphops._model.graph import views_of
 from tests.analyses import languages
 from tests.analyses.languages import graph_of, is_proof, solve, steps, text_of
 from tests.oracles import each, refused
@@ -83,6 +85,34 @@ def test_rows_of_several_chunks(monkeypatch):
     edges = [edge for _ in range(2) for edge in languages.random_edges(random, 200)][:260]
     for name in "aliases", "realisable":
         check(200, edges, rules_of(GRAMMARS[name]), random)
+
+
+@pytest.mark.parametrize("text", ["a* b?", "S -> a S b | a S | eps"])
+def test_thousands_of_sources_and_calls(text, monkeypatch):
+    """On the GPU, rows then have pages of several columns, and lanes go in several batches."""
+    monkeypatch.setattr(bit_table, "_MOST_LANES_TO_FLOW", 4096)
+    monkeypatch.setattr(sink_words, "_WORDS_AT_ONCE", 100_000)
+    random, n = np.random.default_rng(0), 9000
+    a, b = (sp.random_array((n, n), density=0.5 / n, rng=random, dtype=bool) for _ in "ab")
+    kinds = ["a"] * a.nnz + ["b"] * b.nnz
+    graph = cgo.Graph.from_edges(*np.hstack([a.coords, b.coords]), n_nodes=n, kinds=kinds)
+    is_regular, same = "*" in text, sp.eye_array(n, dtype=bool)
+    expected = same
+    for _ in range(60):
+        expected = same + b + a @ expected if is_regular else same + a @ expected @ (same + b)
+    grammar = cgo.Grammar.from_regex(text) if is_regular else cgo.Grammar(text)
+    assert (cgo.language_reachability(graph, grammar).to_scipy() != expected).nnz == 0
+
+
+def test_what_the_gpu_has_no_room_for_goes_to_the_host(monkeypatch):
+    edges, rules = languages.random_edges(Random(5), 9), rules_of(GRAMMARS["realisable"])
+    graph, expected = graph_of(9, edges), solve(9, steps(edges), rules)
+    closure = list(cgo.transitive_closure(graph))
+    monkeypatch.setattr(reachability, "_EDGES_PER_MOVE", 0)
+    for name, lack in ("free_bytes", lambda: 0), ("has_room", lambda needed: False):
+        monkeypatch.setattr(views_of(graph).backend, name, lack)
+        assert set(cgo.language_reachability(graph, cgo.Grammar(text_of(rules)))) == expected
+        assert list(cgo.transitive_closure(graph)) == closure
 
 
 def random_pattern(random, depth=3):
@@ -179,8 +209,8 @@ def test_what_the_graph_lacks_is_refused_with_its_line():
 
 
 def test_pairs_too_many_to_list_are_counted(monkeypatch):
-    graph = cgo.Graph.from_edges(range(1000), range(1, 1001), kinds=["a"] * 1000)
-    monkeypatch.setattr("cugraphops._analyses.languages.pairs._BYTES_PER_WORD", 1 << 40)
+    graph = cgo.Graph.from_edges(range(1000), range(1, 1001), kinds=["a"] * 1000, backend="numpy")
+    monkeypatch.setattr("cugraphops._analyses.languages.integer_rows._BYTES_PER_WORD", 1 << 40)
     found = cgo.language_reachability(graph, cgo.Grammar.from_regex("a+"))
     assert found.count() == 500_500
     with pytest.raises(MemoryError, match="500,500 pairs"):

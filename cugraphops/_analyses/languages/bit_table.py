@@ -19,6 +19,7 @@ _COLUMN_LANES, _PAGES = 128, 32
 _CALLS_AT_ONCE = 1024  # That a warp matches with a return, 32 to a thread.
 _BYTES_PER_SUMMARY = 20
 _COLUMNS_PER_LAUNCH = 1 << 36  # If all hops passed all of theirs on, which they never do.
+_MOST_ROUNDS = 1 << 17  # In this many, the host would have dealt with a good share of the vertices.
 _TABLES_TO_FLOW, _MOST_LANES_TO_FLOW = 5, 1 << 14
 
 
@@ -117,7 +118,7 @@ def _job(gpu: Cuda, given: Product, n_summaries: int, room: int) -> TabulationAr
 def with_calls(gpu: Cuda, given: Product, room: int, advance: Callable[[int], object]) -> SinkWords:
     """Each round passes over all hops, so many thin ones are better left to the host."""
     tuning, n_summaries = gpu.tuning, gpu.tuning.first_summaries
-    limit = tuning.table_rounds + given.lanes.size // 8
+    limit = tuning.table_rounds + min(given.lanes.size // 8, _MOST_ROUNDS)
 
     def prepare(level: int, stop: int) -> int:
         advance(stop - level)
@@ -130,9 +131,9 @@ def with_calls(gpu: Cuda, given: Product, room: int, advance: Callable[[int], ob
             raise Unsuited
         if (found := int(job.hop_counts[1]) - job.n_plain) <= n_summaries:
             solution = SinkWords(gpu, given, room // 2, job.summaries[:found].copy())
-            solution.add(job.rows, slice(0, given.starts.size))
+            solution.add(job.rows, given.starts.size)
             return solution
-        n_summaries = 8 * found
+        n_summaries = min(8 * found, found + room // 4 // _BYTES_PER_SUMMARY)
         del job
 
 
@@ -150,6 +151,6 @@ def without_calls(
         rows: Array = gpu.zeros((n, row_words(max(lanes.size, 64))), np.uint32)
         rows[starts[first : first + step], lanes >> 5] = (1 << (lanes & 31)).astype(np.uint32)
         rows = flow_closure(gpu, edges, rows, None, Rules())
-        solution.add(rows.view(np.uint64), slice(first, first + lanes.size))
+        solution.add(rows.view(np.uint64), lanes.size)
         advance(1)
     return solution

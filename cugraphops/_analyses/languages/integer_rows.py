@@ -1,14 +1,16 @@
 """A solution on the host, whose rows stay Python's integers until the pairs are asked for."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from ..._backends.dispatch import select
 from .product import Product
-from .solution import Words
 
 _BITS_AT_ONCE = 1 << 25
+_BYTES_PER_WORD = 40  # While they are sorted.
 
 
 class Table(NamedTuple):
@@ -49,18 +51,31 @@ class IntegerRows:
         self._rows = list(_rows(table, groups, given.starts.size))
         self._summaries, self._rows_at_once = table.summaries, max(1, _BITS_AT_ONCE // table.width)
         sizes = np.bincount(self._sink_rows).tolist()
-        self.count = self.most_words = 0
-        for _, owner, bits in self._rows:
-            self.count += sizes[owner] * (count := bits.bit_count())
-            self.most_words += min(count, bits.bit_length() // 64 + 1)
+        self.count = sum(sizes[owner] * bits.bit_count() for _, owner, bits in self._rows)
+        self._n_sources = given.starts.size
 
     def sink_rows(self) -> np.ndarray:
         return self._sink_rows
 
-    def words(self) -> Words:
-        rows, step = self._rows, self._rows_at_once
-        parts = [_nonzero(rows[i : i + step]) for i in range(0, len(rows) + 1, step)]
-        return Words(*map(np.concatenate, zip(*parts, strict=True)))
+    @cached_property
+    def _by_column(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Made on first use, so that pairs too many for it can still be counted."""
+        rows, step, host = self._rows, self._rows_at_once, select("numpy")
+        most = sum(min(bits.bit_count(), bits.bit_length() // 64 + 1) for *_, bits in rows)
+        remedy = "use count(), or pass fewer sources or sinks"
+        with host.activate():
+            host.require(_BYTES_PER_WORD * most, f"listing {self.count:,} pairs", remedy)
+            parts = [_nonzero(rows[i : i + step]) for i in range(0, len(rows) + 1, step)]
+            columns, owners, words = map(np.concatenate, zip(*parts, strict=True))
+            del parts
+            starts = np.bincount(columns + 1, minlength=self._n_sources // 64 + 2).cumsum()
+            order = np.argsort(columns, kind="stable")
+            return starts, owners[order], words[order]
+
+    def column(self, number: int) -> tuple[np.ndarray, np.ndarray]:
+        starts, owners, words = self._by_column
+        share = slice(starts[number], starts[number + 1])
+        return owners[share], words[share]
 
     def summaries(self) -> np.ndarray:
         return self._summaries

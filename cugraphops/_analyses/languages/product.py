@@ -55,6 +55,7 @@ class _Parts:
     def __init__(self, machine: Machine, alphabet: Alphabet, n: int) -> None:
         self._machine, self._alphabet = machine, alphabet
         self._xp = alphabet.backend.xp
+        self._zero, self._no_label = self._xp.array([[0], [NO_LABEL]], np.int32)
         self._everywhere = self._xp.arange(n, dtype=np.int32)
         self._nodes: dict[tuple[object, ...], Array] = {}
         self._uses, self._ports = count(1), count(machine.n_states)
@@ -79,7 +80,9 @@ class _Parts:
         return self._nodes[key]
 
     def _staying(self, nodes: Array) -> Steps:
-        zeros, labels = (self._xp.full(nodes.size, each, np.int32) for each in (0, NO_LABEL))
+        zeros, labels = (
+            self._xp.broadcast_to(each, nodes.shape) for each in (self._zero, self._no_label)
+        )
         return Steps(nodes, nodes, zeros, labels)
 
     def _of_matched(self, state: int, matched: Matched, to: int) -> Iterator[_Part]:
@@ -139,25 +142,37 @@ def _lanes(states: Array, starts: Array, called: Array, xp: Any) -> Array:
     return lanes
 
 
-def product(
-    machine: Machine, start: str, alphabet: Alphabet, n: int, sources: Array, sinks: Array
-) -> Product:
-    """On the alphabet's backend. `sources` and `sinks` ascend."""
-    backend, xp, maker = alphabet.backend, alphabet.backend.xp, _Parts(machine, alphabet, n)
-    parts = [part for move in machine.moves for part in maker.of(move)]
-    size = sum(part.steps.tails.size for part in parts)
-    what = f"the product of the graph and the grammar, with {size:,} edges,"
-    backend.require(_BYTES_PER_ARC * size, what, "take a subgraph, or use fewer rules")
-    checks.dimension(size, "the number of edges in the product of the graph and the grammar")
-    nothing = Arcs(*[xp.empty(0, np.int32)] * 5)
-    arcs = Arcs(*map(xp.concatenate, zip(nothing, *(_arcs(p, xp) for p in parts), strict=True)))
-    first, last = (np.int64(state << 35) for state in machine.boxes[start])
-    keys = [arcs.tails, arcs.heads, sources + first, sinks + last]
-    vertices, numbers = xp.unique(xp.concatenate(keys), return_inverse=True)
-    checks.dimension(vertices.size, "the number of pairs of a node and a state of the grammar")
-    bounds = list(accumulate(key.size for key in keys[:-1]))
-    tails, heads, starts, ends = (each.astype(np.int32) for each in xp.split(numbers, bounds))
-    sites, brackets = xp.sign(arcs.sites).astype(np.int32), xp.flatnonzero(arcs.sites)
-    sites[brackets] *= xp.unique(abs(arcs.sites[brackets]), return_inverse=True)[1] + 1
-    lanes = _lanes(vertices >> 35, starts, heads[sites > 0], xp)
-    return Product(arcs._replace(tails=tails, heads=heads, sites=sites), lanes, starts, ends)
+class Plan:
+    """A product on the alphabet's backend, whose size is known before it takes the memory."""
+
+    def __init__(self, machine: Machine, alphabet: Alphabet, n: int) -> None:
+        self._machine, self.alphabet, maker = machine, alphabet, _Parts(machine, alphabet, n)
+        self._parts = [part for move in machine.moves for part in maker.of(move)]
+        self._size = sum(part.steps.tails.size for part in self._parts)
+        self.nbytes = _BYTES_PER_ARC * self._size
+
+    def product(self, start: str, sources: np.ndarray, sinks: np.ndarray) -> Product:
+        """`sources` and `sinks` ascend."""
+        backend, xp = self.alphabet.backend, self.alphabet.backend.xp
+        what = f"the product of the graph and the grammar, with {self._size:,} edges,"
+        backend.require(self.nbytes, what, "take a subgraph, or use fewer rules")
+        checks.dimension(self._size, "the number of edges in the product of graph and grammar")
+        nothing = Arcs(*[xp.empty(0, np.int32)] * 5)
+        arcs = Arcs(
+            *map(xp.concatenate, zip(nothing, *(_arcs(p, xp) for p in self._parts), strict=True))
+        )
+        first, last = (np.int64(state << 35) for state in self._machine.boxes[start])
+        keys = [
+            arcs.tails,
+            arcs.heads,
+            backend.upload(sources) + first,
+            backend.upload(sinks) + last,
+        ]
+        vertices, numbers = xp.unique(xp.concatenate(keys), return_inverse=True)
+        checks.dimension(vertices.size, "the number of pairs of a node and a state of the grammar")
+        bounds = list(accumulate(key.size for key in keys[:-1]))
+        tails, heads, starts, ends = (each.astype(np.int32) for each in xp.split(numbers, bounds))
+        sites, brackets = xp.sign(arcs.sites).astype(np.int32), xp.flatnonzero(arcs.sites)
+        sites[brackets] *= xp.unique(abs(arcs.sites[brackets]), return_inverse=True)[1] + 1
+        lanes = _lanes(vertices >> 35, starts, heads[sites > 0], xp)
+        return Product(arcs._replace(tails=tails, heads=heads, sites=sites), lanes, starts, ends)

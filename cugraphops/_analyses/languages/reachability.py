@@ -5,17 +5,19 @@ from typing import Any
 import numpy as np
 
 from ..._arrays import checks
-from ..._arrays.interop import to_host
+from ..._arrays.interop import to_backend
+from ..._backends.dispatch import select
+from ..._base.records import Array
 from ..batches import progress_bar
 from ..query import Query
-from ..relations.edge_columns import edge_columns
+from ..relations.edge_columns import EdgeColumns, edge_columns
 from ..relations.relation import Relation, relation_of
 from .alphabet import Alphabet, indices_of, require_terminals
-from .automaton import machine_of
+from .automaton import Machine, machine_of
 from .grammar import Grammar
 from .indices import without_indexed_heads
 from .pairs import LanguagePairs
-from .product import product
+from .product import Plan
 from .tabulation import tabulate
 
 _EDGES_PER_MOVE = (
@@ -27,6 +29,19 @@ def _ascending(q: Query, nodes: Any, name: str) -> np.ndarray:
     if nodes is None:
         return np.arange(q.graph.n_nodes, dtype=np.int32)
     return q.backend.download(q.backend.xp.flatnonzero(q.mask(nodes, name)).astype(np.int32))
+
+
+def _plan(machine: Machine, edges: EdgeColumns, barriers: Array | None) -> Plan:
+    """On the host, if the product is too small or too large for the edges' backend."""
+
+    def on(edges: EdgeColumns) -> Plan:
+        blocked = None if barriers is None else to_backend(barriers, edges.backend)
+        return Plan(machine, Alphabet(edges, blocked), edges.n_nodes)
+
+    is_small = edges.tails.size < _EDGES_PER_MOVE * len(machine.moves)
+    if not is_small and edges.backend.has_room((plan := on(edges)).nbytes):
+        return plan
+    return on(edges.on_host())
 
 
 def language_reachability(
@@ -92,11 +107,9 @@ def language_reachability(
         n, blocked, edges = q.graph.n_nodes, q.rules(barriers).barriers, edge_columns(q.graph)
         starts, ends = _ascending(q, sources, "sources"), _ascending(q, sinks, "sinks")
         rules, start = without_indexed_heads(grammar._parsed, indices_of(edges))
-        machine = machine_of(rules, start)
-        if edges.tails.size < _EDGES_PER_MOVE * len(machine.moves):
-            edges, blocked = edges.on_host(), None if blocked is None else to_host(blocked)
-        alphabet, upload = Alphabet(edges, blocked), edges.backend.upload
-        paired = product(machine, start, alphabet, n, upload(starts), upload(ends))
+        plan = _plan(machine_of(rules, start), edges, blocked)
+        paired = plan.product(start, starts, ends)
+        solver = q.backend if q.backend.has_room(plan.nbytes) else select("numpy")
         with progress_bar(None, progress, "step") as advance:
-            solution = tabulate(q.backend, paired.mapped(q.backend.upload), advance)
-        return relation_of(LanguagePairs(n, starts, ends, paired, solution, alphabet))
+            solution = tabulate(solver, paired.mapped(solver.upload), advance)
+        return relation_of(LanguagePairs(n, starts, ends, paired, solution, plan.alphabet))

@@ -1,18 +1,29 @@
-"""A solution that stays on the GPU until its pairs are asked for."""
+"""A solution that stays on the GPU, from which 64 sources' pairs are fetched at a time."""
+
+from functools import lru_cache, partial
 
 import numpy as np
 
 from ..._backends.cuda import Cuda
+from ..._backends.dispatch import select
 from ..._base.records import Array
 from .product import Product
-from .solution import Words
 
-_WORDS_AT_ONCE = 1 << 25
-_BYTES_PER_WORD = 16
+_WORDS_AT_ONCE, _BYTES_TO_SIFT = 1 << 25, 48
+_BYTES_PER_WORD, _BYTES_TO_SORT = 12, 40
+_COLUMNS_KEPT = 4
+
+_Column = tuple[Array, Array, slice]  # The rows and the words of several, and its own share.
 
 
 class Unsuited(Exception):
     """The product is too large or too deep for the GPU's tables."""
+
+
+def _fetched(gpu: Cuda, columns: list[_Column], number: int) -> tuple[np.ndarray, np.ndarray]:
+    rows, words, share = columns[number]
+    with gpu.activate():
+        return gpu.download(rows[share]), gpu.download(words[share])
 
 
 class SinkWords:
@@ -20,39 +31,39 @@ class SinkWords:
 
     def __init__(self, gpu: Cuda, given: Product, room: int, summaries: Array = None) -> None:
         self._gpu, self._ends, self._room, self._summaries = gpu, given.ends, room, summaries
-        self._parts: list[Words] = []
-        self.count = self.most_words = 0
+        self._columns: list[_Column] = []
+        self.count = 0
+        self._fetch = lru_cache(_COLUMNS_KEPT)(partial(_fetched, gpu, self._columns))
 
-    def add(self, table: Array, sources: slice) -> None:
-        """The table's first lanes are these sources, of which the first starts a word."""
-        xp, lanes = self._gpu.xp, sources.stop - sources.start
-        width = -(-lanes // 64)
-        step = max(1, _WORDS_AT_ONCE // width)
-        for first in range(0, self._ends.size, step):
-            block = table[:, :width][self._ends[first : first + step]]
-            block[:, -1] &= np.uint64(2**64 - 1 >> -lanes % 64)
+    def add(self, table: Array, lanes: int) -> None:
+        """The table's first lanes are the next sources. Only the last table may end mid-word."""
+        xp, n_rows, width = self._gpu.xp, max(self._ends.size, 1), -(-lanes // 64)
+        step = max(1, min(_WORDS_AT_ONCE, self._room // _BYTES_TO_SIFT) // n_rows)
+        for first in range(0, width, step):
+            block = table[:, first : min(first + step, width)][self._ends].T.copy()
+            if first + step >= width:
+                block[-1] &= np.uint64(2**64 - 1 >> -lanes % 64)
             places = xp.flatnonzero(block)
-            self.most_words += places.size
-            if _BYTES_PER_WORD * self.most_words > self._room:
+            self._room -= _BYTES_PER_WORD * places.size
+            if self._room < 0:
                 raise Unsuited
-            columns, rows = places % width + sources.start // 64, places // width + first
-            part = Words(columns.astype(np.int32), rows.astype(np.int32), block.take(places))
-            self.count += int(xp.bitwise_count(part.bits).sum())
-            self._parts.append(part)
+            rows, words = (places % n_rows).astype(np.int32), block.ravel()[places]
+            starts = xp.searchsorted(places, n_rows * xp.arange(len(block) + 1)).tolist()
+            self._columns += [(rows, words, share) for share in map(slice, starts, starts[1:])]
+            self.count += int(xp.bitwise_count(words).sum())
 
     def sink_rows(self) -> np.ndarray:
         return np.arange(self._ends.size)
 
-    def words(self) -> Words:
-        none = Words(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.uint64))
-        with self._gpu.activate():
-            parts = [list(map(self._gpu.download, part)) for part in self._parts]
-        return Words(*map(np.concatenate, zip(none, *parts, strict=True)))
+    def column(self, number: int) -> tuple[np.ndarray, np.ndarray]:
+        return self._fetch(number)
 
     def summaries(self) -> np.ndarray:
         """Sorted, since those of one round are found in any order."""
         if self._summaries is None:
             return np.empty((0, 2), np.int32)
+        what = f"a walk through {len(self._summaries):,} summaries"
+        select("numpy").require(_BYTES_TO_SORT * len(self._summaries), what, "pass fewer sources")
         with self._gpu.activate():
             found = self._gpu.download(self._summaries)
-        return found[np.lexsort(found.T[::-1]), 1:]
+            return found[np.lexsort(found.T[::-1]), 1:]

@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from ..._backends.backend import Backend, Operation
 from ..._backends.cuda import Cuda
-from ..._backends.dispatch import select
 from . import bit_table, worklist
 from .product import Product
 from .sink_words import SinkWords, Unsuited
@@ -26,6 +25,4 @@ def _(gpu: Cuda, given: Product, advance: Callable[[int], object]) -> Solution:
     with suppress(Unsuited):
         return solve(gpu, given, gpu.free_bytes() // 2, advance)
     # The host's rows are sparse, are shared along cycles, and are swept in topological order.
-    given = given.mapped(gpu.download)
-    with select("numpy").activate():
-        return worklist.solve(given, advance)
+    return worklist.solve(given.mapped(gpu.download), advance)

@@ -20,7 +20,7 @@ from .order import levels
 from .walks import Walks
 
 NO_ROW = -1
-_BLOCK_WORDS = 32
+_BLOCK_WORDS, _WORDS_FETCHED = 32, 1 << 15
 _WORDS_PER_LAUNCH, _LEVELS_PER_LAUNCH = 1 << 35, 1 << 15  # Tenths of a second, on an H100.
 
 
@@ -60,6 +60,7 @@ class BitRows(Walks):
     ) -> None:
         super().__init__(edges)
         self._gpu, self._row_of = gpu, gpu.download(row_of)
+        self._latest: tuple[int, np.ndarray] = 0, np.empty(0, np.uint64)
         self.sources = np.flatnonzero(self._row_of != NO_ROW)
         self._rows = gpu.zeros((n_rows, row_words(edges.n_nodes)), np.uint64)
         tails, heads = row_of[edges.tails], row_of[edges.heads]
@@ -102,16 +103,22 @@ class BitRows(Walks):
             pacing.run(step, min(most, _LEVELS_PER_LAUNCH), gpu.speed, depth)
         return int(job.pairs)
 
-    def _words(self, source: int, which: slice) -> np.ndarray:
+    def _words(self, source: int) -> np.ndarray:
+        """Rows are fetched some at a time, since the next one asked for is often near."""
         if (row := int(self._row_of[source])) == NO_ROW:
-            return np.zeros(1, np.uint64)
-        with self._gpu.activate():
-            return self._gpu.download(self._rows[row, which])
+            return np.zeros(self._rows.shape[1], np.uint64)
+        first, fetched = self._latest
+        if not first <= row < first + len(fetched):
+            with self._gpu.activate():
+                share = slice(row, row + _WORDS_FETCHED // self._rows.shape[1] + 1)
+                first, fetched = self._latest = row, self._gpu.download(self._rows[share])
+        return fetched[row - first]
 
     def row(self, source: int) -> np.ndarray:
-        bits = np.unpackbits(self._words(source, slice(None)).view(np.uint8), bitorder="little")
-        return np.flatnonzero(bits.view(np.bool_)).astype(np.int32)
+        places = np.flatnonzero(words := self._words(source))
+        bits = np.unpackbits(words[places].view(np.uint8), bitorder="little").view(np.bool_)
+        found = np.flatnonzero(bits)
+        return (places[found >> 6] << 6 | found & 63).astype(np.int32)
 
     def has(self, source: int, sink: int) -> bool:
-        word = self._words(source, slice(sink // 64, sink // 64 + 1))
-        return bool(word.item() >> sink % 64 & 1)
+        return bool(int(self._words(source)[sink // 64]) >> sink % 64 & 1)

@@ -14,6 +14,7 @@ from ..._model.kinds import allowed_positions, kind_positions
 
 ANY_KIND = "."
 _BYTES_PER_EDGE = 32
+_BYTES_TO_WORK = 100  # For each node and edge.
 
 
 class EdgeColumns(NamedTuple):
@@ -26,19 +27,25 @@ class EdgeColumns(NamedTuple):
     indices: Array | None
 
     def on_host(self) -> "EdgeColumns":
-        host, arrays = select("numpy"), self[3:]
-        _require_room(host, self.tails.size)
-        with self.backend.activate():
-            copies = [None if each is None else self.backend.download(each) for each in arrays]
-        return EdgeColumns(host, self.n_nodes, self.kind_names, *copies)
+        return EdgeColumns(
+            select("numpy"),
+            self.n_nodes,
+            self.kind_names,
+            *_downloaded(self.backend, list(self[3:])),
+        )
 
 
-def _require_room(backend: Backend, n_edges: int) -> None:
-    backend.require(_BYTES_PER_EDGE * n_edges, f"a list of {n_edges:,} edges", "take a subgraph")
+def _downloaded(backend: Backend, arrays: list[Array]) -> list[Array]:
+    """The second has an entry for each edge."""
+    what = f"a list of {arrays[1].size:,} edges"
+    select("numpy").require(_BYTES_PER_EDGE * arrays[1].size, what, "take a subgraph")
+    with backend.activate():
+        return [None if each is None else backend.download(each) for each in arrays]
 
 
-def _is_allowed(rows: Csr, allow: int | tuple[str, ...], names: tuple[str, ...], xp: Any) -> Array:
-    kinds: Array = rows.kinds
+def _is_allowed(
+    kinds: Array, allow: int | tuple[str, ...], names: tuple[str, ...], xp: Any
+) -> Array:
     if isinstance(allow, int):
         return kinds & np.uint32(allow) != 0
     passes = np.zeros(len(names), np.bool_)
@@ -46,17 +53,18 @@ def _is_allowed(rows: Csr, allow: int | tuple[str, ...], names: tuple[str, ...],
     return xp.asarray(passes)[kinds]
 
 
-def edge_columns(graph: Graph, allow: Any = None) -> EdgeColumns:
+def edge_columns(graph: Graph, allow: Any = None, *, on_host: bool = False) -> EdgeColumns:
+    """They are also on the host if the graph's backend has no room to work on them."""
     views, names, allow = views_of(graph), graph.kind_names, checked_allow(graph, allow)
     backend, rows = views.backend, views.stored
-    _require_room(backend, rows.indices.size)
-    ends = [entry_rows(rows, backend), rows.indices][:: -1 if views.reversed else 1]
-    if names and rows.kinds is not None:
-        kinds = kind_positions(rows.kinds, names)
-    else:
-        kinds = backend.xp.zeros(rows.indices.size, np.uint8)
-    arrays = [*ends, kinds, rows.kind_indices]
+    arrays: list[Array] = [rows.indptr, rows.indices, rows.kinds, rows.kind_indices]
+    if on_host or not backend.has_room(_BYTES_TO_WORK * (rows.indices.size + rows.n_rows)):
+        backend, arrays = select("numpy"), _downloaded(backend, arrays)
+    xp, (indptr, heads, stored_kinds, indices) = backend.xp, arrays
+    ends = [entry_rows(Csr(indptr, heads, rows.n_rows), backend), heads]
+    kinds = kind_positions(stored_kinds, names) if names else xp.zeros(heads.size, np.uint8)
+    arrays = [*(ends[::-1] if views.reversed else ends), kinds, indices]
     if allow is not None:
-        passing = backend.xp.flatnonzero(_is_allowed(rows, allow, names, backend.xp))
+        passing = xp.flatnonzero(_is_allowed(stored_kinds, allow, names, xp))
         arrays = [None if each is None else each[passing] for each in arrays]
     return EdgeColumns(backend, graph.n_nodes, names or (ANY_KIND,), *arrays)

@@ -69,7 +69,7 @@ def shortest_walk(matrix: sparse.csr_array, source: int, sink: int) -> list[int]
 
 
 def _matrix(graph: Graph) -> sparse.csr_array:
-    edges = edge_columns(graph).on_host()
+    edges = edge_columns(graph, on_host=True)
     return adjacency(edges.tails, edges.heads, edges.n_nodes)
 
 

@@ -4,7 +4,6 @@ from typing import Any
 
 from ..._backends.backend import Backend, Operation
 from ..._backends.cuda import Cuda
-from ..._backends.dispatch import select
 from ..query import Query
 from .bit_rows import BitRows, component_rows, row_words
 from .edge_columns import EdgeColumns, edge_columns
@@ -26,9 +25,7 @@ def _(gpu: Cuda, edges: EdgeColumns, progress: bool) -> Pairs:
         n_rows, row_of = component_rows(gpu, edges)
         if 8 * n_rows * row_words(edges.n_nodes) <= gpu.free_bytes() // _MEMORY_SHARE:
             return BitRows(gpu, edges, n_rows, row_of, progress)
-    edges = edges.on_host()
-    with select("numpy").activate():
-        return Runs(edges, progress)
+    return Runs(edges.on_host(), progress)
 
 
 def transitive_closure(graph: Any, *, allow: Any = None, progress: bool = False) -> Relation:
@@ -65,4 +62,5 @@ def transitive_closure(graph: Any, *, allow: Any = None, progress: bool = False)
     (6, [1, 2], False, True)
     """
     with Query(graph) as q:
-        return relation_of(all_reached(q.backend, edge_columns(q.graph, allow), progress))
+        edges = edge_columns(q.graph, allow)
+        return relation_of(all_reached(edges.backend, edges, progress))

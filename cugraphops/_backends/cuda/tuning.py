@@ -47,7 +47,7 @@ class Tuning:
     window_slack: int = 4  # Narrow one that expands this many times as many.
 
     # Path languages.
-    table_rounds: int = 1 << 14  # Give up after these, and one more for every 8 vertices.
+    table_rounds: int = 1 << 14  # Give up after these, and some more in a large product.
     first_summaries: int = 1 << 22  # With more, the tabulation starts afresh with more room.
 
     # Strong components.
