@@ -160,7 +160,7 @@ def _parser() -> _Parser:
     usage = "FILE... (--sources NODE... --sinks NODE... | --rules FILE)"
     reach = add("reach", "print which sources reach which sinks", usage)
     add_switch = partial(reach.add_argument, action="store_true")
-    add_switch("--paths", help="add a path of the fewest hops")
+    add_switch("--paths", help="add a path, of the fewest hops unless there is a grammar")
     add_switch("--match-calls", help="let a call return only to its own site")
     add_switch("--reverse", help="search against the edges")
     add_switch("--include-self", help="let a source that is a sink find itself")

@@ -10,7 +10,7 @@ import numpy as np
 from .._analyses.languages.alphabet import require_terminals
 from .._analyses.languages.pairs import LanguagePairs
 from .._analyses.languages.reachability import language_reachability
-from .._analyses.languages.symbols import require_words
+from .._analyses.languages.symbols import require_words, warn_of_unused
 from .._analyses.many_sources import reachability, require_room_for_findings
 from .._analyses.witnesses import witness_paths
 from .._arrays.interop import to_host
@@ -75,6 +75,7 @@ class Search:
             if rule.grammar is not None:
                 require_terminals(rule.grammar._parsed, graph, ignore_missing)
                 require_words(rule.grammar._parsed)
+                warn_of_unused(rule.grammar._parsed)
         except ValueError as error:
             raise ValueError(rule._origin.labels.get("grammar", "") + message_of(error)) from None
         label = label_of(rule, "allow")

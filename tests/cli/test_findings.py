@@ -293,3 +293,10 @@ def test_closure_lists_or_counts_all_pairs(cli, backend, monkeypatch):
 def indexed_grammar():
     Path("g.cfg").write_text("S -> data_i data_i")
     return "g.cfg"
+
+
+def test_a_rule_that_the_start_never_uses_is_pointed_out():
+    graph = cgo.Graph.from_edges([0], [1], kinds=["a"])
+    rule = cgo.Rule("r", 0, 1, grammar=cgo.Grammar("S -> a\nTop -> S S"))
+    with pytest.warns(UserWarning, match="line 2.*'S' never uses 'Top'"):
+        assert len(cgo.scan(graph, rule)) == 1

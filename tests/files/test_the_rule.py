@@ -294,6 +294,9 @@ def test_kind_indices_may_be_left_out_of_a_row(read):
     assert edges["kind_index"].tolist() == [0, 7]
     with refused("line 2", "kind index '-1'"):
         read(lines("0 1 a / 1 2 f_i -1"), kind_index=3)
+    for text in "0 1 f 7 / 1 2 f", "0 1 g_i 7 / 1 2 f_i":
+        with pytest.raises(ValueError, match=r"line 2 has no kind index.*'f"):
+            read(lines(text), kind_index=3)
 
 
 @pytest.mark.parametrize("counts", ["Nodes: 3 Edges: 2", "Nodes: 2 Edges: 3"])

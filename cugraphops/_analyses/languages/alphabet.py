@@ -60,7 +60,7 @@ def require_terminals(parsed: Parsed, graph: Graph, ignore_missing: bool) -> Non
             raise ValueError(cause + _remedy(terminal.kind, parsed, graph.kind_names))
         if terminal.indexed and views_of(graph).stored.kind_indices is None:
             cause = f"{place}{terminal.kind!r} needs an index, and the graph's edges have none"
-            remedy = "; read their column with " + Option("kind_index")
+            remedy = "; read or convert the edge table with " + Option("kind_index")
             raise ValueError(cause + remedy + PythonOnly(", or build it with kind_indices="))
 
 

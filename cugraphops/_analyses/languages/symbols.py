@@ -1,5 +1,6 @@
 """A grammar as plain data."""
 
+import warnings
 from collections import defaultdict
 from typing import Any, NamedTuple
 
@@ -67,6 +68,21 @@ def require_words(parsed: Parsed) -> None:
     for head in (head for head in reversed(parsed.head_places) if head not in productive):
         remedy = "give it an alternative that ends the recursion"
         raise ValueError(f"{parsed.head_places[head]}{head!r} derives no word; {remedy}")
+
+
+def warn_of_unused(parsed: Parsed) -> None:
+    """The start is the first head, which a rule added below it does not change."""
+    used: set[Symbol] = {parsed.start}
+    work = [parsed.start]
+    while work:
+        fresh = {symbol for body in parsed.rules[work.pop()] for symbol in body} - used
+        used |= fresh
+        work += [symbol for symbol in fresh if isinstance(symbol, str)]
+    if unused := [head for head in parsed.head_places if head not in used]:
+        cause = (
+            f"{parsed.head_places[unused[0]]}the start {parsed.start!r} never uses {unused[0]!r}"
+        )
+        warnings.warn(f"{cause}; if that is meant as the start, put its rule first", stacklevel=2)
 
 
 def require_short(text: object, name: str) -> None:

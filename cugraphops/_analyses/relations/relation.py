@@ -31,6 +31,7 @@ class Relation:
 
     `(u, v) in r` tests a pair, and `r[u]` gives the nodes that u reaches as a sorted int32 array.
     Iteration gives the pairs in sorted order. All arrays are NumPy's. Threads may share a relation.
+    A node that was not among the sources reaches none, and one out of range is a `ValueError`.
 
     Examples
     --------
@@ -71,6 +72,7 @@ class Relation:
         return self._pairs.count
 
     __len__ = count
+    __reversed__ = None  # Python would take `r[u]` for the pair in that place.
 
     def __contains__(self, pair: Any) -> bool:
         if isinstance(pair, str) or not hasattr(pair, "__len__") or len(pair) != 2:

@@ -115,6 +115,23 @@ def _integers(table: Table, column: Column, lowest: int, what: str, remark: str)
     return values[codes]
 
 
+def _kind_indices(
+    table: Table, column: Column, names: list[str], kinds: np.ndarray | None
+) -> np.ndarray:
+    """Only a kind with no indices may leave them out, or its blanks would match the index 0."""
+    remedy = advice("write an integer from 0, or pick another with kind_index=")
+    indices = _integers(table, column, 0, "kind index", "; " + remedy)
+    labels, codes = distinct_values(column.labels, strict=False)
+    if kinds is not None and "" in labels:
+        is_blank = codes == labels.index("")
+        is_indexed = np.array([name.endswith("_i") for name in names])
+        is_indexed[kinds[~is_blank]] = True
+        if (lacking := is_blank & is_indexed[kinds]).any():
+            cause = f"has no kind index, which the kind {names[kinds[lacking.argmax()]]!r} takes; "
+            table.refuse(lacking, cause + remedy)
+    return indices
+
+
 def _signed_sites(table: Table, column: Column) -> np.ndarray:
     """Call sites that the file gives as `Graph` takes them."""
     remedy = advice("name the kinds of calls and returns with call_kind= and return_kind=")
@@ -139,8 +156,7 @@ def edge_values(table: Table, options: Options) -> tuple[dict[str, np.ndarray], 
     if (column := columns.get("kind")) and (asked_for or not _is_empty(column)):
         names, values["kinds"] = _kinds(table, column, options)
     if column := columns.get("kind_index"):
-        remedy = advice("write an integer from 0, or pick another with kind_index=")
-        values["kind_indices"] = _integers(table, column, 0, "kind index", "; " + remedy)
+        values["kind_indices"] = _kind_indices(table, column, names, values.get("kinds"))
     if (column := columns.get("call_site")) and options.call_kind is not None:
         values["call_sites"] = _call_sites(table, column, names, values["kinds"], options)
     elif column:
