@@ -6,6 +6,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from scipy.linalg import solve_triangular
 
 from .._auto.choice import Declined
 from .._backends.backend import Backend
@@ -23,31 +24,34 @@ class _Cycles:
         self._state, x = system.state, system.state["x"]
         self._A, self._M = map(system.products.at_once, (problem.A, problem.M))
         self._basis = basis(backend, length + 1, x.size, x.dtype)
-        self._hessenberg = np.zeros((length + 1, length), np.result_type(x.dtype, float))
         self.epsilon, self.is_exhausted = float(np.finfo(x.dtype).eps), False
 
-    def start(self, vector: Array) -> float:
-        """Return the norm of the vector after preconditioning."""
+    def norm(self, vector: Array) -> float:
+        """After preconditioning."""
         self._basis.put(0, self._M(vector))
-        self._norm = float(self._basis.coefficients(0, 1)[0][0].real)
-        return self._norm
+        return float(self._basis.square(1).item().real)
 
-    def residuals(self) -> Iterator[float]:
-        """The least preconditioned residual after each step, from the rows' null vector."""
-        null, squares = np.ones_like(self._hessenberg[:, 0]), 1.0
-        columns = self._basis.extend(lambda v: self._M(self._A(v)), 1, len(null))
-        for self._steps, column in enumerate(columns, 1):
-            self._hessenberg[: self._steps + 1, self._steps - 1] = column
-            self.is_exhausted = (
-                not column[-1].real > self.epsilon * np.vdot(column, column).real ** 0.5
-            )
-            if self.is_exhausted:
-                self._hessenberg[self._steps, self._steps - 1] = 0
+    def residuals(self, vector: Array) -> Iterator[float]:
+        """The least preconditioned residual after each step, from the rows' null vector.
+
+        The GPU waits meanwhile, so a run of steps is dealt with at once.
+        """
+        self._basis.put(0, self._M(vector))
+        self.is_exhausted = False
+        for rows in self._basis.grow(lambda v: self._M(self._A(v)), 1, len(self._basis.rows)):
+            found = self._basis.square(rows.stop)
+            self._norm, self._hessenberg = float(found[0, 0].real), found[1:].T
+            is_new = found.diagonal().real > self.epsilon * np.linalg.norm(found, axis=1)
+            end = 1 + int(np.append(is_new[1:], False).argmin())
+            square, target = found[1:end, 1:end], -found[1:end, 0]
+            null = solve_triangular(square, target, lower=True, check_finite=False)
+            least = self._norm / np.sqrt(1 + np.cumsum(abs(null) ** 2))
+            for self._steps, residual in enumerate(least[rows.start - 1 :].tolist(), rows.start):
+                yield residual
+            if end < rows.stop:
+                self._steps, self.is_exhausted, found[end, end] = end, True, 0
                 yield 0.0
                 return
-            null[self._steps] = -(null[: self._steps] @ column[:-1]) / column[-1]
-            squares += abs(null[self._steps]) ** 2
-            yield float(self._norm / squares**0.5)
 
     def finish(self) -> None:
         """Add to x the combination of the steps so far that leaves the least residual."""
@@ -63,10 +67,9 @@ def _solve(system: System, cycles: _Cycles, callback: Any, kind: str | None) -> 
     """SciPy's rules, which tighten the aim of a cycle whose true residual has disappointed."""
     state = system.state
     tolerance, b_norm, most = state["tolerance"], state["b_norm"], int(state["maxiter"])
-    aim, caution, steps = cycles.start(state["b"]) * min(1, tolerance / b_norm), 1.0, 0
+    aim, caution, steps = cycles.norm(state["b"]) * min(1, tolerance / b_norm), 1.0, 0
     for _ in range(most):
-        cycles.start(state["r"])
-        for estimate in cycles.residuals():
+        for estimate in cycles.residuals(state["r"]):
             steps += 1
             if kind in ("legacy", "pr_norm"):
                 callback(estimate / b_norm)

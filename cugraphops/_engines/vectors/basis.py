@@ -46,14 +46,23 @@ class Basis:
         found = self._backend.download(self._coefficients[first:stop])
         return [each[: row + 1].copy() for row, each in enumerate(found, first)]
 
+    def square(self, size: int) -> np.ndarray:
+        """The coefficients of the first rows, as a lower triangular matrix."""
+        return self._backend.download(self._coefficients[:size])[:, :size].copy()
+
+    def grow(self, apply: Callable[[Array], Array], first: int, stop: int) -> Iterator[range]:
+        """Arnoldi's process: make each row from the one before, and give the new ones in runs."""
+        for start in range(first, stop, _UNWATCHED):
+            for row in (rows := range(start, min(start + _UNWATCHED, stop))):
+                self.put(row, apply(self.rows[row - 1]), max(row - 2, 0))
+            yield rows
+
     def extend(
         self, apply: Callable[[Array], Array], first: int, stop: int
     ) -> Iterator[np.ndarray]:
-        """Arnoldi's process: make each row from the one before, and give its coefficients."""
-        for start in range(first, stop, _UNWATCHED):
-            for row in range(start, end := min(start + _UNWATCHED, stop)):
-                self.put(row, apply(self.rows[row - 1]), max(row - 2, 0))
-            yield from self.coefficients(start, end)
+        """The same, giving each row's coefficients."""
+        for rows in self.grow(apply, first, stop):
+            yield from self.coefficients(rows.start, rows.stop)
 
     def combined(self, weights: np.ndarray, first: int = 0) -> Array:
         """`weights @ rows`, over as many rows from `first` on as that takes."""

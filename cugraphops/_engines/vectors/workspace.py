@@ -117,6 +117,7 @@ class _GpuWorkspace(Workspace):
         self._vectors: dict[str, Array] = {}
         self._scalars = np.zeros(_MOST_SCALARS, np.complex128)  # The host's copy, between runs.
         self._on_card = gpu.empty(_MOST_SCALARS, np.complex128)
+        self._downloaded = b""  # What the card has. An upload would wait for its work.
         self._most_blocks = _BLOCKS_PER_MULTIPROCESSOR * gpu.multiprocessors
         self._boxes = gpu.zeros(2 * MOST_SUMS * self._most_blocks, np.uint64)
         # By the step's code. The step itself holds its solver, which would make a cycle.
@@ -158,7 +159,8 @@ class _GpuWorkspace(Workspace):
             self.update(**self._variables.constants)
             self._launches[step.__code__] = list(map(self._launch_of, parts))
         self._scalars[0], launches = 0, self._launches[step.__code__]
-        self._gpu.xp.copyto(self._on_card, self._gpu.upload(self._scalars))
+        if self._scalars.tobytes() != self._downloaded:
+            self._gpu.xp.copyto(self._on_card, self._gpu.upload(self._scalars))
 
         def enqueue() -> None:
             for launch in launches:
@@ -168,6 +170,7 @@ class _GpuWorkspace(Workspace):
 
     def _code(self) -> int:
         self._scalars = self._gpu.download(self._on_card)
+        self._downloaded = self._scalars.tobytes()
         return int(self._scalars[0].real)
 
     def run(self, step: Step, times: int = 1) -> int:
