@@ -18,6 +18,7 @@ ORDER = [
     "Matching calls",
     "All pairs",
     "A regular expression",
+    "Weighted searches",
     "Products",
     "Products with 16 columns",
     "Other products",

@@ -16,6 +16,10 @@ from ._analyses.relations.order import condensation as condensation
 from ._analyses.relations.order import topological_order as topological_order
 from ._analyses.relations.relation import Relation as Relation
 from ._analyses.relations.transitive import transitive_closure as transitive_closure
+from ._analyses.routing.lengths import distances as distances
+from ._analyses.routing.lengths import within as within
+from ._analyses.routing.routes import edge_loads as edge_loads
+from ._analyses.routing.routes import routes as routes
 from ._analyses.traversal import bfs as bfs
 from ._analyses.traversal import closure as closure
 from ._analyses.witnesses import witness_paths as witness_paths

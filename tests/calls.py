@@ -86,6 +86,12 @@ def _transport(graph, job):
     return sums, op.apply_t(sums)
 
 
+def _edge_loads(graph, job):
+    ends, rules = (job.sinks[:3], job.sources), {"zones": job.sinks, **job.filters}
+    has_route = cgo.distances(graph, ends[0], targets=ends[1], **rules) < np.inf
+    return cgo.edge_loads(graph, *ends, has_route * np.arange(job.sources.size) / 4, **rules)
+
+
 def _language(grammar):
     def call(graph, job):
         ends, kinds = (job.case.src, job.case.dst), np.array(["a", "call_i", "ret_i"], object)
@@ -123,6 +129,12 @@ CALLS = {
     "dijkstra": lambda g, job: cgo.csgraph.dijkstra(
         g, job.flag, job.sinks, True, unweighted=job.allow == 1, min_only=job.allow == 2
     ),
+    "distances": lambda g, job: cgo.distances(
+        g, job.sources[:9], targets=job.sinks if job.flag else None, **job.filters
+    ),
+    "within": lambda g, job: cgo.within(g, job.sinks, 4, zones=job.sources, **job.filters),
+    "routes": lambda g, job: cgo.routes(g, job.sinks[:4], job.sinks[4:8], **job.filters),
+    "edge_loads": _edge_loads,
     "breadth_first_tree": lambda g, job: cgo.csgraph.breadth_first_tree(g, job.sinks[0], job.flag),
     "weak_components": lambda g, job: cgo.csgraph.connected_components(g),
     "strong_components": lambda g, job: cgo.csgraph.connected_components(g, True, "strong"),

@@ -104,7 +104,7 @@ def relax(gpu: Cuda, job: RelaxArgs) -> None:
     _relax.run(gpu, job, gpu.tuning.search_levels)
 
 
-def _window_widths(gpu: Cuda, graph: Csr) -> tuple[float, float]:
+def _sampled_widths(gpu: Cuda, graph: Csr) -> tuple[float, float]:
     """From a sample of the weights: a typical one over the mean degree, and the lightest."""
     if graph.weights is None:
         return 1.0, 1.0
@@ -116,6 +116,10 @@ def _window_widths(gpu: Cuda, graph: Csr) -> tuple[float, float]:
     return max(8 * typical * graph.n_rows / graph.indices.size, lightest), lightest
 
 
+def window_widths(gpu: Cuda, graph: Csr) -> tuple[float, float]:
+    return graph.cache.get("window", lambda: _sampled_widths(gpu, graph))
+
+
 def _first_keys(gpu: Cuda, graph: Csr, starts: Array) -> Buffer[np.float64]:
     keys = gpu.full(len(starts) * graph.n_rows, np.inf, np.float64)
     keys[(starts + graph.n_rows * gpu.xp.arange(len(starts))[:, None]).ravel()] = 0
@@ -125,7 +129,7 @@ def _first_keys(gpu: Cuda, graph: Csr, starts: Array) -> Buffer[np.float64]:
 @distances.on(Cuda)
 def _(gpu: Cuda, graph: Csr, starts: Array, limit: float) -> Array:
     keys = _first_keys(gpu, graph, starts)
-    widths = graph.cache.get("window", lambda: _window_widths(gpu, graph))
+    widths = window_widths(gpu, graph)
     relax(gpu, relax_args(gpu, "Distances", graph, keys, limit=limit, widths=widths))
     return keys.reshape(len(starts), -1)
 

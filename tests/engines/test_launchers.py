@@ -16,6 +16,7 @@ from cugraphops._backends.cuda.tuning import Tuning
 from cugraphops._base.records import Rules
 from cugraphops._engines.components.weak import GiantArgs, LabelsArgs, SetsArgs, WeakComponentsArgs
 from cugraphops._engines.csr.arguments import graph_args, segments_args
+from cugraphops._engines.routing.records import Searches
 from cugraphops._model.graph import views_of
 from tests import oracles
 from tests.engines.stand_in import StandIn, operations, use_host_addresses
@@ -42,6 +43,9 @@ def run_every_operation(gpu):
         gpu.flow_closure(edges, bits[:, :2].copy(), None, rules)
     gpu.search_order(rows, 0)
     gpu.path_trees(rows, nodes[:, None], gpu.distances(rows, nodes[:, None], np.inf))
+    asked = Searches(nodes, 9.0, None, None, abs)
+    for wish in {}, {"cell_starts": np.arange(41)}, {"demand": np.ones(1600)}:
+        gpu.weighted_searches(rows, asked._replace(**wish, targets=nodes if wish else None))
     gpu.number_components(gpu.weak_components(rows))
     gpu.strong_components(edges)
     gpu.spanning_forest(rows, rows.weights)

@@ -32,7 +32,15 @@ TUNINGS = {
     ),
     "mark": Tuning(max_blocks=2, push_cost=1, mark_cost=1, piece_shift=3, table_rounds=2),
     "narrow": replace(PUSH, max_blocks=5, narrow_steps=32),
-    "spill": replace(PUSH, narrow_steps=32, local_queue=8, list_share=64, first_summaries=1),
+    "spill": replace(
+        PUSH,
+        narrow_steps=32,
+        local_queue=8,
+        list_share=64,
+        first_summaries=1,
+        route_queue=1,
+        route_listing=5,
+    ),
     "hubs": replace(PUSH, piece_shift=1, segment_length=2, row_piece=6, push_cost=2, chain_depth=0),
     "prepared": Tuning(
         max_blocks=2,
@@ -48,7 +56,13 @@ TUNINGS = {
         ranked_entries=0,
     ),
     "relaunch": Tuning(
-        max_blocks=2, search_levels=3, lane_levels=1, block_nodes=0, block_share=8, block_growth=2
+        max_blocks=2,
+        search_levels=3,
+        lane_levels=1,
+        block_nodes=0,
+        block_share=8,
+        block_growth=2,
+        route_cycles=5000,
     ),
     "portable": Tuning(max_blocks=2, portable=True),
 }

@@ -46,6 +46,11 @@ class Tuning:
     window_edges: int = 1 << 18  # or than this.
     window_slack: int = 4  # Narrow one that expands this many times as many.
 
+    # Weighted searches with a block to each source.
+    route_cycles: int = 1 << 28  # Of the card's clock in a launch: about a sixth of a second.
+    route_queue: int = 1 << 16  # A queue at first holds so many nodes, and a sixteenth of all.
+    route_listing: int = 1 << 22  # The nodes that a launch may list.
+
     # Path languages.
     table_rounds: int = 1 << 14  # Give up after these, and some more in a large product.
     first_summaries: int = 1 << 22  # With more, the tabulation starts afresh with more room.

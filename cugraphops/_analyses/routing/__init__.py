@@ -1,0 +1,1 @@
+"""Distances, routes and loads, by the edges' weights."""

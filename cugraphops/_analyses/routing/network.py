@@ -1,0 +1,65 @@
+"""What the weighted searches share: the edges that they may take, and their other rules."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from numbers import Real
+from sys import float_info
+from typing import Any
+
+import numpy as np
+
+from ..._arrays import floats
+from ..._arrays.interop import to_backend
+from ..._base.records import Array, Csr
+from ..._engines.csr.building import transposed
+from ..._engines.routing.records import Searches
+from ..query import Query
+
+
+def _require_lengths(weights: Array | None) -> None:
+    if weights is None:
+        return
+    if weights.dtype.kind == "c":
+        raise TypeError("the weights are complex; give the graph real ones with with_weights")
+    if (is_negative := floats.widened(weights) < 0).any():
+        weight = weights[int(is_negative.argmax())].item()
+        raise ValueError(f"an edge has the negative weight {weight}; use csgraph.bellman_ford")
+
+
+def lengths_of(q: Query) -> Csr:
+    """In the order of `Graph.edges`. An edge that is not allowed is infinitely long."""
+    views, stored, backend = q.views, q.views.stored, q.backend
+    views.as_stored.cached("lengths", lambda: _require_lengths(stored.weights))
+    if q.allow is None:
+        return views.rows(weighted=True)
+    latest: dict[int, Csr] = views.cached("allowed lengths", dict)
+    if (rows := latest.get(q.allow)) is None:
+        latest.clear()
+        kinds: Array = stored.kinds
+        weights = 1.0 if stored.weights is None else floats.cast(stored.weights, np.float64)
+        weights = backend.xp.where(kinds & np.uint32(q.allow) != 0, weights, np.inf)
+        rows = replace(stored, weights=weights)
+        rows = transposed(rows, backend) if views.reversed else rows
+        backend.synchronize()
+        latest[q.allow] = rows
+    return rows
+
+
+def nodes_of(q: Query, nodes: Any, name: str) -> Array:
+    return to_backend(q.nodes(nodes, name), q.backend)
+
+
+def searches_of(
+    q: Query,
+    sources: Array,
+    barriers: Any,
+    zones: Any,
+    advance: Callable[[int], object],
+    limit: Any = np.inf,
+) -> Searches:
+    if isinstance(limit, bool) or not isinstance(limit, Real):
+        raise TypeError(f"limit is {limit!r}; pass a distance")
+    if not float(limit) >= 0:
+        raise ValueError(f"limit is {limit}; pass a distance of 0 or more")
+    barriers, zones = q.rules(barriers).barriers, None if zones is None else q.mask(zones, "zones")
+    return Searches(sources, min(float(limit), float_info.max), barriers, zones, advance)

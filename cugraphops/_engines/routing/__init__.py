@@ -1,0 +1,1 @@
+"""Weighted searches whose results are smaller than a row for each source."""

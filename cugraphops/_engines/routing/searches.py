@@ -1,0 +1,159 @@
+"""The operation, and its launcher."""
+
+from math import frexp
+from typing import Annotated
+
+import numpy as np
+
+from ..._arrays.batching import batch_size
+from ..._backends.backend import Backend, Operation
+from ..._backends.cuda import Buffer, Cuda, Int64, Kernel, Scratch, Struct, Unsigned
+from ..._backends.cuda.kernels import LARGE_BLOCK
+from ..._base.records import Array, Csr
+from ..csr.arguments import GraphArgs, graph_args
+from ..csr.building import entry_rows
+from ..sssp import window_widths
+from .on_host import require_room_to_join, search_each
+from .records import Found, Searches
+
+ERRAND_BYTES = 96
+_UNTOUCHED = 2**64 - 1
+_FIXED_POINT_BITS = 62
+_FINISHED, _IS_BUSY, _N_STATUSES = 1, 2, 7  # As in sssp/routes.cu.
+
+
+@Operation
+def weighted_searches(backend: Backend, graph: Csr, asked: Searches) -> Found:
+    """A search from each source, which ends once its targets are settled.
+
+    `graph.weights` is float64 and never negative, or None for ones. NaN is no edge. Of the shortest
+    routes, one with the fewest hops is taken, which enters each node by the first edge that it can.
+    """
+    return search_each(backend, graph, asked)
+
+
+class RoutesArgs(Struct):
+    graph: GraphArgs
+    weights: Buffer[np.float64] | None
+    tails: Buffer[np.int32] | None = None
+    barriers: Buffer[np.bool_] | None
+    zones: Buffer[np.bool_] | None
+    sources: Buffer[np.int32]
+    targets: Buffer[np.int32] | None
+    cell_starts: Buffer[np.int64] | None = None
+    demand: Buffer[np.float64] | None
+    lengths: Buffer[np.float64] | None = None
+    loads: Buffer[np.uint64] | None = None
+    keys: Buffer[np.int64] | None = None  # The listing, of `capacity` entries.
+    values: Buffer[np.float64] | None = None
+    status: Buffer[np.uint64]
+    errands: Annotated[Scratch, "Errand"]  # For each block, as are the next five.
+    distances: Buffer[np.uint64]
+    parents: Buffer[np.uint64] | None = None
+    touched: Annotated[Scratch, "int"]
+    marks: Annotated[Scratch, "unsigned"]
+    queues: Annotated[Scratch, "int"]  # Two near and two far ones.
+    limit: float
+    first_width: float  # Of a window,
+    narrowest: float  # and its least.
+    cycles: Int64  # Of the card's clock, after which a launch ends.
+    capacity: Annotated[int, "u64"] = 0
+    queue_length: Unsigned
+    n_searches: Unsigned
+    shares_targets: int = 0
+    high_shift: int = 0  # What scales a demand to a load's first word,
+    low_shift: int = 0  # and its fraction to the second.
+
+
+_find_routes = Kernel("sssp/routes.cu", "find_routes", RoutesArgs, LARGE_BLOCK)
+
+
+def _job(gpu: Cuda, graph: Csr, asked: Searches, queue_length: int) -> RoutesArgs:
+    n, searches = graph.n_rows, asked.sources.size
+    has_tree = asked.cell_starts is not None or asked.demand is not None
+    each = (12 + 8 * has_tree) * n + n // 4 + 16 * queue_length
+    gpu.require(each, "a weighted search of this graph")
+    blocks = batch_size(gpu.free_bytes() // 2, each, min(searches, gpu.persistent_blocks))
+    first_width, narrowest = window_widths(gpu, graph)
+    job = RoutesArgs(
+        graph=graph_args(graph),
+        weights=graph.weights,
+        barriers=asked.barriers,
+        zones=asked.zones,
+        sources=asked.sources,
+        targets=asked.targets,
+        demand=asked.demand,
+        status=gpu.zeros(_N_STATUSES, np.uint64),
+        errands=gpu.zeroed_scratch(blocks * ERRAND_BYTES),
+        distances=gpu.full((blocks, n), _UNTOUCHED, np.uint64),
+        touched=gpu.scratch(blocks * 4 * n),
+        marks=gpu.zeroed_scratch(blocks * 8 * (n // 32 + 1)),
+        queues=gpu.scratch(blocks * 16 * queue_length),
+        limit=asked.limit,
+        first_width=first_width,
+        narrowest=narrowest,
+        cycles=gpu.tuning.route_cycles,
+        queue_length=queue_length,
+        n_searches=searches,
+    )
+    if has_tree:
+        job.tails = graph.rows_cache.get("tails", lambda: entry_rows(graph, gpu), gpu.synchronize)
+        job.parents = gpu.full((blocks, n), _UNTOUCHED, np.uint64)
+    if asked.targets is not None:
+        job.cell_starts, cells = asked.cell_starts, asked.targets.size
+        if asked.cell_starts is None:
+            job.cell_starts, job.shares_targets = cells * gpu.xp.arange(searches + 1), 1
+        job.lengths = gpu.full(cells * (searches if job.shares_targets else 1), np.inf, np.float64)
+    if asked.demand is not None:
+        job.loads = gpu.zeros((graph.indices.size, 2), np.uint64)
+        job.high_shift = _FIXED_POINT_BITS - frexp(float(asked.demand.sum()))[1]
+        job.low_shift = _FIXED_POINT_BITS - asked.demand.size.bit_length()
+    return job
+
+
+def _loads(gpu: Cuda, job: RoutesArgs) -> Array:
+    if job.loads is None:
+        return None
+    high, low = job.loads.T.astype(np.float64)
+    return gpu.xp.ldexp(high + low * 2.0**-job.low_shift, -job.high_shift)
+
+
+def _run(gpu: Cuda, job: RoutesArgs, asked: Searches) -> Found | None:
+    """None if a queue overflows."""
+    xp, has_listing = gpu.xp, asked.targets is None or asked.cell_starts is not None
+    keys, values = [gpu.empty(0, np.int64)], [gpu.empty(0, np.float64)]
+    capacity, listed, done, is_busy = gpu.tuning.route_listing * has_listing, 0, 0, True
+    while is_busy:
+        if capacity > job.capacity:
+            job.keys, job.values = gpu.empty(capacity, np.int64), gpu.empty(capacity, np.float64)
+            job.capacity = capacity
+        _find_routes(gpu, len(job.distances) * LARGE_BLOCK, job)
+        status = gpu.download(job.status).tolist()[_FINISHED:]
+        finished, is_busy, has_overflowed, taken, refused, largest = status
+        if has_overflowed:
+            return None
+        if job.keys is not None and job.values is not None:
+            count, capacity = min(taken, _UNTOUCHED - refused), max(capacity, largest)
+            require_room_to_join(gpu, listed := listed + count)
+            keys.append(job.keys[:count].copy())
+            values.append(job.values[:count].copy())
+        job.status[_IS_BUSY:].fill(0)
+        asked.advance(finished - done)
+        done = finished
+    order = xp.argsort(joined := xp.concatenate(keys))
+    return Found(job.lengths, joined[order], xp.concatenate(values)[order], _loads(gpu, job))
+
+
+@weighted_searches.on(Cuda)
+def _(gpu: Cuda, graph: Csr, asked: Searches) -> Found:
+    """Short queues serve roads and meshes. A node is in each at most once, so n always suffice."""
+    if not asked.sources.size:
+        nothing = gpu.empty(0, np.float64)
+        return Found(
+            nothing, gpu.empty(0, np.int64), nothing, gpu.zeros(graph.indices.size, np.float64)
+        )
+    short = min(graph.n_rows // 16 + gpu.tuning.route_queue, graph.n_rows)
+    found = _run(gpu, _job(gpu, graph, asked, short), asked)
+    found = found or _run(gpu, _job(gpu, graph, asked, graph.n_rows), asked)
+    assert found is not None
+    return found

@@ -1,0 +1,331 @@
+// Shortest paths from many sources, with a block to each, by Davidson et al.'s near-far method.
+//
+// A block keeps one row of distances, and puts back only what a search has touched. So a search
+// costs what it reaches. If routes are wanted, a breadth-first search of the tight edges follows,
+// which picks the fewest hops and then the first edge.
+#include "common/graph.cuh"
+
+namespace sssp {
+constexpr u64 UNTOUCHED = ~0ull;  // Of a distance or a parent. As a double, it is NaN.
+constexpr int EDGE_BITS = 36;     // A parent is its edge, below the hops.
+
+enum Stage : int { IDLE, SEARCHING, GROWING_TREE };
+
+// What a block is doing. It is kept between launches.
+struct Errand {
+  double ceiling;  // Of the window. When no node is near, all up to it are settled.
+  double width;
+  u64 nearest;  // Of the far nodes.
+  u64 expanded;
+  u64 slot;    // In the listing.
+  i64 target;  // Those before it are settled.
+  int search;
+  Stage stage;
+  unsigned steps;
+  unsigned settled;
+  unsigned touched;
+  unsigned near[2];  // The lengths of the queues, which take turns.
+  unsigned far[2];
+  int near_side;
+  int far_side;
+  int has_overflowed;
+};
+
+struct Routes {
+  FIELDS(RoutesArgs);
+};
+
+enum Status { NEXT_SEARCH, FINISHED, IS_BUSY, HAS_OVERFLOWED, LISTED, REFUSED, LARGEST };
+
+class Router {
+  const Routes& job;
+  Errand& my;
+  u64* distances;
+  u64* parents;
+  int* touched;
+
+  __device__ int* queue(int number) const {
+    return job.queues + (4ll * blockIdx.x + number) * job.queue_length;
+  }
+  // A bit for each node of a near queue.
+  __device__ unsigned& marks(int side, int node) const {
+    return job.marks[(2ll * blockIdx.x + side) * (job.graph.nodes / 32 + 1) + node / 32];
+  }
+  __device__ double distance(int node) const {
+    return __longlong_as_double(__ldcg(distances + node));
+  }
+  __device__ u64 parent(int node) const { return __ldcg(parents + node); }
+  __device__ static i64 edge_of(u64 parent) { return parent % (1ull << EDGE_BITS); }
+
+  __device__ i64 first_cell() const { return job.cell_starts[my.search]; }
+  __device__ i64 end_cell() const { return job.cell_starts[my.search + 1]; }
+  __device__ int target(i64 cell) const {
+    return job.targets[job.shares_targets ? cell - first_cell() : cell];
+  }
+
+  template <class Change>
+  __device__ static void alone(Change change) {
+    __syncthreads();
+    if (threadIdx.x == 0) change();
+    __syncthreads();
+  }
+
+  __device__ void append(int number, unsigned& length, int node) const {
+    unsigned place = atomicAdd(&length, 1u);
+    if (place < job.queue_length) queue(number)[place] = node;
+    if (place >= job.queue_length) my.has_overflowed = 1;
+  }
+
+  __device__ void relax(int head, double offer, int side) const {
+    if (!(offer <= job.limit)) return;
+    u64 bits = __double_as_longlong(offer);
+    u64 before = atomicMin(distances + head, bits);
+    if (before <= bits) return;
+    if (before == UNTOUCHED) touched[atomicAdd(&my.touched, 1u)] = head;
+    if (offer <= my.ceiling) {
+      unsigned bit = 1u << head % 32;
+      if (!(atomicOr(&marks(side, head), bit) & bit)) append(side, my.near[side], head);
+    } else if (before == UNTOUCHED) {
+      append(2 + my.far_side, my.far[my.far_side], head);
+    }
+  }
+
+  __device__ void adopt(int head, double offer, Offset edge, int side) const {
+    if (offer != distance(head) || offer > my.ceiling) return;
+    u64 key = u64(my.steps + 1) << EDGE_BITS | edge;
+    if (atomicMin(parents + head, key) == UNTOUCHED) append(side, my.near[side], head);
+  }
+
+  __device__ bool is_left(int node) const {
+    if (job.barriers && job.barriers[node]) return false;
+    return !job.zones || !job.zones[node] || node == job.sources[my.search];
+  }
+
+  __device__ bool are_targets_settled() const {
+    if (!job.cell_starts) return false;
+    for (i64 first = my.target;; first += LARGE_BLOCK) {
+      i64 cell = first + threadIdx.x;
+      bool is_open = cell < end_cell() && !(distance(target(cell)) <= my.ceiling);
+      if (__syncthreads_or(is_open)) {
+        if (threadIdx.x == 0) my.target = first;
+        return false;
+      }
+      if (first + LARGE_BLOCK >= end_cell()) return true;
+    }
+  }
+
+  // Takes room for so many entries in the listing. If there is none, the host must empty it first.
+  __device__ bool reserve(u64 count) const {
+    alone([&] {
+      my.slot = atomicAdd(job.status + LISTED, count);
+      if (my.slot + count <= job.capacity) return;
+      atomicMax(job.status + REFUSED, ~my.slot);
+      atomicMax(job.status + LARGEST, count);
+      my.slot = UNTOUCHED;
+    });
+    return !__syncthreads_or(my.slot == UNTOUCHED);
+  }
+
+  __device__ bool list_reached() const {
+    if (!reserve(my.touched)) return false;
+    for (i64 i = threadIdx.x; i < my.touched; i += LARGE_BLOCK) {
+      job.keys[my.slot + i] = i64(my.search) << 32 | touched[i];
+      job.values[my.slot + i] = distance(touched[i]);
+    }
+    return true;
+  }
+
+  __device__ u64 route_nodes(i64 cell) const {
+    u64 key = parent(target(cell));
+    return key == UNTOUCHED ? 0 : (key >> EDGE_BITS) + 1;
+  }
+
+  __device__ bool list_routes() const {
+    alone([&] { my.slot = 0; });
+    for (i64 cell = first_cell() + threadIdx.x; cell < end_cell(); cell += LARGE_BLOCK) {
+      atomicAdd(&my.slot, route_nodes(cell));
+    }
+    __syncthreads();
+    if (!reserve(my.slot)) return false;
+    for (i64 cell = first_cell() + threadIdx.x; cell < end_cell(); cell += LARGE_BLOCK) {
+      u64 left = route_nodes(cell);
+      u64 slot = atomicAdd(&my.slot, left);
+      for (int node = target(cell); left--;) {
+        job.keys[slot + left] = cell << 32 | left;
+        job.values[slot + left] = node;
+        if (left) node = job.tails[edge_of(parent(node))];
+      }
+    }
+    return true;
+  }
+
+  __device__ void write_lengths() const {
+    for (i64 cell = first_cell() + threadIdx.x; cell < end_cell(); cell += LARGE_BLOCK) {
+      if (double length = distance(target(cell)); length >= 0) job.lengths[cell] = length;
+    }
+  }
+
+  // In fixed point, with two words to a sum, so that the order of the additions does not matter.
+  __device__ void add_loads() const {
+    for (i64 cell = first_cell() + threadIdx.x; cell < end_cell(); cell += LARGE_BLOCK) {
+      double amount = ldexp(job.demand[cell], job.high_shift);
+      u64 high = amount;
+      u64 low = ldexp(amount - floor(amount), job.low_shift);
+      u64 key = high | low ? parent(target(cell)) : 0;
+      for (; key && key != UNTOUCHED; key = parent(job.tails[edge_of(key)])) {
+        atomicAdd(job.loads + 2 * edge_of(key), high);
+        if (low) atomicAdd(job.loads + 2 * edge_of(key) + 1, low);
+      }
+    }
+  }
+
+ public:
+  __device__ Router(const Routes& job, Errand& errand) : job(job), my(errand) {
+    i64 row = i64(blockIdx.x) * job.graph.nodes;
+    distances = job.distances + row;
+    parents = job.parents ? job.parents + row : nullptr;
+    touched = job.touched + row;
+  }
+
+  // Returns whether a search was left.
+  __device__ bool start() const {
+    alone([&] {
+      u64 search = atomicAdd(job.status + NEXT_SEARCH, 1ull);
+      if (search >= job.n_searches) return;
+      my = {};
+      my.search = search;
+      my.stage = SEARCHING;
+      my.ceiling = my.width = job.first_width;
+      my.nearest = UNTOUCHED;
+      my.target = job.cell_starts ? first_cell() : 0;
+      relax(job.sources[search], 0, 0);
+    });
+    return my.stage != IDLE;
+  }
+
+  // Expands the near nodes.
+  __device__ void step() const {
+    int side = my.near_side;
+    i64 count = my.near[side];
+    int batch = min(count / (LARGE_BLOCK / WARP) + 1, i64(WARP));
+    for (i64 first = threadIdx.x / WARP * batch; first < count;
+         first += LARGE_BLOCK / WARP * batch) {
+      Range edges{};
+      double own = 0;
+      if (warp_rank() < batch && first + warp_rank() < count) {
+        int node = queue(side)[first + warp_rank()];
+        marks(side, node) = 0;
+        own = distance(node);
+        if (is_left(node)) edges = job.graph.row(node);
+      }
+      expand<2>(job.graph, edges, [&](auto& heads, auto& owners, auto& places) {
+        for (int i = 0; i < 2; ++i) {
+          double offer = from_thread(own, owners[i]);
+          if (heads[i] == NO_NODE) continue;
+          offer += job.weights ? job.weights[places[i]] : 1.0;
+          if (my.stage == SEARCHING) relax(heads[i], offer, 1 - side);
+          if (my.stage == GROWING_TREE) adopt(heads[i], offer, places[i], 1 - side);
+        }
+      });
+    }
+    alone([&] {
+      my.expanded += count;
+      my.near[side] = 0;
+      my.near_side = 1 - side;
+      ++my.steps;
+    });
+  }
+
+  // Moves the window on, unless the search is over.
+  __device__ bool advance() const {
+    int side = my.far_side;
+    i64 count = my.far[side];
+    if (!count || are_targets_settled()) return false;
+    double settled_up_to = my.ceiling;
+    alone([&] {
+      // A wide window saves steps, but expands its nodes more often.
+      u64 fresh = my.touched - count - my.settled;
+      if (my.steps > 64 || my.expanded > 3 * fresh + 8 * LARGE_BLOCK) {
+        my.width = fmax(my.width / 2, job.narrowest);
+      } else if (my.steps < 16 && my.expanded < 2 * fresh + 4 * LARGE_BLOCK) {
+        my.width = fmin(2 * my.width, job.limit);
+      }
+      bool was_empty = !my.steps && my.nearest != UNTOUCHED;
+      my.ceiling = (was_empty ? __longlong_as_double(my.nearest) : my.ceiling) + my.width;
+      my.settled += fresh;
+      my.expanded = my.steps = 0;
+      my.nearest = UNTOUCHED;
+    });
+    u64 nearest = UNTOUCHED;
+    for (i64 i = threadIdx.x; i < count; i += LARGE_BLOCK) {
+      int node = queue(2 + side)[i];
+      double own = distance(node);
+      if (own > my.ceiling) {
+        append(3 - side, my.far[1 - side], node);
+        nearest = min(nearest, u64(__double_as_longlong(own)));
+      } else if (own > settled_up_to) {
+        append(my.near_side, my.near[my.near_side], node);
+      }
+    }
+    if (nearest < my.nearest) atomicMin(&my.nearest, nearest);
+    alone([&] {
+      my.far[side] = 0;
+      my.far_side = 1 - side;
+    });
+    return true;
+  }
+
+  __device__ void start_tree() const {
+    alone([&] {
+      my.stage = GROWING_TREE;
+      my.steps = 0;
+      parents[job.sources[my.search]] = 0;
+      append(my.near_side, my.near[my.near_side], job.sources[my.search]);
+    });
+  }
+
+  // Writes the results, unless the listing is full.
+  __device__ bool finish() const {
+    if (job.keys && !(job.cell_starts ? list_routes() : list_reached())) return false;
+    if (job.loads) add_loads();
+    if (job.cell_starts) write_lengths();
+    __syncthreads();
+    for (i64 i = threadIdx.x; i < my.touched; i += LARGE_BLOCK) {
+      distances[touched[i]] = UNTOUCHED;
+      if (parents) parents[touched[i]] = UNTOUCHED;
+    }
+    alone([&] {
+      my.stage = IDLE;
+      atomicAdd(job.status + FINISHED, 1ull);
+    });
+    return true;
+  }
+};
+
+extern "C" __global__ void __launch_bounds__(LARGE_BLOCK)
+    find_routes(const __grid_constant__ Routes job) {
+  __shared__ Errand my;
+  if (threadIdx.x == 0) my = job.errands[blockIdx.x];
+  __syncthreads();
+  Router router(job, my);
+  i64 deadline = clock64() + job.cycles;
+  bool has_work = true;
+  for (bool goes_on = true; goes_on;) {
+    if (my.stage == IDLE) {
+      goes_on = has_work = router.start();
+    } else if (my.near[my.near_side]) {
+      router.step();
+    } else if (my.stage == SEARCHING && router.advance()) {
+    } else if (my.stage == SEARCHING && job.parents) {
+      router.start_tree();
+    } else {
+      goes_on = router.finish();
+    }
+    goes_on = !__syncthreads_or(!goes_on || my.has_overflowed || clock64() > deadline);
+  }
+  if (threadIdx.x > 0) return;
+  job.errands[blockIdx.x] = my;
+  if (has_work) job.status[IS_BUSY] = 1;
+  if (my.has_overflowed) job.status[HAS_OVERFLOWED] = 1;
+}
+}  // namespace sssp
