@@ -12,6 +12,7 @@ from .reading_flags import COLUMNS, OPPOSITES, READING_FLAGS
 
 Options = argparse.Namespace
 
+_NODE_NOTE = "A NODE is one of the file's own ids, or @LIST for a file with one a line."
 _SAMPLE = r"""printf '%s\n' source,target,kind,site input,trim,call,1 \
       trim,page,return,1 trim,sql,return,2 > flows.csv"""
 _EXAMPLES = {
@@ -23,6 +24,7 @@ _EXAMPLES = {
     ],
     "closure": ["closure flows.csv --count", "closure flows.csv --regex 'call .*' --format csv"],
     "bfs": ["bfs flows.csv --sources sql --undirected --max-depth 2 --format jsonl"],
+    "route": ["route flows.csv --from input --to page sql"],
     "components": ["components flows.csv --strong -o components.csv"],
     "convert": ["convert flows.csv -o flows.npz", "bfs flows.npz --sources input"],
     "info": ["info flows.csv"],
@@ -103,9 +105,18 @@ def _add_reading(parser: _Parser) -> None:
     add("backend", "auto (the default), cuda or numpy", metavar="NAME")
 
 
+def _add_routing(parser: _Parser) -> None:
+    group = parser.add_argument_group("searching", _NODE_NOTE)
+    add_list = partial(group.add_argument, nargs="+", action="extend", metavar="NODE")
+    add_list("--from", dest="sources", required=True, help="where to start")
+    add_list("--to", dest="sinks", required=True, help="where to end")
+    add_list("--barriers", help="nodes that are reached but never left")
+    add_list("--zones", help="nodes where a route may start or end, but which it may not cross")
+    add_list("--allow", metavar="KIND", help="follow only the edges of these kinds")
+
+
 def _add_search(parser: _Parser, with_sinks: bool) -> None:
-    note = "A NODE is one of the file's own ids, or @LIST for a file with one a line."
-    group = parser.add_argument_group("searching", note)
+    group = parser.add_argument_group("searching", _NODE_NOTE)
     add_list = partial(group.add_argument, nargs="+", action="extend", metavar="NODE")
     add_list("--sources", required=not with_sinks, help="where to start")
     if with_sinks:
@@ -177,9 +188,13 @@ def _parser() -> _Parser:
 
     bfs = add("bfs", "print each node's hops from the nearest source", "FILE... --sources NODE...")
     _add_search(bfs, with_sinks=False)
+    route = add(
+        "route", "print the shortest routes, by weight", "FILE... --from NODE... --to NODE..."
+    )
+    _add_routing(route)
     components = add("components", "print each node's connected component", "FILE...")
     components.add_argument("--strong", action="store_true", help="heed the edges' directions")
-    for command in closure, bfs, components:
+    for command in closure, bfs, route, components:
         _add_output(command, [name for name in FORMATS if name != "dot"])
 
     convert = add("convert", "save the graph in a form that opens at once", "FILE... -o GRAPH.npz")
@@ -187,7 +202,7 @@ def _parser() -> _Parser:
         "-o", dest="output", type=Path, metavar="GRAPH.npz", required=True, help="the file to write"
     )
     info = add("info", "print versions, backends, the GPU, and how FILE is read", "[FILE...]", "*")
-    for command in reach, closure, bfs, components, convert, info:
+    for command in reach, closure, bfs, route, components, convert, info:
         _add_reading(command)
 
     run = commands.add_parser("run", help="run a script with SciPy's sparse routines accelerated")

@@ -2,6 +2,7 @@
 
 import platform
 from collections.abc import Iterator
+from functools import partial
 from importlib import metadata
 from os.path import expanduser
 from pathlib import Path
@@ -28,7 +29,7 @@ def inputs(options: Options) -> Iterator[Path]:
         yield from (Path(expanduser(part.path)) for part in parts_of(Path(file)))
     for key in ("nodes", "rules", "grammar", "baseline"):
         yield from (Path(expanduser(path)) for path in [vars(options).get(key)] if path)
-    for key in ("sources", "sinks", "barriers"):
+    for key in ("sources", "sinks", "barriers", "zones"):
         yield from (
             Path(expanduser(word[1:]))
             for word in vars(options).get(key) or ()
@@ -43,14 +44,15 @@ def read(options: Options, needs_weights: bool = False) -> tuple[cgo.Graph, dict
         return read_described(options.files, **given, needs_weights=needs_weights)
 
 
+def _nodes(known: np.ndarray, words: list[str], flag: str) -> list[int]:
+    may_be_empty = flag in ("--barriers", "--zones")
+    words = names.with_lists(words, flag, known, Path(), may_be_empty=may_be_empty)
+    return list(dict.fromkeys(names.nodes(words, flag, known)))
+
+
 def _bfs(options: Options) -> Report:
     graph, _ = read(options)
-    known = names.node_ids(graph)
-
-    def nodes(words: list[str], flag: str) -> list[int]:
-        words = names.with_lists(words, flag, known, Path(), may_be_empty=flag == "--barriers")
-        return names.nodes(words, flag, known)
-
+    nodes = partial(_nodes, known := names.node_ids(graph))
     sources = nodes(options.sources, "--sources")
     allow = options.allow and names.kinds(options.allow, "--allow", graph)
     barriers = options.barriers and nodes(options.barriers, "--barriers")
@@ -58,6 +60,23 @@ def _bfs(options: Options) -> Report:
         depth = cgo.bfs(graph, sources, allow=allow, barriers=barriers, max_depth=options.max_depth)
     reached = depth >= 0
     return Report({"node": known[reached], "depth": depth[reached]})
+
+
+def _route(options: Options) -> Report:
+    graph, _ = read(options, needs_weights=True)
+    nodes = partial(_nodes, known := names.node_ids(graph))
+    starts, ends = nodes(options.sources, "--from"), nodes(options.sinks, "--to")
+    sources, targets = np.repeat(starts, len(ends)), np.tile(ends, len(starts))
+    allow = options.allow and names.kinds(options.allow, "--allow", graph)
+    barriers = options.barriers and nodes(options.barriers, "--barriers")
+    zones = options.zones and nodes(options.zones, "--zones")
+    with stage("Searching"):
+        lengths, paths = cgo.routes(
+            graph, sources, targets, allow=allow, barriers=barriers, zones=zones
+        )
+    distances = np.array([None if each == np.inf else each for each in lengths.tolist()], object)
+    columns = {"source": known[sources], "target": known[targets], "distance": distances}
+    return Report(columns, [known[path].tolist() for path in paths])
 
 
 def _components(options: Options) -> Report:
@@ -71,7 +90,7 @@ def _components(options: Options) -> Report:
     return Report({"node": names.node_ids(graph), "component": ranks[labels]})
 
 
-ANALYSES = {"bfs": _bfs, "components": _components}
+ANALYSES = {"bfs": _bfs, "route": _route, "components": _components}
 
 
 def convert(options: Options) -> None:

@@ -15,7 +15,7 @@ _FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@]")
 
 @dataclass(frozen=True)
 class Report:
-    """Columns of integers, text or None and, perhaps, a path of node names for each row."""
+    """Columns of numbers, text or None and, perhaps, a path of node names for each row."""
 
     columns: dict[str, np.ndarray]
     paths: Iterable[list[int | str]] | None = None
@@ -23,7 +23,7 @@ class Report:
 
 
 def _cells(report: Report, text: Callable[[str], str], gap: str = "") -> dict[str, Iterable[str]]:
-    """Each column's cells, with all but the integers passed through `text`."""
+    """Each column's cells, with all but the numbers passed through `text`."""
 
     def as_text(cell: int | str | None) -> str:
         return text(cell) if isinstance(cell, str) else gap if cell is None else str(cell)

@@ -107,3 +107,13 @@ def test_each_of_many_findings_gets_its_own_path(cli, backend):
     Path("sinks.txt").write_text("\n".join(map(str, sinks)))
     rows = cli.rows("reach star.csv --sources 0 --sinks @sinks.txt --paths")
     assert rows == [(0, sink, 1, [0, sink]) for sink in sinks]
+
+
+def test_route_goes_by_weight_and_round_zones(cli, backend):
+    Path("roads.csv").write_text("source,target,weight\na,b,1\nb,c,2.5\na,c,5\n")
+    assert cli("route roads.csv --from a --to c --format csv").splitlines() == [
+        "source,target,distance,path",
+        '"a","c",3.5,"a -> b -> c"',
+    ]
+    found = [row[2:] for row in cli.rows("route roads.csv --from a c --to c a --zones b")]
+    assert found == [(5, ["a", "c"]), (0, ["a"]), (0, ["c"]), (None, [])]
