@@ -2,6 +2,7 @@
 from . import csgraph as csgraph
 from . import distributed as distributed
 from . import linalg as linalg
+from . import network as network
 from ._accelerate import accelerate as accelerate
 from ._analyses.findings import Findings as Findings
 from ._analyses.flow import flow_closure as flow_closure

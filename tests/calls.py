@@ -135,6 +135,9 @@ CALLS = {
     "within": lambda g, job: cgo.within(g, job.sinks, 4, zones=job.sources, **job.filters),
     "routes": lambda g, job: cgo.routes(g, job.sinks[:4], job.sinks[4:8], **job.filters),
     "edge_loads": _edge_loads,
+    "eccentricity": lambda g, job: cgo.network.eccentricity(
+        g.subgraph(np.arange(g.n_nodes) < 150), weighted=job.flag
+    ),
     "breadth_first_tree": lambda g, job: cgo.csgraph.breadth_first_tree(g, job.sinks[0], job.flag),
     "weak_components": lambda g, job: cgo.csgraph.connected_components(g),
     "strong_components": lambda g, job: cgo.csgraph.connected_components(g, True, "strong"),

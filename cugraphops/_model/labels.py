@@ -71,6 +71,15 @@ def aligned_matrix(matrix: Any) -> Any:
     )
 
 
+def require_axes(table: Any, names: list[np.ndarray], name: str) -> None:
+    """Refuse a DataFrame whose labels are neither these names nor pandas' default."""
+    for axis, wanted in zip(table.axes, names, strict=True):
+        if not _counts(axis) and list(map(str, axis)) != list(map(str, wanted)):
+            found, expected = (reprlib.repr(each.tolist()) for each in (axis, wanted))
+            remedy = "put them in that order with .loc, or pass .to_numpy() to go by position"
+            raise ValueError(f"{name} has the labels {found} for the nodes {expected}; {remedy}")
+
+
 def names_of_rows(matrix: Any, names: Any, n_nodes: int) -> NameIndex | None:
     """The names that were given, or else a DataFrame's labels if they can be names."""
     require_unshuffled(names, "names", "node")

@@ -31,6 +31,17 @@ struct Errand {
   int has_overflowed;
 };
 
+// An amount has two words of fixed point, so that the order of the additions does not matter.
+struct Flow {
+  u64 words[2];
+  u64 awaited;  // The demands that end at its node, and the routes that go on from there.
+};
+
+__device__ inline void add_to(u64* words, u64 high, u64 low) {
+  atomicAdd(words, high);
+  if (low) atomicAdd(words + 1, low);
+}
+
 struct Routes {
   FIELDS(RoutesArgs);
 };
@@ -165,16 +176,36 @@ class Router {
     }
   }
 
-  // In fixed point, with two words to a sum, so that the order of the additions does not matter.
+  __device__ bool is_sent(i64 cell) const {
+    return job.demand[cell] > 0 && parent(target(cell)) != UNTOUCHED;
+  }
+
+  // Each demand starts at its target. Where routes join, only the last to come goes on, with the
+  // sum, so each edge of the tree is crossed once. That leaves the flows at zero again.
   __device__ void add_loads() const {
+    Flow* flows = job.flows + i64(blockIdx.x) * job.graph.nodes;
     for (i64 cell = first_cell() + threadIdx.x; cell < end_cell(); cell += LARGE_BLOCK) {
+      if (!is_sent(cell)) continue;
+      int node = target(cell);
       double amount = ldexp(job.demand[cell], job.high_shift);
-      u64 high = amount;
-      u64 low = ldexp(amount - floor(amount), job.low_shift);
-      u64 key = high | low ? parent(target(cell)) : 0;
-      for (; key && key != UNTOUCHED; key = parent(job.tails[edge_of(key)])) {
-        atomicAdd(job.loads + 2 * edge_of(key), high);
-        if (low) atomicAdd(job.loads + 2 * edge_of(key) + 1, low);
+      add_to(flows[node].words, amount, ldexp(amount - floor(amount), job.low_shift));
+      while (atomicAdd(&flows[node].awaited, 1ull) == 0 && parent(node)) {
+        node = job.tails[edge_of(parent(node))];
+      }
+    }
+    __syncthreads();
+    for (i64 cell = first_cell() + threadIdx.x; cell < end_cell(); cell += LARGE_BLOCK) {
+      if (!is_sent(cell)) continue;
+      for (int node = target(cell); atomicAdd(&flows[node].awaited, ~0ull) == 1;) {
+        __threadfence_block();
+        u64 high = atomicExch(flows[node].words, 0ull);
+        u64 low = atomicExch(flows[node].words + 1, 0ull);
+        u64 key = parent(node);
+        if (!key) break;
+        node = job.tails[edge_of(key)];
+        add_to(job.loads + 2 * edge_of(key), high, low);
+        add_to(flows[node].words, high, low);
+        __threadfence_block();
       }
     }
   }

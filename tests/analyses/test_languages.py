@@ -109,8 +109,8 @@ def test_what_the_gpu_has_no_room_for_goes_to_the_host(monkeypatch):
     graph, expected = graph_of(9, edges), solve(9, steps(edges), rules)
     closure = list(cgo.transitive_closure(graph))
     monkeypatch.setattr(reachability, "_EDGES_PER_MOVE", 0)
-    for name, lack in ("free_bytes", lambda: 0), ("has_room", lambda needed: False):
-        monkeypatch.setattr(views_of(graph).backend, name, lack)
+    for name, lack in ("free_bytes", lambda *_: 0), ("has_room", lambda *_: False):
+        monkeypatch.setattr(type(views_of(graph).backend), name, lack)
         assert set(cgo.language_reachability(graph, cgo.Grammar(text_of(rules)))) == expected
         assert list(cgo.transitive_closure(graph)) == closure
 

@@ -132,3 +132,12 @@ def test_bad_input_is_refused():
         cgo.distances(graph, 0, dtype=int)
     with refused("use within", error=MemoryError):
         cgo.distances(graph, np.zeros(10**6, int), targets=np.zeros(10**7, int))
+
+
+def test_demand_is_never_matched_against_its_labels():
+    pd = pytest.importorskip("pandas")
+    graph = cgo.Graph.from_edges(["a", "b"], ["b", "c"])
+    demand = pd.DataFrame([[1, 2], [0, 4]], index=["a", "b"], columns=["b", "c"])
+    assert cgo.edge_loads(graph, [0, 1], [1, 2], demand).tolist() == [3, 6]
+    with refused("['b', 'a']", ".loc"):
+        cgo.edge_loads(graph, [0, 1], [1, 2], demand[::-1])

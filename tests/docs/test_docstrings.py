@@ -25,7 +25,7 @@ def public_objects():
                 has_own_text = inspect.isroutine(value) or isinstance(value, property)
                 if has_own_text and not member.startswith("_"):
                     found[f"{name}.{member}"] = getattr(public, member)
-    for name in ("csgraph", "distributed", "linalg"):
+    for name in ("csgraph", "distributed", "linalg", "network"):
         functions = inspect.getmembers(getattr(cgo, name), inspect.isfunction)
         found |= {f"{name}.{n}": f for n, f in functions if is_ours(f) and not n.startswith("_")}
     return found

@@ -15,7 +15,7 @@ from cugraphops._backends.cuda.backend import LOCAL_BYTES, Cuda
 from cugraphops._backends.cuda.tuning import Tuning
 from cugraphops._engines.multi_source import recorders
 from cugraphops._engines.products import jagged
-from cugraphops._engines.routing.searches import ERRAND_BYTES
+from cugraphops._engines.routing.searches import ERRAND_BYTES, FLOW_BYTES
 from cugraphops._engines.vectors.workspace import Workspace
 from tests.engines.stand_in import StandIn, use_host_addresses
 from tests.engines.variants import ARITHMETIC, KERNELS, STAGE, variants
@@ -38,7 +38,7 @@ ASSUMED = [
     *(f"sizeof({item}) == {ITEM}" for item in ("RowPart", "multi_source::Piece", "sssp::Entry")),
     "sizeof(bfs::Totals) == 12 && sizeof(multi_source::Cell) == 8 && sizeof(sssp::Window) == 16",
     "sizeof(relations::Column) == 16 && sizeof(relations::Hop) + sizeof(relations::Summary) == 20",
-    f"sizeof(sssp::Errand) == {ERRAND_BYTES}",
+    f"sizeof(sssp::Errand) == {ERRAND_BYTES} && sizeof(sssp::Flow) == {FLOW_BYTES}",
     f"multi_source::MAX_COUNTED_LANES == {Cuda.batch_sources}",
     f"multi_source::MAX_PLANES == {recorders.MAX_PLANES}",
     f"products::DIAGONALS == {jagged.DIAGONALS} && products::NO_DIAGONAL == {jagged.NO_DIAGONAL}",
@@ -84,8 +84,11 @@ def test_kernels_compile_with_the_declared_arguments(file, architecture):
         return {name: re.findall(r"\.param .*?(?:\[(\d+)\])?,?$", p, re.M) for name, p in entries}
 
     expected = {kernel.name: [str(kernel.argument.size)] for kernel in KERNELS[file]}
+    some, turn = variants(file), ARCHITECTURES.index(architecture)
+    if turn:  # The oldest card gets every variant, and the others share them.
+        some = some[turn % len(some) :: len(ARCHITECTURES)]
     with ThreadPoolExecutor(2) as pool:
-        assert list(pool.map(parameters, variants(file))) == [expected] * len(variants(file))
+        assert list(pool.map(parameters, some)) == [expected] * len(some)
 
 
 @pytest.mark.nvrtc

@@ -16,6 +16,12 @@ from .network import lengths_of, nodes_of, searches_of
 _CELLS_AT_ONCE, _BYTES_PER_CELL = 1 << 28, 32
 
 
+def _narrowed(lengths: Array, dtype: np.dtype) -> Array:
+    if dtype.itemsize < 8 and ((lengths > float(np.finfo(dtype).max)) & (lengths < np.inf)).any():
+        raise OverflowError(f"a distance is too long for {dtype}; pass float64, or set limit")
+    return floats.cast(lengths, dtype)
+
+
 def distances(
     graph: Any,
     sources: Any,
@@ -96,7 +102,7 @@ def distances(
             asked = searches_of(q, starts, barriers, zones, advance, limit)._replace(targets=ends)
             for first in range(0, starts.size if ends.size else 0, step):
                 batch = asked._replace(sources=starts[first : first + step])
-                lengths = floats.cast(weighted_searches(backend, rows, batch).lengths, dtype)
+                lengths = _narrowed(weighted_searches(backend, rows, batch).lengths, dtype)
                 result[first : first + step] = q.deliver(lengths).reshape(-1, ends.size)
         return result
 

@@ -13,23 +13,26 @@ from ..._arrays.interop import to_backend
 from ..._base.records import Array, Csr
 from ..._engines.csr.building import transposed
 from ..._engines.routing.records import Searches
+from ..._model.views import Views
 from ..query import Query
 
 
-def _require_lengths(weights: Array | None) -> None:
-    if weights is None:
-        return
-    if weights.dtype.kind == "c":
-        raise TypeError("the weights are complex; give the graph real ones with with_weights")
-    if (is_negative := floats.widened(weights) < 0).any():
-        weight = weights[int(is_negative.argmax())].item()
-        raise ValueError(f"an edge has the negative weight {weight}; use csgraph.bellman_ford")
+def require_lengths(views: Views, remedy: str = "use csgraph.bellman_ford") -> None:
+    def check(weights: Array) -> None:
+        if weights.dtype.kind == "c":
+            raise TypeError("the weights are complex; give the graph real ones with with_weights")
+        if (is_negative := floats.widened(weights) < 0).any():
+            weight = weights[int(is_negative.argmax())].item()
+            raise ValueError(f"an edge has the negative weight {weight}; {remedy}")
+
+    if views.stored.weights is not None:
+        views.as_stored.cached("not negative", lambda: check(views.stored.weights))
 
 
 def lengths_of(q: Query) -> Csr:
     """In the order of `Graph.edges`. An edge that is not allowed is infinitely long."""
     views, stored, backend = q.views, q.views.stored, q.backend
-    views.as_stored.cached("lengths", lambda: _require_lengths(stored.weights))
+    require_lengths(views)
     if q.allow is None:
         return views.rows(weighted=True)
     latest: dict[int, Csr] = views.cached("allowed lengths", dict)

@@ -8,6 +8,7 @@ from ..._arrays import checks, floats
 from ..._arrays.interop import as_array, to_backend, to_host
 from ..._base.records import Array
 from ..._engines.routing.searches import weighted_searches
+from ..._model.labels import index_of, require_axes
 from ..batches import progress_bar
 from ..query import Query
 from .network import lengths_of, nodes_of, searches_of
@@ -90,14 +91,17 @@ def routes(
         return q.deliver(lengths)[cells], paths
 
 
-def _demand(q: Query, demand: Any, shape: tuple[int, int]) -> Array:
-    table = checks.numbers(as_array(demand, "demand"), "demand")
+def _demand(q: Query, demand: Any, starts: Array, ends: Array) -> Array:
+    table, shape = checks.numbers(as_array(demand, "demand"), "demand"), (starts.size, ends.size)
     if table.shape != shape:
         remedy = f"pass one of {shape}, with a row for each source and a column for each target"
         raise ValueError(f"demand has shape {table.shape}; {remedy}")
     if table.dtype.kind == "c":
         raise TypeError("demand is complex; pass real amounts")
-    cells = floats.cast(to_backend(table, q.backend), np.float64).ravel()
+    if index_of(demand) is not None:
+        require_axes(demand, [q.graph.names[to_host(each)] for each in (starts, ends)], "demand")
+    cells = q.backend.xp.ascontiguousarray(floats.cast(to_backend(table, q.backend), np.float64))
+    cells = cells.ravel()
     with np.errstate(over="ignore"):
         if not ((cells >= 0).all() and cells.sum() < np.inf):
             raise ValueError("demand is negative, NaN or infinite; pass finite amounts from 0")
@@ -130,7 +134,8 @@ def edge_loads(
     targets : int or array_like
         The node that each column of `demand` ends at.
     demand : array_like
-        The amount to send from each source to each target.
+        The amount to send from each source to each target. A DataFrame with labels must have
+        their names, in the same order.
     allow : str, iterable of str or int, optional
         The kinds of edge that pass, as for `bfs`. By default every edge passes.
     barriers : int or array_like, optional
@@ -166,7 +171,7 @@ def edge_loads(
     inputs = sources, targets, demand, barriers, zones
     with Query(graph, *inputs, allow=allow, device=device, weighted=True) as q:
         starts, ends = nodes_of(q, sources, "sources"), nodes_of(q, targets, "targets")
-        rows, cells = lengths_of(q), _demand(q, demand, (starts.size, ends.size))
+        rows, cells = lengths_of(q), _demand(q, demand, starts, ends)
         with progress_bar(starts.size, progress, "source") as advance:
             asked = searches_of(q, starts, barriers, zones, advance)
             found = weighted_searches(q.backend, rows, asked._replace(targets=ends, demand=cells))

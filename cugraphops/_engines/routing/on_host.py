@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from heapq import heappop, heappush
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
@@ -124,11 +125,13 @@ def _route(tree: np.ndarray, place: int) -> list[int]:
 def _add_loads(
     loads: np.ndarray, tree: np.ndarray, places: np.ndarray, amounts: np.ndarray
 ) -> None:
+    """The deepest nodes first pass their flows on."""
     hops, edges, tails = tree
-    while (going := np.flatnonzero((hops[places] > 0) & (amounts > 0))).size:
-        places, amounts = places[going], amounts[going]
-        np.add.at(loads, edges[places], amounts)
-        places = tails[places]
+    flows, order = np.bincount(places, amounts, hops.size), np.argsort(hops)
+    starts = hops[order].searchsorted(np.arange(1, hops[places].max(initial=0) + 2)).tolist()
+    for end, start in pairwise(starts[::-1]):
+        np.add.at(flows, tails[level := order[start:end]], flows[level])
+    loads[edges[order[1:]]] += flows[order[1:]]
 
 
 def search_each(backend: Backend, graph: Csr, asked: Searches) -> Found:

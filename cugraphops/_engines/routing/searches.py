@@ -12,12 +12,12 @@ from ..._backends.cuda.kernels import LARGE_BLOCK
 from ..._base.records import Array, Csr
 from ..csr.arguments import GraphArgs, graph_args
 from ..csr.building import entry_rows
-from ..sssp import window_widths
+from ..sssp import distances, window_widths
 from .on_host import require_room_to_join, search_each
 from .records import Found, Searches
 
-ERRAND_BYTES = 96
-_UNTOUCHED = 2**64 - 1
+ERRAND_BYTES, FLOW_BYTES = 96, 24
+_CELLS_BY_GRID = 1 << 24
 _FIXED_POINT_BITS = 62
 _FINISHED, _IS_BUSY, _N_STATUSES = 1, 2, 7  # As in sssp/routes.cu.
 
@@ -47,9 +47,10 @@ class RoutesArgs(Struct):
     keys: Buffer[np.int64] | None = None  # The listing, of `capacity` entries.
     values: Buffer[np.float64] | None = None
     status: Buffer[np.uint64]
-    errands: Annotated[Scratch, "Errand"]  # For each block, as are the next five.
+    errands: Annotated[Scratch, "Errand"]  # For each block, as are the next six.
     distances: Buffer[np.uint64]
     parents: Buffer[np.uint64] | None = None
+    flows: Annotated[Scratch, "Flow"] | None = None
     touched: Annotated[Scratch, "int"]
     marks: Annotated[Scratch, "unsigned"]
     queues: Annotated[Scratch, "int"]  # Two near and two far ones.
@@ -68,10 +69,18 @@ class RoutesArgs(Struct):
 _find_routes = Kernel("sssp/routes.cu", "find_routes", RoutesArgs, LARGE_BLOCK)
 
 
+def _untouched(gpu: Cuda, blocks: int, n: int) -> Buffer[np.uint64]:
+    return gpu.full((blocks, n), -1, np.int64).view(np.uint64)
+
+
 def _job(gpu: Cuda, graph: Csr, asked: Searches, queue_length: int) -> RoutesArgs:
     n, searches = graph.n_rows, asked.sources.size
     has_tree = asked.cell_starts is not None or asked.demand is not None
-    each = (12 + 8 * has_tree) * n + n // 4 + 16 * queue_length
+    each = (
+        (12 + 8 * has_tree + FLOW_BYTES * (asked.demand is not None)) * n
+        + n // 4
+        + 16 * queue_length
+    )
     gpu.require(each, "a weighted search of this graph")
     blocks = batch_size(gpu.free_bytes() // 2, each, min(searches, gpu.persistent_blocks))
     first_width, narrowest = window_widths(gpu, graph)
@@ -85,7 +94,7 @@ def _job(gpu: Cuda, graph: Csr, asked: Searches, queue_length: int) -> RoutesArg
         demand=asked.demand,
         status=gpu.zeros(_N_STATUSES, np.uint64),
         errands=gpu.zeroed_scratch(blocks * ERRAND_BYTES),
-        distances=gpu.full((blocks, n), _UNTOUCHED, np.uint64),
+        distances=_untouched(gpu, blocks, n),
         touched=gpu.scratch(blocks * 4 * n),
         marks=gpu.zeroed_scratch(blocks * 8 * (n // 32 + 1)),
         queues=gpu.scratch(blocks * 16 * queue_length),
@@ -98,13 +107,14 @@ def _job(gpu: Cuda, graph: Csr, asked: Searches, queue_length: int) -> RoutesArg
     )
     if has_tree:
         job.tails = graph.rows_cache.get("tails", lambda: entry_rows(graph, gpu), gpu.synchronize)
-        job.parents = gpu.full((blocks, n), _UNTOUCHED, np.uint64)
+        job.parents = _untouched(gpu, blocks, n)
     if asked.targets is not None:
         job.cell_starts, cells = asked.cell_starts, asked.targets.size
         if asked.cell_starts is None:
             job.cell_starts, job.shares_targets = cells * gpu.xp.arange(searches + 1), 1
         job.lengths = gpu.full(cells * (searches if job.shares_targets else 1), np.inf, np.float64)
     if asked.demand is not None:
+        job.flows = gpu.zeroed_scratch(blocks * FLOW_BYTES * n)
         job.loads = gpu.zeros((graph.indices.size, 2), np.uint64)
         job.high_shift = _FIXED_POINT_BITS - frexp(float(asked.demand.sum()))[1]
         job.low_shift = _FIXED_POINT_BITS - asked.demand.size.bit_length()
@@ -131,9 +141,10 @@ def _run(gpu: Cuda, job: RoutesArgs, asked: Searches) -> Found | None:
         status = gpu.download(job.status).tolist()[_FINISHED:]
         finished, is_busy, has_overflowed, taken, refused, largest = status
         if has_overflowed:
+            asked.advance(-done)
             return None
         if job.keys is not None and job.values is not None:
-            count, capacity = min(taken, _UNTOUCHED - refused), max(capacity, largest)
+            count, capacity = min(taken, ~refused % 2**64), max(capacity, largest)
             require_room_to_join(gpu, listed := listed + count)
             keys.append(job.keys[:count].copy())
             values.append(job.values[:count].copy())
@@ -144,6 +155,25 @@ def _run(gpu: Cuda, job: RoutesArgs, asked: Searches) -> Found | None:
     return Found(job.lengths, joined[order], xp.concatenate(values)[order], _loads(gpu, job))
 
 
+def _suits_the_grid(gpu: Cuda, graph: Csr, asked: Searches) -> bool:
+    """A few searches would leave most blocks idle, and one block is slow to cross large hubs."""
+    is_plain = all(
+        each is None for each in (asked.barriers, asked.zones, asked.cell_starts, asked.demand)
+    )
+    if not is_plain or asked.targets is None or graph.n_rows < gpu.tuning.block_nodes:
+        return False
+    return 8 * asked.sources.size < gpu.multiprocessors or graph.longest_row > LARGE_BLOCK
+
+
+def _by_grid(gpu: Cuda, graph: Csr, asked: Searches) -> Array:
+    step, parts = batch_size(_CELLS_BY_GRID, graph.n_rows, asked.sources.size), []
+    for first in range(0, asked.sources.size, step):
+        rows = distances(gpu, graph, asked.sources[first : first + step, None], asked.limit)
+        parts.append(rows.take(asked.targets, 1).ravel())
+        asked.advance(len(rows))
+    return gpu.xp.concatenate(parts)
+
+
 @weighted_searches.on(Cuda)
 def _(gpu: Cuda, graph: Csr, asked: Searches) -> Found:
     """Short queues serve roads and meshes. A node is in each at most once, so n always suffice."""
@@ -152,6 +182,8 @@ def _(gpu: Cuda, graph: Csr, asked: Searches) -> Found:
         return Found(
             nothing, gpu.empty(0, np.int64), nothing, gpu.zeros(graph.indices.size, np.float64)
         )
+    if _suits_the_grid(gpu, graph, asked):
+        return Found(_by_grid(gpu, graph, asked), None, None)
     short = min(graph.n_rows // 16 + gpu.tuning.route_queue, graph.n_rows)
     found = _run(gpu, _job(gpu, graph, asked, short), asked)
     found = found or _run(gpu, _job(gpu, graph, asked, graph.n_rows), asked)

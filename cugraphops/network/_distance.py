@@ -1,0 +1,194 @@
+"""The measures that sum up a search from every node."""
+
+from collections.abc import Callable, Iterator
+from sys import float_info
+from typing import Any
+
+import numpy as np
+
+from .._analyses.batches import Output, batches, progress_bar
+from .._analyses.subgraphs import Subgraph
+from .._arrays.batching import batch_size
+from .._base.records import Array, Rules
+from .._engines.multi_source.searches import count_many
+from .._engines.routing.records import Searches
+from .._engines.routing.searches import weighted_searches
+from ._query import NetworkQuery
+
+_CELLS_ON_HOST, _CELLS_ON_GPU, _BYTES_PER_CELL = 1 << 20, 1 << 27, 64
+
+#: Some searches' rows: how many nodes each finds, at which distances. Either may be broadcast.
+Histogram = tuple[Array, Array]
+
+
+def _by_hops(q: NetworkQuery, reverse: bool, progress: bool) -> Iterator[Histogram]:
+    xp, whole = q.backend.xp, Subgraph(q.backend, q.edges(reverse), Rules())
+    for _, part, sources, _ in batches(whole, xp.arange(q.n, dtype=np.int32), Output(), progress):
+        counts = count_many(q.backend, part.edges, sources, part.rules)
+        yield counts, xp.arange(counts.shape[1], dtype=np.float64)
+
+
+def _by_length(q: NetworkQuery, reverse: bool, progress: bool) -> Iterator[Histogram]:
+    backend, rows, nodes = q.backend, q.lengths(reverse), q.backend.xp.arange(q.n, dtype=np.int32)
+    most = _CELLS_ON_GPU if backend.on_gpu else _CELLS_ON_HOST
+    step = batch_size(min(backend.free_bytes() // _BYTES_PER_CELL, most), q.n, q.n)
+    with progress_bar(q.n, progress, "source") as advance:
+        for first in range(0, q.n, step):
+            asked = Searches(
+                nodes[first : first + step], float_info.max, None, None, advance, nodes
+            )
+            lengths = weighted_searches(backend, rows, asked).lengths.reshape(-1, q.n)
+            is_reached = lengths < np.inf
+            yield is_reached, backend.xp.where(is_reached, lengths, 0)
+
+
+def _measured(
+    q: NetworkQuery, measure: Callable[[Array, Array], Array], inwards: bool, progress: bool
+) -> Array:
+    has_weights = q.weighted and q.views.stored.weights is not None
+    histograms = (_by_length if has_weights else _by_hops)(q, inwards, progress)
+    return q.backend.xp.concatenate([q.backend.xp.empty(0), *(measure(*h) for h in histograms)])
+
+
+def closeness_centrality(
+    g: Any,
+    *,
+    weighted: bool = False,
+    directed: bool | None = None,
+    device: bool | None = None,
+    progress: bool = False,
+) -> Array:
+    """Return the inverse of the mean distance to each node, from the nodes that reach it.
+
+    As Wasserman and Faust propose, it is scaled by the share of the other nodes that do.
+
+    Parameters
+    ----------
+    g : Graph or matrix
+        The graph.
+    weighted : bool, default False
+        Whether to read the weights as lengths, and not to count hops.
+    directed : bool, optional
+        If False, each edge goes both ways. By default this is `g.directed`.
+    device : bool, optional
+        Whether to return a CuPy array. By default that follows the inputs.
+    progress : bool, default False
+        Whether to show a progress bar on standard error.
+
+    Returns
+    -------
+    array of float64
+        Each node's closeness, which is 0 if no other reaches it.
+
+    Raises
+    ------
+    ValueError
+        If `weighted` is set and a weight is negative.
+
+    Examples
+    --------
+    >>> cgo.network.closeness_centrality(cgo.Graph.from_edges([0, 1], [1, 2])).round(3).tolist()
+    [0.0, 0.5, 0.667]
+    """
+    with NetworkQuery(g, directed=directed, weighted=weighted, device=device) as q:
+
+        def measure(counts: Array, distances: Array) -> Array:
+            others, total = counts.sum(axis=1) - 1, (counts * distances).sum(axis=1)
+            return (
+                others / q.backend.xp.where(total > 0, total, np.inf) * (others / max(q.n - 1, 1))
+            )
+
+        return q.deliver(_measured(q, measure, inwards=True, progress=progress))
+
+
+def harmonic_centrality(
+    g: Any,
+    *,
+    weighted: bool = False,
+    directed: bool | None = None,
+    device: bool | None = None,
+    progress: bool = False,
+) -> Array:
+    """Return the sum of the inverse distances to each node, from the nodes that reach it.
+
+    Parameters
+    ----------
+    g : Graph or matrix
+        The graph.
+    weighted : bool, default False
+        Whether to read the weights as lengths, and not to count hops.
+    directed : bool, optional
+        If False, each edge goes both ways. By default this is `g.directed`.
+    device : bool, optional
+        Whether to return a CuPy array. By default that follows the inputs.
+    progress : bool, default False
+        Whether to show a progress bar on standard error.
+
+    Returns
+    -------
+    array of float64
+        Each node's sum, which leaves out the distances of 0.
+
+    Raises
+    ------
+    ValueError
+        If `weighted` is set and a weight is negative.
+
+    Examples
+    --------
+    >>> cgo.network.harmonic_centrality(cgo.Graph.from_edges([0, 1], [1, 2])).round(3).tolist()
+    [0.0, 1.0, 1.5]
+    """
+    with NetworkQuery(g, directed=directed, weighted=weighted, device=device) as q:
+
+        def measure(counts: Array, distances: Array) -> Array:
+            return (counts / q.backend.xp.where(distances > 0, distances, np.inf)).sum(axis=1)
+
+        return q.deliver(_measured(q, measure, inwards=True, progress=progress))
+
+
+def eccentricity(
+    g: Any,
+    *,
+    weighted: bool = False,
+    directed: bool | None = None,
+    device: bool | None = None,
+    progress: bool = False,
+) -> Array:
+    """Return the distance from each node to the furthest node that it reaches.
+
+    Parameters
+    ----------
+    g : Graph or matrix
+        The graph.
+    weighted : bool, default False
+        Whether to read the weights as lengths, and not to count hops.
+    directed : bool, optional
+        If False, each edge goes both ways. By default this is `g.directed`.
+    device : bool, optional
+        Whether to return a CuPy array. By default that follows the inputs.
+    progress : bool, default False
+        Whether to show a progress bar on standard error.
+
+    Returns
+    -------
+    array
+        The distances, as int32 hops, or as float64 if `weighted`.
+
+    Raises
+    ------
+    ValueError
+        If `weighted` is set and a weight is negative.
+
+    Examples
+    --------
+    >>> cgo.network.eccentricity(cgo.Graph.from_edges([0, 1], [1, 2])).round(3).tolist()
+    [2, 1, 0]
+    """
+    with NetworkQuery(g, directed=directed, weighted=weighted, device=device) as q:
+
+        def measure(counts: Array, distances: Array) -> Array:
+            return ((counts > 0) * distances).max(axis=1)
+
+        furthest = _measured(q, measure, inwards=False, progress=progress)
+        return q.deliver(furthest if q.weighted else furthest.astype(np.int32))

@@ -1,0 +1,73 @@
+"""How well a partition fits a graph."""
+
+from typing import Any
+
+import numpy as np
+
+from .._arrays.interop import to_host
+from .._engines.csr.building import entry_rows
+from ._query import NetworkQuery, number
+
+
+def modularity(
+    g: Any,
+    labels: Any,
+    *,
+    resolution: float = 1.0,
+    weighted: bool = True,
+    directed: bool | None = None,
+) -> float:
+    """Return Newman and Girvan's modularity: the weight inside communities, less chance's share.
+
+    Parameters
+    ----------
+    g : Graph or matrix
+        The graph.
+    labels : array_like
+        Each node's community, as a number or a name.
+    resolution : float, default 1.0
+        A higher one favours smaller communities.
+    weighted : bool, default True
+        Whether to read the weights as strengths. Parallel edges then add up, and else count once.
+    directed : bool, optional
+        If False, each edge goes both ways. By default this is `g.directed`.
+
+    Returns
+    -------
+    float
+        The modularity, as a share of all the weight.
+
+    Raises
+    ------
+    ValueError
+        If there is not one label for each node, if a weight is negative or not finite, or if the
+        graph has no weight at all.
+
+    Examples
+    --------
+    >>> cgo.network.modularity(cgo.Graph.from_edges([0, 2], [1, 3], directed=False), [0, 0, 1, 1])
+    0.5
+    """
+    resolution = number(resolution, "resolution")
+    with NetworkQuery(g, directed=directed, weighted=weighted, device=False) as q:
+        if (given := to_host(q.for_nodes(labels, "labels"))).ndim != 1 or (given != given).any():
+            raise ValueError("labels has gaps or several columns; pass one label for each node")
+        backend, xp, rows = q.backend, q.backend.xp, q.strengths()
+        communities = np.unique(given, return_inverse=True)[1]
+        if not rows.indices.size or not (leaving := backend.download(q.out_strengths())).any():
+            raise ValueError("the graph has no edge of positive weight, and so no modularity")
+        heads, on_backend = entry_rows(rows, backend), backend.upload(communities)
+        inside = float((rows.weights * (on_backend[heads] == on_backend[rows.indices])).sum())
+        if q.directed:
+            q.inflow()(xp.ones(q.n), arriving := xp.empty(q.n))
+            arriving = backend.download(arriving)
+        else:  # A self loop has both its ends at its node.
+            loops, weights = xp.flatnonzero(heads == rows.indices), xp.asarray(rows.weights)
+            more = np.bincount(
+                backend.download(heads[loops]), backend.download(weights[loops]), q.n
+            )
+            inside, leaving = inside + more.sum(), leaving + more
+            arriving = leaving
+        total = leaving.sum()
+        out_of, into = (np.bincount(communities, each) / total for each in (leaving, arriving))
+        return float(inside / total - resolution * (out_of @ into))

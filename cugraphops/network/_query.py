@@ -1,0 +1,102 @@
+"""The arguments that the measures share, and the graph as each kind of measure reads it."""
+
+from dataclasses import replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from .._analyses.query import Query
+from .._analyses.routing.network import require_lengths
+from .._arrays import checks
+from .._arrays.interop import as_array
+from .._base.records import Array, Csr, Edges, Product
+from .._engines.csr.building import both_ways, merged, transposed
+from .._engines.products.csr import csr_product
+from .._engines.products.prepared import GpuProduct
+from .._model.labels import index_of, node_order
+
+
+def number(value: Any, name: str, highest: float = np.inf) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"{name} is {value!r}; pass a number")
+    if not (0 <= float(value) <= highest and float(value) < np.inf):
+        wanted = f"a number from 0 to {highest}" if highest < np.inf else "a finite number from 0"
+        raise ValueError(f"{name} is {value}; pass {wanted}")
+    return float(value)
+
+
+class NetworkQuery(Query):
+    def __init__(
+        self, graph: Any, *inputs: Any, directed: bool | None, weighted: bool, device: bool | None
+    ) -> None:
+        self.weighted = checks.flag(weighted, "weighted")
+        super().__init__(graph, *inputs, device=device, weighted=self.weighted)
+        self.n = self.graph.n_nodes
+        self._asked = None if directed is None else checks.flag(directed, "directed")
+
+    @property
+    def directed(self) -> bool:
+        return self.graph.directed if self._asked is None else self._asked
+
+    @property
+    def _adds_reverses(self) -> bool:
+        return self._asked is False and self.graph.directed
+
+    def for_nodes(self, values: Any, name: str) -> Array:
+        """An array with a row for each node. A pandas object is aligned by its index."""
+        if isinstance(values, dict | set):
+            raise TypeError(f"{name} is a {type(values).__name__}; pass an array in node order")
+        if (array := as_array(values, name)).shape[:1] != (self.n,):
+            raise ValueError(
+                f"{name} has shape {array.shape}; pass a row for each of {self.n} nodes"
+            )
+        order = node_order(index_of(values), self.graph, name, f"{name}.reindex(g.names)")
+        return array if order is None else array[order]
+
+    def edges(self, reverse: bool) -> Edges:
+        if self._adds_reverses:
+            rows = self.views.rows(symmetric=True)
+            return Edges(rows, lambda: rows)
+        return self.views.edges().backwards() if reverse else self.views.edges()
+
+    def lengths(self, reverse: bool) -> Csr:
+        require_lengths(self.views, "pass weighted=False, or give the graph other weights")
+        return self.views.rows(weighted=True, reverse=reverse, symmetric=self._adds_reverses)
+
+    def strengths(self) -> Csr:
+        """Each node's in-edges. Parallel ones add up, or without `weighted` count once."""
+        backend, weighted, adds_reverses = self.backend, self.weighted, self._adds_reverses
+
+        def build() -> Csr:
+            if weighted:
+                require_lengths(self.views, "pass weighted=False, or give the graph other weights")
+            rows = self.views.rows(weighted=weighted, reverse=True)
+            rows = both_ways(rows, backend) if adds_reverses else rows
+            rows = rows if weighted else merged(rows, backend, summed=False)
+            if rows.weights is None:
+                return replace(rows, weights=backend.xp.ones(rows.indices.size))
+            with np.errstate(over="ignore"):
+                if not rows.weights.sum() < np.inf:
+                    raise ValueError("a weight is NaN or infinite; mend it, or pass weighted=False")
+            return rows
+
+        return self.views.cached(("strengths", weighted, adds_reverses), build)
+
+    def inflow(self) -> Product:
+        """What sums a vector over each node's in-edges, by their strengths."""
+        rows = self.strengths()
+        product = rows.cache.get(
+            "product", lambda: csr_product(self.backend, rows, "native"), self.backend.synchronize
+        )
+        return product.twin() if isinstance(product, GpuProduct) else product  # For other threads.
+
+    def out_strengths(self) -> Array:
+        rows, backend = self.strengths(), self.backend
+
+        def add_up() -> Array:
+            sums = backend.xp.empty(self.n)
+            csr_product(backend, transposed(rows, backend), "native")(backend.xp.ones(self.n), sums)
+            return sums
+
+        return rows.cache.get("out", add_up, backend.synchronize)
