@@ -2,6 +2,7 @@
 
 import gc
 import sys
+import threading
 from contextlib import suppress
 from pathlib import Path
 
@@ -53,15 +54,31 @@ def watch_pinned_memory():
     return sizes
 
 
+def start_transfer_threads():
+    """Their pool would otherwise grow at any time, whenever more of them happen to overlap."""
+    from cugraphops._backends.cuda import transfers
+
+    everyone = threading.Barrier(transfers._THREADS, timeout=60)
+
+    def start(_):
+        transfers.runtime.setDevice(0)
+        transfers._stream(threading.get_ident(), 0)
+        everyone.wait()
+
+    list(transfers._workers.map(start, range(transfers._THREADS)))
+
+
 def assert_flat(backend):
     pinned = watch_pinned_memory() if backend == "cuda" else []
+    if backend == "cuda":
+        start_transfer_threads()
     jobs = [calls.Job(seed, oracles.skewed(60, 200)) for seed in range(4)]
     kept = {job: job.graph(backend) for job in jobs}
     mixed_calls(backend, kept, jobs, 500)
     before = held(backend)
     mixed_calls(backend, kept, jobs, 10_000)
     growth = {name: amount - before[name] for name, amount in held(backend).items()}
-    # One object lost by any one of the calls would make over 500.
+    # One object lost by any one of the calls would make nearly 400.
     slack = {"objects": 300, "resident": 40 << 20, "in use": 0, "pooled": 1 << 20}
     assert all(amount <= slack[name] for name, amount in growth.items()), growth
     assert sum(pinned) < 33 << 20, pinned  # Eight staging chunks, and a few small blocks.
