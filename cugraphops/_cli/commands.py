@@ -6,6 +6,7 @@ from functools import partial
 from importlib import metadata
 from os.path import expanduser
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -50,14 +51,20 @@ def _nodes(known: np.ndarray, words: list[str], flag: str) -> list[int]:
     return list(dict.fromkeys(names.nodes(words, flag, known)))
 
 
+def _rules(options: Options, graph: cgo.Graph, known: np.ndarray) -> dict[str, Any]:
+    return {
+        "allow": options.allow and names.kinds(options.allow, "--allow", graph),
+        "barriers": options.barriers and _nodes(known, options.barriers, "--barriers"),
+    }
+
+
 def _bfs(options: Options) -> Report:
     graph, _ = read(options)
-    nodes = partial(_nodes, known := names.node_ids(graph))
-    sources = nodes(options.sources, "--sources")
-    allow = options.allow and names.kinds(options.allow, "--allow", graph)
-    barriers = options.barriers and nodes(options.barriers, "--barriers")
+    known = names.node_ids(graph)
+    sources = _nodes(known, options.sources, "--sources")
+    rules = _rules(options, graph, known)
     with stage("Searching"):
-        depth = cgo.bfs(graph, sources, allow=allow, barriers=barriers, max_depth=options.max_depth)
+        depth = cgo.bfs(graph, sources, max_depth=options.max_depth, **rules)
     reached = depth >= 0
     return Report({"node": known[reached], "depth": depth[reached]})
 
@@ -67,13 +74,10 @@ def _route(options: Options) -> Report:
     nodes = partial(_nodes, known := names.node_ids(graph))
     starts, ends = nodes(options.sources, "--from"), nodes(options.sinks, "--to")
     sources, targets = np.repeat(starts, len(ends)), np.tile(ends, len(starts))
-    allow = options.allow and names.kinds(options.allow, "--allow", graph)
-    barriers = options.barriers and nodes(options.barriers, "--barriers")
+    rules = _rules(options, graph, known)
     zones = options.zones and nodes(options.zones, "--zones")
     with stage("Searching"):
-        lengths, paths = cgo.routes(
-            graph, sources, targets, allow=allow, barriers=barriers, zones=zones
-        )
+        lengths, paths = cgo.routes(graph, sources, targets, zones=zones, **rules)
     distances = np.array([None if each == np.inf else each for each in lengths.tolist()], object)
     columns = {"source": known[sources], "target": known[targets], "distance": distances}
     return Report(columns, [known[path].tolist() for path in paths])

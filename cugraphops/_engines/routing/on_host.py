@@ -1,6 +1,6 @@
 """Weighted searches on the host: by a heap of our own while they stay small, else by SciPy's."""
 
-from dataclasses import replace
+from functools import cached_property
 from heapq import heappop, heappush
 from itertools import pairwise
 
@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import dijkstra  # By name, so that `accelerate` leave
 
 from ..._backends.backend import Backend
 from ..._base.records import Csr, Rules, offset_type
+from ..csr.building import from_grouped
 from ..csr.frontiers import expand
 from .records import Found, Searches
 
@@ -20,9 +21,8 @@ Settled = tuple[np.ndarray, np.ndarray]  # Ascending nodes, and their distances.
 
 
 class _Searcher:
-    def __init__(self, graph: Csr, asked: Searches) -> None:
-        self._graph, self._asked = graph, asked
-        self._matrix: sparse.csr_array | None = None
+    def __init__(self, backend: Backend, graph: Csr, asked: Searches) -> None:
+        self._backend, self._graph, self._asked = backend, graph, asked
 
     def _are_left(self, nodes: np.ndarray, source: int) -> np.ndarray:
         barriers, zones = self._asked.barriers, self._asked.zones
@@ -59,6 +59,7 @@ class _Searcher:
         nodes = sorted(settled)
         return np.array(nodes), np.array([settled[node] for node in nodes])
 
+    @cached_property
     def _passable(self) -> sparse.csr_array:
         """With zones, node n + v has the edges of v, for a search that starts there."""
         graph, barriers, zones = self._graph, self._asked.barriers, self._asked.zones
@@ -79,11 +80,9 @@ class _Searcher:
         """At least the nodes that are as near as the targets."""
         if found := self._by_heap(source, targets):
             return found
-        if self._matrix is None:
-            self._matrix = self._passable()
         n, zones = self._graph.n_rows, self._asked.zones
         start = source + n * (zones is not None and bool(zones[source]))
-        row = dijkstra(self._matrix, indices=start, limit=self._asked.limit)[:n]
+        row = dijkstra(self._passable, indices=start, limit=self._asked.limit)[:n]
         row[source] = 0
         nodes = np.flatnonzero(row < np.inf)
         return nodes, row[nodes]
@@ -99,8 +98,7 @@ class _Searcher:
             offers = distances[tails] + (1.0 if graph.weights is None else graph.weights[edges])
         tight = np.flatnonzero(is_settled & (offers == distances[heads]))
         tails, heads, edges = tails[tight], heads[tight], edges[tight]
-        indptr = tails.searchsorted(np.arange(nodes.size + 1)).astype(offset_type(tails.size))
-        matrix = replace(graph, indptr=indptr, indices=heads.astype(np.int32), n_columns=nodes.size)
+        matrix = from_grouped(tails, heads.astype(np.int32), (nodes.size,) * 2, self._backend)
         tree = np.zeros((3, nodes.size), np.int64)
         tree[0] = dijkstra(matrix.as_scipy(), indices=nodes.searchsorted(source))
         nearer = np.flatnonzero(tree[0, tails] + 1 == tree[0, heads])
@@ -135,7 +133,7 @@ def _add_loads(
 
 
 def search_each(backend: Backend, graph: Csr, asked: Searches) -> Found:
-    searcher, starts, demand = _Searcher(graph, asked), asked.cell_starts, asked.demand
+    searcher, starts, demand = _Searcher(backend, graph, asked), asked.cell_starts, asked.demand
     width = 0 if asked.targets is None else asked.targets.size
     lengths = np.full(width * (asked.sources.size if starts is None else 1), np.inf)
     loads = None if demand is None else np.zeros(graph.indices.size)

@@ -103,8 +103,10 @@ def _call_sites(
     return sites * signs
 
 
-def _integers(table: Table, column: Column, lowest: int, what: str, remark: str) -> np.ndarray:
-    """An empty cell is 0."""
+def _integers(
+    table: Table, column: Column, lowest: int, what: str, remark: str
+) -> tuple[np.ndarray, np.ndarray]:
+    """The numbers, and whether each cell is empty, which reads as 0."""
     labels, codes = distinct_values(column.labels, strict=False)
     values = np.zeros(len(labels), np.int64)
     for code, label in enumerate(labels):
@@ -112,7 +114,7 @@ def _integers(table: Table, column: Column, lowest: int, what: str, remark: str)
         if not number or not lowest <= int(number[1]) <= INT32_MAX:
             table.refuse(codes == code, f"has the {what} {label!r}" + remark)
         values[code] = int(number[1])
-    return values[codes]
+    return values[codes], np.array([not label for label in labels], np.bool_)[codes]
 
 
 def _kind_indices(
@@ -120,10 +122,8 @@ def _kind_indices(
 ) -> np.ndarray:
     """Only a kind with no indices may leave them out, or its blanks would match the index 0."""
     remedy = advice("write an integer from 0, or pick another with kind_index=")
-    indices = _integers(table, column, 0, "kind index", "; " + remedy)
-    labels, codes = distinct_values(column.labels, strict=False)
-    if kinds is not None and "" in labels:
-        is_blank = codes == labels.index("")
+    indices, is_blank = _integers(table, column, 0, "kind index", "; " + remedy)
+    if kinds is not None and is_blank.any():
         is_indexed = np.array([name.endswith("_i") for name in names])
         is_indexed[kinds[~is_blank]] = True
         if (lacking := is_blank & is_indexed[kinds]).any():
@@ -135,7 +135,7 @@ def _kind_indices(
 def _signed_sites(table: Table, column: Column) -> np.ndarray:
     """Call sites that the file gives as `Graph` takes them."""
     remedy = advice("name the kinds of calls and returns with call_kind= and return_kind=")
-    sites = _integers(table, column, -INT32_MAX, "call site", ", no signed number; " + remedy)
+    sites, _ = _integers(table, column, -INT32_MAX, "call site", ", no signed number; " + remedy)
     if not (sites < 0).any():
         raise ValueError("no call site is negative, as that of a return would be; " + remedy)
     return sites
