@@ -31,6 +31,46 @@ def _totals(block: Array) -> Array:
     return block.sum()[None] if block.shape[1] == 1 else block.T.copy().sum(axis=1)
 
 
+def iterate_ranks(
+    q: NetworkQuery,
+    alpha: float,
+    restarts: Array,
+    start: Array,
+    dangling: Array | None,
+    tol: float,
+    max_iter: int,
+) -> Array:
+    """Each column adds up to 1. `dangling`, by default `restarts`, follows a dead end."""
+    q.backend.require(_VECTORS * start.nbytes, "PageRank", "rank fewer columns at a time")
+    xp, inflow, leaving = q.backend.xp, q.inflow(), q.out_strengths()[:, None]
+    leaving = xp.where(leaving > 0, leaving, 1)
+
+    def step(x: Array) -> Array:
+        inflow(x / leaving, ranks := xp.empty_like(x))
+        if dangling is not None:
+            ranks += xp.maximum(1 - _totals(ranks), 0) * dangling
+        ranks *= alpha
+        ranks += xp.maximum(1 - _totals(ranks), 0) * restarts
+        return ranks
+
+    return _iterate(step, start.copy(), tol, max_iter)
+
+
+def iterate_centrality(
+    q: NetworkQuery, start: Array, unit: float, tol: float, max_iter: int
+) -> Array:
+    """Each step keeps `x` beside its inflow over `unit`, which stops a bipartite graph's swing."""
+    xp, inflow = q.backend.xp, q.inflow()
+
+    def step(x: Array) -> Array:
+        inflow(x, grown := xp.empty_like(x))
+        grown /= unit
+        grown += x
+        return grown / xp.sqrt((grown * grown).sum())
+
+    return _iterate(step, start.copy(), tol, max_iter)
+
+
 def _restarts(q: NetworkQuery, personalization: Any) -> Array:
     """Each column adds up to 1."""
     if personalization is None:
@@ -103,18 +143,9 @@ def pagerank(
     with NetworkQuery(g, personalization, directed=directed, weighted=weighted, device=device) as q:
         if not (given := _restarts(q, personalization)).size:
             return q.deliver(given)
-        q.backend.require(_VECTORS * given.nbytes, "PageRank", "rank fewer columns at a time")
-        xp, restarts, inflow = q.backend.xp, given.reshape(q.n, -1), q.inflow()
-        leaving = q.out_strengths()[:, None]
-        leaving = xp.where(leaving > 0, leaving, 1)
-
-        def step(x: Array) -> Array:
-            inflow(x / leaving, ranks := xp.empty_like(x))
-            ranks *= alpha
-            ranks += xp.maximum(1 - _totals(ranks), 0) * restarts
-            return ranks
-
-        return q.deliver(_iterate(step, restarts.copy(), tol, max_iter).reshape(given.shape))
+        restarts = given.reshape(q.n, -1)
+        ranks = iterate_ranks(q, alpha, restarts, restarts, None, tol, max_iter)
+        return q.deliver(ranks.reshape(given.shape))
 
 
 def eigenvector_centrality(
@@ -166,14 +197,8 @@ def eigenvector_centrality(
         xp = q.backend.xp
         if not q.n:
             return q.deliver(xp.empty(0))
-        inflow, weights = q.inflow(), q.strengths().weights
-        # Adding x stops a bipartite graph's swing. In the weights' unit, it hides no change.
+        weights = q.strengths().weights
+        # In the weights' own unit, the part of x that is kept hides no change.
         unit = (float(weights.mean()) if weights is not None and weights.size else 0) or 1
-
-        def step(x: Array) -> Array:
-            inflow(x, grown := xp.empty_like(x))
-            grown /= unit
-            grown += x
-            return grown / xp.sqrt((grown * grown).sum())
-
-        return q.deliver(_iterate(step, xp.full((q.n, 1), q.n**-0.5), tol, max_iter).ravel())
+        start = xp.full((q.n, 1), q.n**-0.5)
+        return q.deliver(iterate_centrality(q, start, unit, tol, max_iter).ravel())
