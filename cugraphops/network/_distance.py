@@ -1,7 +1,6 @@
 """The measures that sum up a search from every node."""
 
 from collections.abc import Callable, Iterator
-from sys import float_info
 from typing import Any
 
 import numpy as np
@@ -11,8 +10,7 @@ from .._analyses.subgraphs import Subgraph
 from .._arrays.batching import batch_size
 from .._base.records import Array, Rules
 from .._engines.multi_source.searches import count_many
-from .._engines.routing.records import Searches
-from .._engines.routing.searches import weighted_searches
+from .._engines.routing.searches import distance_rows
 from ._query import NetworkQuery
 
 _CELLS_ON_HOST, _CELLS_ON_GPU, _BYTES_PER_CELL = 1 << 20, 1 << 27, 64
@@ -34,10 +32,8 @@ def _by_length(q: NetworkQuery, reverse: bool, progress: bool) -> Iterator[Histo
     step = batch_size(min(backend.free_bytes() // _BYTES_PER_CELL, most), q.n, q.n)
     with progress_bar(q.n, progress, "source") as advance:
         for first in range(0, q.n, step):
-            asked = Searches(
-                nodes[first : first + step], float_info.max, None, None, advance, nodes
-            )
-            lengths = weighted_searches(backend, rows, asked).lengths.reshape(-1, q.n)
+            lengths = distance_rows(backend, rows, nodes[first : first + step])
+            advance(len(lengths))
             is_reached = lengths < np.inf
             yield is_reached, backend.xp.where(is_reached, lengths, 0)
 

@@ -16,6 +16,8 @@ from .._engines.products.csr import csr_product
 from .._engines.products.prepared import GpuProduct
 from .._model.labels import index_of, node_order
 
+_OTHER_WEIGHTS = "pass weighted=False, or give the graph other weights"
+
 
 def number(value: Any, name: str, highest: float = np.inf) -> float:
     if isinstance(value, bool) or not isinstance(value, Real):
@@ -40,7 +42,7 @@ class NetworkQuery(Query):
         return self.graph.directed if self._asked is None else self._asked
 
     @property
-    def _adds_reverses(self) -> bool:
+    def adds_reverses(self) -> bool:
         return self._asked is False and self.graph.directed
 
     def for_nodes(self, values: Any, name: str) -> Array:
@@ -55,22 +57,36 @@ class NetworkQuery(Query):
         return array if order is None else array[order]
 
     def edges(self, reverse: bool) -> Edges:
-        if self._adds_reverses:
+        if self.adds_reverses:
             rows = self.views.rows(symmetric=True)
             return Edges(rows, lambda: rows)
         return self.views.edges().backwards() if reverse else self.views.edges()
 
     def lengths(self, reverse: bool) -> Csr:
-        require_lengths(self.views, "pass weighted=False, or give the graph other weights")
-        return self.views.rows(weighted=True, reverse=reverse, symmetric=self._adds_reverses)
+        require_lengths(self.views, _OTHER_WEIGHTS)
+        return self.views.rows(weighted=True, reverse=reverse, symmetric=self.adds_reverses)
+
+    def links(self, reverse: bool = False) -> Csr:
+        """The lightest edge from each node to each other, in ascending rows."""
+        views, weighted = self.views, self.weighted
+        if weighted:
+            require_lengths(views, _OTHER_WEIGHTS)
+        if not self.adds_reverses:
+            return views.rows(weighted=weighted, reverse=reverse, loops=False, merge="min")
+
+        def build() -> Csr:
+            rows = views.rows(weighted=weighted, loops=False, symmetric=True)
+            return merged(rows, self.backend, summed=False)
+
+        return views.cached(("links", weighted), build)
 
     def strengths(self) -> Csr:
         """Each node's in-edges. Parallel ones add up, or without `weighted` count once."""
-        backend, weighted, adds_reverses = self.backend, self.weighted, self._adds_reverses
+        backend, weighted, adds_reverses = self.backend, self.weighted, self.adds_reverses
 
         def build() -> Csr:
             if weighted:
-                require_lengths(self.views, "pass weighted=False, or give the graph other weights")
+                require_lengths(self.views, _OTHER_WEIGHTS)
             rows = self.views.rows(weighted=weighted, reverse=True)
             rows = both_ways(rows, backend) if adds_reverses else rows
             rows = rows if weighted else merged(rows, backend, summed=False)

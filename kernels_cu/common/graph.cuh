@@ -96,6 +96,20 @@ struct Segments {
     return Range{begins[segment], graph.row(nodes[segment]).end}.first(length);
   }
 
+  // The first that is listed for a long row.
+  __device__ int first_of(int node) const {
+    int first = 0;
+    for (int beyond = count; first < beyond;) {
+      int middle = first + (beyond - first) / 2;
+      if (__ldg(nodes + middle) < node) {
+        first = middle + 1;
+      } else {
+        beyond = middle;
+      }
+    }
+    return first;
+  }
+
   // The rows' first segments, then the listed ones, then empty ones.
   __device__ RowPart part(const Graph& graph, i64 slot) const {
     i64 segment = slot - graph.nodes;

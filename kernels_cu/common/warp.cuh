@@ -32,7 +32,9 @@ __device__ T from_thread(T value, int rank) {
   return value;
 }
 
-__device__ inline u64 warp_sum(u64 value) {
+// In the same order on every run.
+template <class T>
+__device__ T warp_sum(T value) {
   for (int distance = WARP / 2; distance > 0; distance /= 2) {
     value += __shfl_xor_sync(WHOLE_WARP, value, distance);
   }

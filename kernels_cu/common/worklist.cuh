@@ -1,5 +1,5 @@
-// The grid's queue of rows for bfs/search.cu and sssp/relax.cu. A block gathers its part in shared
-// memory, because atomics on the grid's count would queue up behind one another.
+// The grid's queue of rows, for a kernel that keeps its level loop. A block gathers its part in
+// shared memory, because atomics on the grid's count would queue up behind one another.
 #pragma once
 #include "common/local_queue.cuh"
 
@@ -49,6 +49,13 @@ struct Worklist {
     int pieces = row.edges.pieces(piece_shift);
     Slot start = atomicAdd(&tally.entries, Slot(pieces));
     for (int i = 0; i < pieces && start + i < capacity; ++i) global[start + i] = piece(row, i);
+  }
+
+  // Hubs, and what does not fit, are left to the whole grid. Any thread may call it.
+  __device__ void keep_in_block(Entry row) {
+    int pieces = row.edges.pieces(piece_shift);
+    edges += row.edges.size();
+    if (pieces > 1 || (pieces && !local.push(row))) send(row);
   }
 
   // Moves the block's queue to the grid's with one atomic. The whole block calls it.

@@ -84,13 +84,6 @@ class Relaxation {
     });
   }
 
-  // Hubs, and what does not fit, are left to the whole grid.
-  __device__ void keep_in_block(Entry row, Queue& next) const {
-    int pieces = row.edges.pieces(job.piece_shift);
-    next.edges += row.edges.size();
-    if (pieces > 1 || (pieces && !next.local.push(row))) next.send(row);
-  }
-
  public:
   __device__ Relaxation(const Relax& job, Shared& block)
       : job(job), block(block), queues(job, block.staging) {
@@ -137,7 +130,7 @@ class Relaxation {
   // Expands the grid's queue, and then each block its own for some more steps.
   __device__ void narrow(unsigned entries, u64 ceiling, Tally& tally) {
     Queue next = queues.start(tally);
-    advance<1>(entries, ceiling, [&](auto& rows) { keep_in_block(*rows, next); });
+    advance<1>(entries, ceiling, [&](auto& rows) { next.keep_in_block(*rows); });
     while (next.local.step + 1 < job.narrow_steps) {
       unsigned count = next.local.close();
       if (count == 0 || count > next.local.capacity / 2) break;
@@ -150,7 +143,7 @@ class Relaxation {
         if (!from.is_current) *offer = UNREACHED;
         Entry row[1];
         accept(head, cell, offer, ceiling, row);
-        keep_in_block(*row, next);
+        next.keep_in_block(*row);
       });
     }
     if (threadIdx.x == 0 && next.local.step) atomicMax(&tally.extra_steps, next.local.step);

@@ -3,6 +3,7 @@
 // A block keeps one row of distances, and puts back only what a search has touched. So a search
 // costs what it reaches. If routes are wanted, a breadth-first search of the tight edges follows,
 // which picks the fewest hops and then the first edge.
+#include "common/fixed_point.cuh"
 #include "common/graph.cuh"
 
 namespace sssp {
@@ -31,16 +32,10 @@ struct Errand {
   int has_overflowed;
 };
 
-// An amount has two words of fixed point, so that the order of the additions does not matter.
 struct Flow {
-  u64 words[2];
-  u64 awaited;  // The demands that end at its node, and the routes that go on from there.
+  u64 words[2];  // Of fixed point.
+  u64 awaited;   // The demands that end at its node, and the routes that go on from there.
 };
-
-__device__ inline void add_to(u64* words, u64 high, u64 low) {
-  atomicAdd(words, high);
-  if (low) atomicAdd(words + 1, low);
-}
 
 struct Routes {
   FIELDS(RoutesArgs);
@@ -187,8 +182,7 @@ class Router {
     for (i64 cell = first_cell() + threadIdx.x; cell < end_cell(); cell += LARGE_BLOCK) {
       if (!is_sent(cell)) continue;
       int node = target(cell);
-      double amount = ldexp(job.demand[cell], job.high_shift);
-      add_to(flows[node].words, amount, ldexp(amount - floor(amount), job.low_shift));
+      job.loads.fixed(job.demand[cell]).add_to(flows[node].words);
       while (atomicAdd(&flows[node].awaited, 1ull) == 0 && parent(node)) {
         node = job.tails[edge_of(parent(node))];
       }
@@ -198,13 +192,12 @@ class Router {
       if (!is_sent(cell)) continue;
       for (int node = target(cell); atomicAdd(&flows[node].awaited, ~0ull) == 1;) {
         __threadfence_block();
-        u64 high = atomicExch(flows[node].words, 0ull);
-        u64 low = atomicExch(flows[node].words + 1, 0ull);
+        Fixed flow{atomicExch(flows[node].words, 0ull), atomicExch(flows[node].words + 1, 0ull)};
         u64 key = parent(node);
         if (!key) break;
         node = job.tails[edge_of(key)];
-        add_to(job.loads + 2 * edge_of(key), high, low);
-        add_to(flows[node].words, high, low);
+        job.loads.add(edge_of(key), flow);
+        flow.add_to(flows[node].words);
         __threadfence_block();
       }
     }
@@ -318,7 +311,7 @@ class Router {
   // Writes the results, unless the listing is full.
   __device__ bool finish() const {
     if (job.keys && !(job.cell_starts ? list_routes() : list_reached())) return false;
-    if (job.loads) add_loads();
+    if (job.demand) add_loads();
     if (job.cell_starts) write_lengths();
     __syncthreads();
     for (i64 i = threadIdx.x; i < my.touched; i += LARGE_BLOCK) {

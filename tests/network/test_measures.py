@@ -1,5 +1,8 @@
 """The measures, against NetworkX."""
 
+from itertools import product
+from random import Random
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -75,6 +78,70 @@ def test_the_measures_of_distance(pair, weighted):
     assert_close(network.eccentricity(ours, **options), furthest)
 
 
+@pytest.mark.parametrize("weighted", [False, True])
+def test_betweenness(pair, weighted):
+    ours, options, theirs = pair
+    ours = ours.with_weights(ours.edges()["weight"] + 1)
+    for *_, edge in theirs.edges(data=True):
+        edge["weight"] += 1
+    options, weight = {**options, "weighted": weighted}, "weight" if weighted else None
+    some = Random(3).sample(range(21), 6)
+    for sources, normalized, endpoints in product([None, some], [False, True], [False, True]):
+        if sources and nx.__version__ < "3.6":
+            continue
+        ask = {"k": sources and 6, "seed": 3, "normalized": normalized, "weight": weight}
+        options |= {"sources": sources, "normalized": normalized}
+        expected = nx.betweenness_centrality(theirs, endpoints=endpoints, **ask)
+        assert_close(network.betweenness_centrality(ours, endpoints=endpoints, **options), expected)
+        found, edges = network.edge_betweenness_centrality(ours, **options), ours.edges()
+        scores = {}
+        for (u, v, key), score in nx.edge_betweenness_centrality(theirs, **ask).items():
+            for ends in [(u, v)] if theirs.is_directed() else [(u, v), (v, u)]:
+                scores[*ends, theirs[u][v][key]["weight"]] = score
+        listed = zip(edges["source"], edges["target"], edges["weight"], strict=True)
+        assert_close(found, [scores[edge] for edge in listed])
+
+
+def test_the_measures_of_cohesion(pair):
+    ours, options, theirs = pair
+    theirs = simple(theirs, min)
+    theirs.remove_edges_from(list(nx.selfloop_edges(theirs)))
+    assert_close(network.core_number(ours, **options), nx.core_number(theirs))
+    assert_close(network.clustering(ours, **options), nx.clustering(theirs))
+    assert_close(network.triangles(ours, directed=False), nx.triangles(nx.Graph(theirs)))
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("tail", [0, 40])
+def test_hubs_and_a_long_tail(directed, tail):
+    theirs = nx.barabasi_albert_graph(90, 4, seed=2)
+    nx.add_star(theirs, range(80))
+    nx.add_path(theirs, range(89, 90 + tail))
+    if directed:
+        theirs = theirs.to_directed()
+        theirs.remove_edges_from(list(theirs.edges)[::3])
+    ours = cgo.Graph.from_networkx(theirs)
+    for name in "betweenness_centrality", "core_number", "clustering":
+        assert_close(getattr(network, name)(ours), getattr(nx, name)(theirs))
+
+
+def test_a_clique_whose_rows_fill_several_tables():
+    clique = cgo.Graph(np.ones((300, 300)))
+    assert set(network.triangles(clique)) == {299 * 298 // 2}
+    assert set(network.core_number(clique)) == {299}
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_more_paths_than_a_float_can_count(weighted):
+    """1,030 diamonds in a row. The middle node lies between its 1,545 on either side."""
+    joints = 3 * np.arange(1030)
+    tails, heads = (np.add.outer(each, joints).ravel() for each in ([0, 0, 1, 2], [1, 2, 3, 3]))
+    diamonds = cgo.Graph.from_edges(tails, heads, weights=np.full(tails.size, 2))
+    options = {"sources": [0, 1], "weighted": weighted, "normalized": False}
+    found = network.betweenness_centrality(diamonds, **options)
+    assert_allclose(found[[1545, 1546]], [1545 * 3090, 1543 * 3090 / 2])
+
+
 def test_more_nodes_than_one_batch():
     tree = cgo.Graph.from_edges(range(1100), np.arange(1100) // 2, directed=False)
     theirs = nx.Graph(tree.to_networkx())
@@ -89,6 +156,8 @@ def test_answers_that_other_libraries_got_wrong():
     assert network.pagerank(path, personalization=[0, 0, 1]).tolist() == [0, 0, 1]
     assert_allclose(network.pagerank(path), [0.18442, 0.34117, 0.47441], atol=1e-5)
     assert network.closeness_centrality(path, weighted=True).tolist() == [0, 0.25, 0.25]
+    line = cgo.Graph.from_edges([0, 1, 2], [1, 2, 3], directed=False)
+    assert_allclose(network.betweenness_centrality(line, endpoints=True) * 6, [3, 5, 5, 3])
     for unit in 1e-14, 1e200:
         faint = cgo.Graph.from_edges([0, 1], [1, 2], weights=[unit, unit], directed=False)
         assert_allclose(network.eigenvector_centrality(faint, weighted=True), [0.5, 0.5**0.5, 0.5])
@@ -98,7 +167,8 @@ def test_answers_that_other_libraries_got_wrong():
 def test_graphs_with_no_edges(name):
     assert getattr(network, name)(cgo.Graph.from_edges([], [])).shape == (0,)
     expected = {"pagerank": 1 / 4, "eigenvector_centrality": 1 / 2}.get(name, 0)
-    assert_allclose(getattr(network, name)(cgo.Graph.from_edges([], [], n_nodes=4)), [expected] * 4)
+    found = getattr(network, name)(cgo.Graph.from_edges([], [], n_nodes=4))
+    assert_allclose(found, [] if name.startswith("edge") else np.broadcast_to(expected, 4))
 
 
 def test_bad_input_is_refused():
@@ -112,6 +182,13 @@ def test_bad_input_is_refused():
             network.pagerank(path, personalization=[1, wrong, 0])
         with refused("alpha"):
             network.pagerank(path, alpha=wrong)
+    for weights, cause in ([1, 0], "weight 0"), ([1, 1e-30], "rounding"), ([1, -1], "negative"):
+        with refused(cause, "weighted=False"):
+            network.betweenness_centrality(path.with_weights(weights), weighted=True)
+    with refused("sources is empty"):
+        network.betweenness_centrality(path, sources=[])
+    with refused("directed=False"):
+        network.triangles(path)
     with refused("each of 3 nodes"):
         network.modularity(path, [0, 1])
     with refused("no modularity"):

@@ -12,7 +12,7 @@ class Tuning:
     local_queue: int = 2048  # The most that a block queues in shared memory, if that many fit.
     narrow_steps: int = 32  # The most levels between two grid barriers.
     piece_shift: int = 7  # A push cuts a hub into pieces of 2**this edges.
-    segment_length: int = 32  # A pull of rows cuts a hub into segments of this many edges.
+    segment_length: int = 32  # A pull of rows cuts a hub into segments of so many edges, up to 32.
     row_piece: int = 64  # A product cuts long rows into pieces of about this length, up to 127.
 
     # One set of sources.
@@ -50,6 +50,9 @@ class Tuning:
     route_cycles: int = 1 << 28  # Of the card's clock in a launch: about a sixth of a second.
     route_queue: int = 1 << 16  # A queue at first holds so many nodes, and a sixteenth of all.
     route_listing: int = 1 << 22  # The nodes that a launch may list.
+
+    # Betweenness.
+    counted_levels: int = 32  # In a deeper graph each source gets a block. More could overflow.
 
     # Path languages.
     table_rounds: int = 1 << 14  # Give up after these, and some more in a large product.

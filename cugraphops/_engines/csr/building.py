@@ -85,6 +85,11 @@ def entry_rows(csr: Csr, backend: Backend) -> Array:
     return xp.cumsum(rows_begun, dtype=np.int32, out=rows_begun)[:-1]
 
 
+def tails_of(csr: Csr, backend: Backend) -> Array:
+    """`entry_rows`, kept with the rows."""
+    return csr.rows_cache.get("tails", lambda: entry_rows(csr, backend), backend.synchronize)
+
+
 def transposed(matrix: Csr, backend: Backend) -> Csr:
     """The transpose with its weights, in the same order on every run."""
     shape = (matrix.n_columns, matrix.n_rows)

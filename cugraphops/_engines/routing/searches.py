@@ -1,6 +1,6 @@
 """The operation, and its launcher."""
 
-from math import frexp
+from sys import float_info
 from typing import Annotated
 
 import numpy as np
@@ -11,14 +11,14 @@ from ..._backends.cuda import Buffer, Cuda, Int64, Kernel, Scratch, Struct, Unsi
 from ..._backends.cuda.kernels import LARGE_BLOCK
 from ..._base.records import Array, Csr
 from ..csr.arguments import GraphArgs, graph_args
-from ..csr.building import entry_rows
+from ..csr.building import tails_of
+from ..fixed_point import FixedSumsArgs, as_floats, zero_sums
 from ..sssp import distances, window_widths
 from .on_host import require_room_to_join, search_each
 from .records import Found, Searches
 
 ERRAND_BYTES, FLOW_BYTES = 96, 24
 _CELLS_BY_GRID = 1 << 24
-_FIXED_POINT_BITS = 62
 _FINISHED, _IS_BUSY, _N_STATUSES = 1, 2, 7  # As in sssp/routes.cu.
 
 
@@ -32,6 +32,13 @@ def weighted_searches(backend: Backend, graph: Csr, asked: Searches) -> Found:
     return search_each(backend, graph, asked)
 
 
+def distance_rows(backend: Backend, graph: Csr, sources: Array) -> Array:
+    """From each source to every node, by whichever method suits the graph."""
+    nodes = backend.xp.arange(graph.n_rows, dtype=np.int32)
+    asked = Searches(sources, float_info.max, None, None, lambda done: None, nodes)
+    return weighted_searches(backend, graph, asked).lengths.reshape(-1, graph.n_rows)
+
+
 class RoutesArgs(Struct):
     graph: GraphArgs
     weights: Buffer[np.float64] | None
@@ -43,7 +50,7 @@ class RoutesArgs(Struct):
     cell_starts: Buffer[np.int64] | None = None
     demand: Buffer[np.float64] | None
     lengths: Buffer[np.float64] | None = None
-    loads: Buffer[np.uint64] | None = None
+    loads: FixedSumsArgs | None = None
     keys: Buffer[np.int64] | None = None  # The listing, of `capacity` entries.
     values: Buffer[np.float64] | None = None
     status: Buffer[np.uint64]
@@ -62,8 +69,6 @@ class RoutesArgs(Struct):
     queue_length: Unsigned
     n_searches: Unsigned
     shares_targets: int = 0
-    high_shift: int = 0  # What scales a demand to a load's first word,
-    low_shift: int = 0  # and its fraction to the second.
 
 
 _find_routes = Kernel("sssp/routes.cu", "find_routes", RoutesArgs, LARGE_BLOCK)
@@ -106,7 +111,7 @@ def _job(gpu: Cuda, graph: Csr, asked: Searches, queue_length: int) -> RoutesArg
         n_searches=searches,
     )
     if has_tree:
-        job.tails = graph.rows_cache.get("tails", lambda: entry_rows(graph, gpu), gpu.synchronize)
+        job.tails = tails_of(graph, gpu)
         job.parents = _untouched(gpu, blocks, n)
     if asked.targets is not None:
         job.cell_starts, cells = asked.cell_starts, asked.targets.size
@@ -115,17 +120,9 @@ def _job(gpu: Cuda, graph: Csr, asked: Searches, queue_length: int) -> RoutesArg
         job.lengths = gpu.full(cells * (searches if job.shares_targets else 1), np.inf, np.float64)
     if asked.demand is not None:
         job.flows = gpu.zeroed_scratch(blocks * FLOW_BYTES * n)
-        job.loads = gpu.zeros((graph.indices.size, 2), np.uint64)
-        job.high_shift = _FIXED_POINT_BITS - frexp(float(asked.demand.sum()))[1]
-        job.low_shift = _FIXED_POINT_BITS - asked.demand.size.bit_length()
+        total = float(asked.demand.sum())
+        job.loads = zero_sums(gpu, graph.indices.size, total, asked.demand.size)
     return job
-
-
-def _loads(gpu: Cuda, job: RoutesArgs) -> Array:
-    if job.loads is None:
-        return None
-    high, low = job.loads.T.astype(np.float64)
-    return gpu.xp.ldexp(high + low * 2.0**-job.low_shift, -job.high_shift)
 
 
 def _run(gpu: Cuda, job: RoutesArgs, asked: Searches) -> Found | None:
@@ -152,7 +149,8 @@ def _run(gpu: Cuda, job: RoutesArgs, asked: Searches) -> Found | None:
         asked.advance(finished - done)
         done = finished
     order = xp.argsort(joined := xp.concatenate(keys))
-    return Found(job.lengths, joined[order], xp.concatenate(values)[order], _loads(gpu, job))
+    loads = None if job.loads is None else as_floats(gpu, job.loads)
+    return Found(job.lengths, joined[order], xp.concatenate(values)[order], loads)
 
 
 def _suits_the_grid(gpu: Cuda, graph: Csr, asked: Searches) -> bool:

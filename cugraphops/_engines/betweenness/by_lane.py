@@ -1,0 +1,105 @@
+"""The launcher for a shallow graph with no weights, whose sources go side by side in a warp."""
+
+from typing import Annotated
+
+import numpy as np
+
+from ..._arrays.batching import batch_size
+from ..._backends.cuda import Buffer, Cuda, Kernel, Scratch, Struct
+from ..._base.records import Array, Csr, Edges, Rules, row_words
+from ..csr.arguments import GraphArgs, SegmentsArgs, graph_args, segments_args
+from ..fixed_point import FixedSumsArgs
+from ..multi_source.flow import flow_step
+from .records import Paths
+
+_ROW_BYTES = 32 * 8
+_EDGES_AT_ONCE, _ROWS_AT_ONCE = 1 << 27, 1 << 23  # Each for a word of sources.
+
+
+class LevelSumsArgs(Struct):
+    graph: GraphArgs  # Its rows lead to the level that is summed.
+    segments: SegmentsArgs
+    own: Buffer[np.uint32] | None = None  # By word and node, the lanes that are at this level,
+    summed: Buffer[np.uint32] | None = None  # and at that one. None if there is no such level.
+    values: Annotated[Scratch, "double"]  # By word, node and lane.
+    partials: Annotated[Scratch, "double"]  # By word, listed segment and lane.
+    scores: FixedSumsArgs
+    words: int
+    is_backward: int
+    of_edges: int
+    scores_nodes: int = 0
+    bonus: int = 0  # What a node gets as a path's end.
+
+
+_sum_segments = Kernel("network/paths_by_lane.cu", "sum_segments", LevelSumsArgs)
+_sum_rows = Kernel("network/paths_by_lane.cu", "sum_rows", LevelSumsArgs)
+
+
+def _levels(gpu: Cuda, asked: Paths, sources: Array) -> list[Array] | None:
+    """The lanes at each depth, by word and node. None if the searches are too deep."""
+    lanes = gpu.xp.arange(sources.size, dtype=np.uint32)
+    edges, words = Edges(asked.outgoing, lambda: asked.incoming), -(-sources.size // 32)
+    frontier = gpu.zeros((asked.outgoing.n_rows, row_words(sources.size)), np.uint32)
+    frontier[sources, lanes // 32] = np.uint32(1) << lanes % 32
+    levels, unseen = [], ~frontier
+    for _ in range(gpu.tuning.counted_levels):
+        levels.append(frontier.T[:words].copy())
+        flow_step(
+            gpu, edges, frontier, None, Rules(), frontier := gpu.empty(unseen.shape, np.uint32)
+        )
+        frontier &= unseen
+        if not frontier.any():
+            return levels
+        unseen ^= frontier
+    return None
+
+
+def _add_batch(gpu: Cuda, asked: Paths, levels: list[Array], scores: FixedSumsArgs) -> None:
+    words, n = levels[0].shape
+    values = gpu.scratch(words * n * _ROW_BYTES)
+
+    def job_for(rows: Csr, is_backward: bool) -> LevelSumsArgs:
+        segments = segments_args(gpu, rows)
+        return LevelSumsArgs(
+            graph=graph_args(rows),
+            segments=segments,
+            values=values,
+            partials=gpu.scratch(words * segments.count * _ROW_BYTES),
+            scores=scores,
+            words=words,
+            is_backward=is_backward,
+            of_edges=is_backward and asked.of_edges,
+        )
+
+    def add_up(job: LevelSumsArgs, own: Array, summed: Array) -> None:
+        job.own, job.summed = own, summed
+        if summed is not None:
+            _sum_segments(gpu, words * 32 * -(-job.segments.count // 32), job)
+        _sum_rows(gpu, words * 32 * -(-n // 32), job)
+
+    job = job_for(asked.incoming, is_backward=False)
+    for own, before in zip(levels, [None, *levels], strict=False):
+        add_up(job, own, before)
+    del job
+    job = job_for(asked.outgoing, is_backward=True)
+    for depth, (own, after) in list(enumerate(zip(levels, [*levels[1:], None], strict=True)))[::-1]:
+        job.scores_nodes = not asked.of_edges and (asked.endpoints or depth > 0)
+        job.bonus = asked.endpoints and depth > 0
+        add_up(job, own, after)
+
+
+def add_scores(gpu: Cuda, asked: Paths, scores: FixedSumsArgs) -> bool:
+    """Returns False, with some sources added, if the graph proves too deep."""
+    n, m, sources = asked.outgoing.n_rows, asked.outgoing.indices.size, asked.sources
+    rows = n + max(segments_args(gpu, each).count for each in (asked.outgoing, asked.incoming))
+    each = rows * _ROW_BYTES + 4 * n * (gpu.tuning.counted_levels + 12)
+    gpu.require(each, "counting the shortest paths from 32 sources")
+    most = min(_EDGES_AT_ONCE // (m + 1), _ROWS_AT_ONCE // rows)
+    step = 32 * batch_size(gpu.free_bytes() // 2, each, most)
+    for first in range(0, sources.size, step):
+        if (levels := _levels(gpu, asked, batch := sources[first : first + step])) is None:
+            asked.advance(-first)
+            return False
+        _add_batch(gpu, asked, levels, scores)
+        asked.advance(batch.size)
+    return True

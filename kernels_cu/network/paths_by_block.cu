@@ -1,0 +1,186 @@
+// Brandes' method for a deep or weighted graph, with a block to each source.
+//
+// The distances are known, and the tight edges are marked first. A block then takes the nodes in
+// Kahn's topological order of those, and again backwards. Each node adds up its own row, so the
+// order within a level changes no bit.
+#include "common/fixed_point.cuh"
+#include "common/graph.cuh"
+
+namespace network {
+struct TightEdges {
+  FIELDS(TightEdgesArgs);
+};
+
+// A thread takes 32 edges for one source, and its neighbours take them for the next sources.
+extern "C" __global__ void mark_tight(const __grid_constant__ TightEdges job) {
+  i64 words = (job.edges + 31) / 32;
+  i64 word = grid_rank() / job.n_sources;
+  i64 source = grid_rank() % job.n_sources;
+  if (word >= words) return;
+  auto distance = [&](i64 node) { return __ldg(job.distances + node * job.n_sources + source); };
+  unsigned bits = 0;
+#pragma unroll 8
+  for (int bit = 0; bit < 32; ++bit) {
+    i64 edge = min(32 * word + bit, job.edges - 1);
+    double own = distance(__ldg(job.tails + edge));
+    double other = distance(__ldg(job.graph.indices + edge));
+    double near = job.awaited ? own : other;
+    double far = job.awaited ? other : own;
+    double offer = near + (job.weights ? __ldg(job.weights + edge) : 1.0);
+    if (near < far && offer == far && isfinite(far) && edge == 32 * word + bit) bits |= 1u << bit;
+  }
+  job.bits[source * words + word] = bits;
+  for (; job.awaited && bits; bits &= bits - 1) {
+    int head = job.graph.indices[32 * word + __ffs(bits) - 1];
+    atomicAdd(job.awaited + source * job.graph.nodes + head, 1);
+  }
+}
+
+// A number with an exponent of its own, since a mesh has more than 10^308 paths.
+struct alignas(16) PathCount {
+  double mantissa;
+  int exponent;
+
+  __device__ double over(int other) const {
+    return exponent == other ? mantissa : ldexp(mantissa, exponent - other);
+  }
+  __device__ PathCount operator+(PathCount other) const {
+    int larger = max(exponent, other.exponent);
+    return {over(larger) + other.over(larger), larger};
+  }
+  __device__ PathCount normalised() const {
+    return mantissa > 0x1p512 ? PathCount{mantissa * 0x1p-512, exponent + 512} : *this;
+  }
+};
+
+struct Dag {
+  FIELDS(DagArgs);
+
+  // The sum of `term(owner, edge)` over a node's tight edges, where `owner` is the thread that
+  // brought it. The whole warp calls it, and shares the long rows.
+  template <class Context, class Term>
+  __device__ auto sum(int node, Context mine, Term term) const {
+    const unsigned* tight = bits + blockIdx.x * words;
+    Range row = node == NO_NODE ? Range{} : graph.row(node);
+    decltype(term(mine, 0)) total{};
+    if (0 < row.size() && row.size() <= WARP) {
+      u64 both = u64(tight[(row.end - 1) / 32]) << 32 | tight[row.begin / 32];
+      for (unsigned left = both >> row.begin % 32 & ((1ull << row.size()) - 1); left;
+           left &= left - 1) {
+        total = total + term(mine, row.begin + __ffs(left) - 1);
+      }
+    }
+    for (unsigned left = __ballot_sync(WHOLE_WARP, row.size() > WARP); left; left &= left - 1) {
+      int owner = __ffs(left) - 1;
+      Range edges = from_thread(row, owner);
+      Context context = from_thread(mine, owner);
+      decltype(total) part{};
+      for (i64 edge = edges.begin + i64(warp_rank()); edge < edges.end; edge += WARP) {
+        if (tight[edge / 32] >> edge % 32 & 1) part = part + term(context, edge);
+      }
+      for (int distance = WARP / 2; distance > 0; distance /= 2) {
+        part = part + from_thread(part, warp_rank() ^ distance);
+      }
+      if (warp_rank() == owner) total = part;
+    }
+    return total;
+  }
+};
+
+// How far a block has come. It is kept between launches.
+struct Sweep {
+  enum Stage : int { NEW, OUTWARDS, BACK, DONE } stage;
+  int level;
+  int listed;
+  int level_end;
+};
+
+struct Sweeps {
+  FIELDS(SweepsArgs);
+};
+
+class Sweeper {
+  const Sweeps& job;
+  Sweep& my;
+  i64 first_cell;
+
+  __device__ PathCount& count(int node) const { return job.counts[first_cell + node]; }
+  __device__ int& listed(int place) const { return job.order[first_cell + place]; }
+  __device__ int& level_end(int level) const { return job.level_ends[first_cell + level]; }
+
+  // Counts a node's paths, and lists the nodes that awaited only this one.
+  __device__ void count_paths(int node) const {
+    PathCount paths = job.incoming.sum(
+        node, 0, [&](int, Offset edge) { return count(job.incoming.graph.indices[edge]); });
+    if (node != NO_NODE) count(node) = my.level ? paths.normalised() : PathCount{1, 0};
+    job.outgoing.sum(node, 0, [&](int, Offset edge) {
+      int head = job.outgoing.graph.indices[edge];
+      if (atomicAdd(job.awaited + first_cell + head, -1) == 1)
+        listed(atomicAdd(&my.listed, 1)) = head;
+      return 0;
+    });
+  }
+
+  // Turns a node's count into what each of its paths carries, with the exponent negated.
+  __device__ void pass_back(int node) const {
+    PathCount paths = node == NO_NODE ? PathCount{} : count(node);
+    double passing = job.outgoing.sum(node, paths, [&](PathCount tail, Offset edge) {
+      PathCount head = count(job.outgoing.graph.indices[edge]);
+      double flow = PathCount{tail.mantissa * head.mantissa, tail.exponent}.over(head.exponent);
+      if (job.of_edges) job.scores.add(edge, flow);
+      return flow;
+    });
+    if (node == NO_NODE) return;
+    count(node).mantissa = (1 + passing) / paths.mantissa;
+    if (job.of_edges || !(job.endpoints || my.level)) return;
+    job.scores.add(node, passing + (job.endpoints && my.level));
+  }
+
+ public:
+  __device__ Sweeper(const Sweeps& job, Sweep& sweep)
+      : job(job), my(sweep), first_cell(i64(blockIdx.x) * job.outgoing.graph.nodes) {}
+
+  __device__ void take_level() const {
+    int end = my.level_end;
+    for (i64 place = (my.level ? level_end(my.level - 1) : 0) + threadIdx.x;
+         place - warp_rank() < end; place += BLOCK) {
+      int node = place < end ? listed(place) : NO_NODE;
+      if (my.stage == Sweep::OUTWARDS) count_paths(node);
+      if (my.stage == Sweep::BACK) pass_back(node);
+    }
+  }
+
+  // For one thread.
+  __device__ void turn() const {
+    if (my.stage == Sweep::NEW) {
+      listed(0) = job.sources[blockIdx.x];
+      my = {Sweep::OUTWARDS, 0, 1, level_end(0) = 1};
+    } else if (my.stage == Sweep::BACK) {
+      if (my.level) my.level_end = level_end(my.level - 1);
+      if (--my.level < 0) my.stage = Sweep::DONE;
+    } else if (my.listed > my.level_end) {
+      my.level_end = level_end(++my.level) = my.listed;
+    } else {
+      my.stage = Sweep::BACK;
+    }
+  }
+};
+
+extern "C" __global__ void __launch_bounds__(BLOCK, 4)
+    sweep_paths(const __grid_constant__ Sweeps job) {
+  __shared__ Sweep my;
+  if (threadIdx.x == 0) my = job.sweeps[blockIdx.x];
+  __syncthreads();
+  Sweeper sweeper(job, my);
+  i64 deadline = clock64() + job.cycles;
+  for (bool is_late = false; my.stage != Sweep::DONE && !is_late;) {
+    sweeper.take_level();
+    __syncthreads();
+    if (threadIdx.x == 0) sweeper.turn();
+    is_late = __syncthreads_or(clock64() > deadline);
+  }
+  if (threadIdx.x > 0) return;
+  job.sweeps[blockIdx.x] = my;
+  if (my.stage != Sweep::DONE) *job.is_busy = 1;
+}
+}  // namespace network
