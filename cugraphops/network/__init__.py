@@ -3,6 +3,7 @@
 from ._betweenness import betweenness_centrality, edge_betweenness_centrality
 from ._cohesion import clustering, core_number, triangles
 from ._distance import closeness_centrality, eccentricity, harmonic_centrality
+from ._leiden import leiden
 from ._modularity import modularity
 from ._spectral import eigenvector_centrality, pagerank
 
@@ -15,6 +16,7 @@ __all__ = [
     "edge_betweenness_centrality",
     "eigenvector_centrality",
     "harmonic_centrality",
+    "leiden",
     "modularity",
     "pagerank",
     "triangles",

@@ -142,6 +142,28 @@ def test_more_paths_than_a_float_can_count(weighted):
     assert_allclose(found[[1545, 1546]], [1545 * 3090, 1543 * 3090 / 2])
 
 
+@pytest.mark.parametrize("resolution", [0.5, 2])
+def test_communities_are_connected_repeatable_and_as_good_as_louvains(pair, resolution):
+    ours, options, theirs = pair
+    options = {**options, "resolution": resolution}
+    labels = network.leiden(ours, seed=5, **options)
+    assert labels.dtype == np.int32 and list(dict.fromkeys(labels)) == list(range(labels.max() + 1))
+    assert np.array_equal(labels, network.leiden(ours, seed=5, **options))
+    for label in set(labels):
+        assert nx.is_connected(nx.Graph(theirs.subgraph(np.flatnonzero(labels == label))))
+    louvains = nx.community.louvain_communities(theirs, resolution=resolution, seed=1)
+    floor = 0.99 * nx.community.modularity(theirs, louvains, resolution=resolution)
+    assert network.modularity(ours, labels, **options) >= floor
+
+
+def test_a_ring_of_cliques_and_a_lone_node():
+    theirs = nx.ring_of_cliques(6, 5)
+    theirs.add_node(30)
+    labels = network.leiden(ours := cgo.Graph.from_networkx(theirs))
+    assert labels.tolist() == [node // 5 for node in range(31)]
+    assert network.modularity(ours, labels) == pytest.approx(0.7424242)
+
+
 def test_more_nodes_than_one_batch():
     tree = cgo.Graph.from_edges(range(1100), np.arange(1100) // 2, directed=False)
     theirs = nx.Graph(tree.to_networkx())
@@ -166,7 +188,7 @@ def test_answers_that_other_libraries_got_wrong():
 @pytest.mark.parametrize("name", sorted(set(network.__all__) - {"modularity"}))
 def test_graphs_with_no_edges(name):
     assert getattr(network, name)(cgo.Graph.from_edges([], [])).shape == (0,)
-    expected = {"pagerank": 1 / 4, "eigenvector_centrality": 1 / 2}.get(name, 0)
+    expected = {"pagerank": 1 / 4, "eigenvector_centrality": 1 / 2, "leiden": range(4)}.get(name, 0)
     found = getattr(network, name)(cgo.Graph.from_edges([], [], n_nodes=4))
     assert_allclose(found, [] if name.startswith("edge") else np.broadcast_to(expected, 4))
 

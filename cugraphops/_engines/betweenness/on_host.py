@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import dijkstra  # By name, so that `accelerate` leave
 from ..._arrays.batching import batch_size
 from ..._backends.backend import Backend
 from ..._base.records import Csr
-from ..csr.frontiers import representatives
+from ..csr.frontiers import entries, representatives
 from .records import Paths, lost_in_rounding
 
 _FEWEST_AT_ONCE, _MOST_AT_ONCE = 1 << 19, 1 << 23  # Cells and their edges.
@@ -25,15 +25,6 @@ class _Level(NamedTuple):
     edges: np.ndarray
 
 
-def _entries(indptr: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The lengths of some rows, and the positions of all their entries."""
-    ends = indptr[1:].take(rows)
-    lengths = ends - indptr.take(rows)
-    places = (ends - lengths.cumsum()).repeat(lengths)
-    places += np.arange(places.size)
-    return lengths, places
-
-
 def _distinct(cells: np.ndarray, scratch: np.ndarray) -> np.ndarray:
     return cells.compress(representatives(cells, scratch) == np.arange(cells.size))
 
@@ -44,7 +35,7 @@ def _by_hops(graph: Csr, roots: np.ndarray) -> Iterator[_Level]:
     while cells.size:
         is_new[cells] = False
         origins = cells // n * n
-        lengths, edges = _entries(graph.indptr, cells - origins)
+        lengths, edges = entries(graph.indptr, cells - origins)
         heads = origins.repeat(lengths)
         heads += graph.indices.take(edges)
         tight = np.flatnonzero(is_new.take(heads))
@@ -71,7 +62,7 @@ def _by_length(graph: Csr, roots: np.ndarray) -> Iterator[_Level]:
     indptr = np.append(0, np.bincount(tails, minlength=distances.size).cumsum())
     cells, scratch = roots, np.empty(distances.size, np.int32)
     while cells.size:
-        lengths, places = _entries(indptr, cells)
+        lengths, places = entries(indptr, cells)
         yield _Level(cells.repeat(lengths), reached := heads.take(places), edges.take(places))
         np.subtract.at(awaited, reached, 1)
         cells = _distinct(reached.compress(awaited.take(reached) == 0), scratch)

@@ -9,6 +9,15 @@ from ..._base.records import Csr, Rules
 _EDGES_AT_ONCE = 1 << 16  # Keeps the temporary arrays of a wide level small, and in the cache.
 
 
+def entries(indptr: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The lengths of some rows, and the positions of all their entries."""
+    ends = indptr[1:].take(rows)
+    lengths = ends - indptr.take(rows)
+    places = (ends - lengths.cumsum()).repeat(lengths)
+    places += np.arange(places.size)
+    return lengths, places
+
+
 def expand(graph: Csr, nodes: np.ndarray, rules: Rules) -> tuple[np.ndarray, np.ndarray]:
     """The passing edges out of `nodes`: each tail's position in `nodes`, and each head."""
     ends = graph.indptr[1:].take(nodes)

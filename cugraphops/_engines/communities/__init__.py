@@ -1,0 +1,1 @@
+"""The steps of the Leiden method: moving nodes, and joining them."""
