@@ -1,4 +1,4 @@
-"""Putting our functions where other code finds SciPy's."""
+"""Putting our functions where other code finds SciPy's, and before NetworkX's."""
 
 import sys
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ from scipy.sparse import linalg as scipy_linalg
 
 from . import csgraph, linalg
 from ._base.forks import Lock
+from ._networkx import switch as networkx_backend
 from .linalg import _matmul
 
 # By id, since a module may hold objects that cannot be hashed.
@@ -45,6 +46,7 @@ class _Acceleration(AbstractContextManager[None]):
                 names[name] = _OURS[id(names[name])]
             if self._is_first:
                 _matmul.switch(True)
+                networkx_backend.switch(True)
 
     def __enter__(self) -> None:
         with self._lock.held:
@@ -61,13 +63,15 @@ class _Acceleration(AbstractContextManager[None]):
                 if (id(names), name) not in self._to_undo._ours_before:
                     names[name] = _SCIPYS[id(names[name])]
             _matmul.switch(False)
+            networkx_backend.switch(False)
             _Acceleration._to_undo = None
 
 
 def accelerate() -> AbstractContextManager[None]:
     """Put this package's functions in place of those of SciPy's `csgraph` and `linalg`.
 
-    Large products of SciPy's CSR and CSC matrices, `A @ B` and `A @ X`, go to the GPU too.
+    Large products of SciPy's CSR and CSC matrices, `A @ B` and `A @ X`, go to the GPU too. NetworkX
+    gets the backend `"cugraphops"` among its priorities, now or whenever it is imported.
 
     It takes effect at once, on every thread, and also in modules that have already imported SciPy's
     functions. Only the globals of modules are replaced, so a function that is kept in a list, a
@@ -77,7 +81,8 @@ def accelerate() -> AbstractContextManager[None]:
     -------
     context manager
         If it is used in a `with` statement, the end of the block restores SciPy's functions, even
-        in modules that were imported meanwhile. Otherwise the change lasts until the process ends.
+        in modules that were imported meanwhile, and NetworkX's priorities. Otherwise the change
+        lasts until the process ends.
 
     Examples
     --------

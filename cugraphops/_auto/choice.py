@@ -47,9 +47,11 @@ def forgo(saving: float) -> None:
     _forgone += max(saving, 0)
 
 
-def _choose(estimate: Estimate) -> tuple[Backend, str]:
-    pays, reason = decide(estimate.saving, _forgone, dispatch.is_loaded("cuda"))
-    forgo(min(estimate.saving, START_UP))
+def choose(saving: float, is_steady: bool = False) -> tuple[Backend, str]:
+    """If `is_steady`, as where the backends' answers differ, a call is weighed as if the first."""
+    history = (0.0, False) if is_steady else (_forgone, dispatch.is_loaded("cuda"))
+    pays, reason = decide(saving, *history)
+    forgo(min(saving, START_UP))
     backend = dispatch.select(None if pays else "numpy")
     return backend, "there is no GPU" if pays and not backend.on_gpu else reason
 
@@ -65,7 +67,7 @@ def answer(
     """`holder` is the backend that has the input already, which leaves nothing to choose."""
     started = started or perf_counter()
     if is_free := holder is None and dispatch.default_name() == "auto":
-        backend, reason = _choose(estimate)
+        backend, reason = choose(estimate.saving)
     else:
         backend = holder or dispatch.select(None)
         reason = "the input is held there" if holder else "the backend was named"

@@ -9,10 +9,13 @@ from .._base.forks import Lock, in_each_child
 
 Decision = tuple[str, str, str]  # The function, who answered, and why.
 
+_WRITE_FIRST, _WRITE_EVERY = 100, 0.005  # Calls of each kind, and then seconds.
+
 _lock = Lock()
 _totals: dict[Decision, tuple[int, float]] = {}  # Calls and seconds.
 _folder: Path | None = None  # Through which workers tell the first process.
 _own_file: Path | None = None  # A worker's.
+_unwritten = 0.0  # The seconds of the calls that it lacks.
 
 
 def share(folder: Path, is_worker: bool) -> None:
@@ -35,10 +38,17 @@ def _add(totals: dict[Decision, tuple[int, float]], key: Decision, calls: int, t
     totals[key] = calls_before + calls, time_before + time
 
 
-def record(decision: Decision, seconds: float) -> None:
+def record(decision: Decision, seconds: float, calls: int = 1) -> None:
+    global _unwritten
     with _lock.held:
-        _add(_totals, decision, 1, seconds)
-        if _own_file:  # At once, since a pool kills its workers without notice.
+        _add(_totals, decision, calls, seconds)
+        if not _own_file:
+            return
+        # A pool kills its workers without notice, so they write at once. But that takes longer
+        # than a tiny call, so a long run of those is written only now and then.
+        _unwritten += seconds
+        if _unwritten > _WRITE_EVERY or _totals[decision][0] <= _WRITE_FIRST:
+            _unwritten = 0.0
             with suppress(OSError):  # The first process may have reported and gone.
                 _own_file.write_text(json.dumps(list(_totals.items())))
                 _own_file.replace(_own_file.with_suffix(".json"))
@@ -76,7 +86,7 @@ def report() -> str:
     ):
         rows.append((function, where, f"{calls:,}", f"{seconds:,.3f}", why))
     if len(rows) == 1:
-        return "No accelerated function has been called; docs/scipy.md lists them."
+        return "No accelerated function has been called; docs/scipy.md and networkx.md list them."
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     line = "{{:<{}}}  {{:<{}}}  {{:>{}}}  {{:>{}}}  {{}}".format(*widths)
     return "\n".join(line.format(*row) for row in rows)

@@ -18,7 +18,7 @@ from .._base.cache import bytes_of
 from .._base.records import Csr
 from .._engines.csr import building
 from .._engines.csr.building import EDGE_VALUES
-from .._engines.csr.symmetry import is_directed
+from .._engines.csr.symmetry import is_directed, is_symmetric
 from . import edge_table, matrices, networkx_graphs, saved
 from .edge_list import edge_values, number_ends
 from .kinds import are_masks
@@ -73,6 +73,7 @@ class Graph:
     """
 
     __module__ = "cugraphops"  # Pickles name the class, and this path is the lasting one.
+    __networkx_backend__ = "cugraphops"  # NetworkX's functions hand such a graph to our backend.
 
     _views: Views
     _kind_names: tuple[str, ...] = ()
@@ -288,7 +289,8 @@ class Graph:
         ([(0, 0), (0, 1), (1, 0), (1, 1)], [2, 1, 1, 0])
         """
         arguments, index = networkx_graphs.read(G, weight, kind)
-        graph = cls.from_edges(**arguments, backend=backend)
+        graph = cls.from_csr(**arguments, backend=backend)
+        graph._views = replace(graph._views, symmetric=networkx_graphs.is_mirrored(G))
         graph._index = index
         return graph
 
@@ -316,6 +318,46 @@ class Graph:
             return not views.symmetric and views.kept.get(
                 "directed", lambda: is_directed(views.stored, backend)
             )
+
+    def is_directed(self) -> bool:
+        """Return whether NetworkX's functions take this for a directed graph.
+
+        Returns
+        -------
+        bool
+            This is `directed`, but it is also True if an edge occurs more often than its reverse.
+
+        Examples
+        --------
+        >>> cgo.Graph.from_edges([0, 1], [1, 0]).is_directed()
+        False
+        """
+        views = self._views
+        if views.symmetric or self.directed or not self.is_multigraph():
+            return self.directed
+        with views.activate() as backend:
+            rows = views.rows(weighted=True)
+            columns = building.entry_rows(rows, backend), rows.indices
+            values = [] if rows.weights is None else [rows.weights]
+            return not views.kept.get("even", lambda: is_symmetric(*columns, values, as_often=True))
+
+    def is_multigraph(self) -> bool:
+        """Return whether the graph has parallel edges, which NetworkX's functions ask.
+
+        Returns
+        -------
+        bool
+            True if two edges have the same source and the same target.
+
+        Examples
+        --------
+        >>> cgo.Graph.from_edges([0, 0], [1, 1]).is_multigraph()
+        True
+        """
+        views = self._views.as_stored
+        with views.activate():
+            pairs = views.kept.get("pairs", lambda: views.rows(merge="min").indices.size)
+        return pairs < self.n_edges
 
     @property
     def backend(self) -> str:

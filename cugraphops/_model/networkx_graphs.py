@@ -1,56 +1,109 @@
 """NetworkX's graphs to and from columns of edges."""
 
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from .._arrays import checks
 from .._base.errors import import_extra
+from .._base.records import Csr, offset_type
 from .._engines.csr.symmetry import is_symmetric
 from .names import NameIndex, as_integers, as_objects, items_of
 
-_WEIGHTS = int | float | complex | np.number | np.bool_
-_KINDS = str | bytes | int | np.integer
+# The value of an edge that has none, the types that it may have, and what a message calls those.
+_OPTIONS: dict[str, tuple[Any, Any, str]] = {
+    "weight": (1, int | float | complex | np.number | np.bool_, "an int or a float"),
+    "kind": (None, str | bytes | int | np.integer, "a name or a mask"),
+}
+_SPARSEST = 16  # Integer nodes are looked up in a table if it has at most so many cells for each.
 
 
 def is_networkx(value: Any) -> bool:
     return any(each.__module__ == "networkx.classes.graph" for each in type(value).__mro__)
 
 
-def _attribute(edges: list[Any], key: Any, option: str, default: Any, types: Any) -> list[Any]:
-    """The value of each edge, which must be of one of these types."""
-    if edges and not any(key in data for *_, data in edges):
-        known = ", ".join(sorted({repr(name) for *_, data in edges for name in data}))
+def underlying(graph: Any) -> Iterator[Any]:
+    """The graph, the one that it is a view of, and so on."""
+    while graph is not None:
+        yield graph
+        graph = vars(graph).get("_graph")
+
+
+def is_mirrored(graph: Any) -> bool:
+    """Whether both directions of each link share their data, unlike in a digraph's view."""
+    return not any(each.is_directed() for each in underlying(graph))
+
+
+def rows_of(adjacency: Any, nodes: list[Any]) -> list[dict[Any, Any]]:
+    """Each node's dict of neighbours. A view's are copied, since it filters on every read."""
+    rows = list(map(adjacency.__getitem__, nodes))
+    return rows if set(map(type, rows)) <= {dict} else [dict(row.items()) for row in rows]
+
+
+def _numbered(nodes: list[Any], ends: Iterable[Any], count: int) -> np.ndarray:
+    if set(map(type, nodes)) == {int} and min(nodes) >= 0 and max(nodes) < _SPARSEST * len(nodes):
+        # A table is far faster than hashing each end.
+        numbers = np.empty(max(nodes) + 1, np.int32)
+        numbers[nodes] = np.arange(len(nodes))
+        return numbers.take(np.fromiter(ends, np.intp, count))
+    places = {node: number for number, node in enumerate(nodes)}
+    return np.fromiter(map(places.__getitem__, ends), np.int32, count)
+
+
+def structure(nodes: list[Any], rows: list[dict[Any, Any]]) -> Csr:
+    """An entry for each neighbour, in NetworkX's own order, which decides its ties."""
+    indptr = np.zeros(len(nodes) + 1, np.int64)
+    np.cumsum(np.fromiter(map(len, rows), np.int64, len(rows)), out=indptr[1:])
+    heads = _numbered(nodes, chain.from_iterable(rows), count := int(indptr[-1]))
+    return Csr(indptr.astype(offset_type(count)), heads, len(nodes))
+
+
+def entries(rows: Iterable[dict[Any, Any]]) -> Iterator[Any]:
+    """What each entry holds: an edge's attributes, or in a multigraph a dict of those."""
+    return chain.from_iterable(map(dict.values, rows))
+
+
+def _attribute(graph: Any, edges: list[Any], key: Any, option: str) -> list[Any]:
+    """The value of each edge, which must be of the option's types."""
+    if edges and not any(key in data for data in edges):
+        known = ", ".join(sorted({repr(name) for data in edges for name in data}))
         raise ValueError(f"{option} is {key!r}, which no edge has; pass None, or one of [{known}]")
-    values = [data.get(key, default) for _, _, data in edges]
+    default, types, wanted = _OPTIONS[option]
+    values = [data.get(key, default) for data in edges]
     if not all(issubclass(each, types) for each in set(map(type, values))):
-        place = next(i for i, value in enumerate(values) if not isinstance(value, types))
-        wanted = "an int or a float" if option == "weight" else "a name or a mask"
+        listed = ((u, v, data.get(key, default)) for u, v, data in graph.edges(data=True))
+        *ends, value = next(edge for edge in listed if not isinstance(edge[2], types))
         raise TypeError(
-            f"the {key!r} of the edge {edges[place][:2]} is {values[place]!r}; make it {wanted}, "
+            f"the {key!r} of the edge {tuple(ends)} is {value!r}; make it {wanted}, "
             f"or pass {option}=None"
         )
     return values
 
 
 def read(graph: Any, weight: Any, kind: Any) -> tuple[dict[str, Any], NameIndex]:
-    """The arguments of `Graph.from_edges`, and the names."""
+    """The arguments of `Graph.from_csr`, with each link in both directions, and the names."""
     if not is_networkx(graph):
         raise TypeError(f"G is a {type(graph).__name__}; pass a NetworkX graph")
-    numbers = {node: number for number, node in enumerate(graph)}
-    edges = list(graph.edges(data=True))
-    arguments = {
-        "src": np.array([numbers[edge[0]] for edge in edges], np.int32),
-        "dst": np.array([numbers[edge[1]] for edge in edges], np.int32),
-        "n_nodes": len(numbers),
-        "directed": graph.is_directed(),
-    }
-    if weight is not None and (weight != "weight" or any(weight in edge[2] for edge in edges)):
-        arguments["weights"] = _attribute(edges, weight, "weight", 1, _WEIGHTS)
-    if kind is not None:
-        arguments["kinds"] = _attribute(edges, kind, "kind", None, _KINDS)
-    all_integers = all(map(checks.is_integer, numbers))
-    names = as_integers(list(map(int, numbers))) if all_integers else as_objects(numbers)
+    rows = rows_of(graph._adj, nodes := list(graph))
+    csr, edges = structure(nodes, rows), entries(rows)
+    arguments = {"indptr": csr.indptr, "indices": csr.indices}
+    if graph.is_multigraph():
+        counts = np.fromiter(map(len, entries(rows)), np.int64, csr.indices.size)
+        starts = np.append(0, counts.cumsum())
+        arguments = {"indptr": starts[csr.indptr], "indices": csr.indices.repeat(counts)}
+        edges = (data for parallel in edges for data in parallel.values())
+    elif weight == "weight" and not any(entries(rows)):
+        weight = None
+    if weight is not None or kind is not None:
+        listed = list(edges)
+        if weight is not None and (weight != "weight" or any(weight in data for data in listed)):
+            arguments["weights"] = _attribute(graph, listed, weight, "weight")
+        if kind is not None:
+            arguments["kinds"] = _attribute(graph, listed, kind, "kind")
+    all_integers = set(map(type, nodes)) == {int} or all(map(checks.is_integer, nodes))
+    names = as_integers(list(map(int, nodes))) if all_integers else as_objects(nodes)
     return arguments, NameIndex(names)
 
 

@@ -1,0 +1,1 @@
+"""NetworkX's functions under their own names and signatures, each returning a `Plan`."""
