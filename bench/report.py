@@ -19,6 +19,7 @@ ORDER = [
     "All pairs",
     "A regular expression",
     "Weighted searches",
+    "Networks",
     "Products",
     "Products with 16 columns",
     "Other products",

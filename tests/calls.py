@@ -92,6 +92,16 @@ def _edge_loads(graph, job):
     return cgo.edge_loads(graph, *ends, has_route * np.arange(job.sources.size) / 4, **rules)
 
 
+def _betweenness(graph, job):
+    """Rounded away from its ties, since backends add in different orders."""
+    options = {"sources": job.sources, "weighted": job.flag, "normalized": False}
+    graph = graph.with_weights(graph.edges()["weight"] + 1)
+    if job.allow == 2:
+        return np.round(cgo.network.edge_betweenness_centrality(graph, **options) + np.pi, 3)
+    found = cgo.network.betweenness_centrality(graph, endpoints=job.allow == 1, **options)
+    return np.round(found + np.pi, 3)
+
+
 def _language(grammar):
     def call(graph, job):
         ends, kinds = (job.case.src, job.case.dst), np.array(["a", "call_i", "ret_i"], object)
@@ -138,6 +148,8 @@ CALLS = {
     "eccentricity": lambda g, job: cgo.network.eccentricity(
         g.subgraph(np.arange(g.n_nodes) < 150), weighted=job.flag
     ),
+    "betweenness": _betweenness,
+    "cohesion": lambda g, job: (cgo.network.core_number(g), cgo.network.clustering(g)),
     "breadth_first_tree": lambda g, job: cgo.csgraph.breadth_first_tree(g, job.sinks[0], job.flag),
     "weak_components": lambda g, job: cgo.csgraph.connected_components(g),
     "strong_components": lambda g, job: cgo.csgraph.connected_components(g, True, "strong"),

@@ -121,7 +121,7 @@ def _for_each_edge(q: NetworkQuery, links: Csr, shares: Array) -> Array:
     tails, heads = entry_rows(edges, q.backend).astype(np.int64), edges.indices.astype(np.int64)
     taken = xp.flatnonzero(tails != heads)
     places = xp.searchsorted(keys, (tails * q.n + heads)[taken])
-    if links.weights is not None:
+    if links.weights is not None and edges.weights is not None:
         is_lightest = edges.weights[taken] == links.weights[places]
         taken, places = taken[is_lightest], places[is_lightest]
     parallel = xp.zeros(keys.size, np.int32)

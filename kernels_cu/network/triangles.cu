@@ -10,7 +10,7 @@ struct Triangles {
 };
 
 constexpr int TABLE_SLOTS = 512;  // Twice the longest segment.
-constexpr int IS_DOUBLE = 1 << 31;
+constexpr unsigned IS_DOUBLE = 1u << 31;
 
 struct WarpTable {
   int nodes[TABLE_SLOTS];

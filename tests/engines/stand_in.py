@@ -47,6 +47,8 @@ class StandIn(Cuda):
         # The answers that lead a launcher down its longer path.
         if kernel.name == "check_room":
             job.crowded.fill(1)
+        if kernel.name == "flow_rows" and job.rows.flat[0]:
+            job.out[1:] = 1
         if kernel.name == "start_groups":
             job.unfinished.fill(1)
 

@@ -13,9 +13,12 @@ import cugraphops as cgo
 from cugraphops._backends.cuda import kernels, sources
 from cugraphops._backends.cuda.backend import LOCAL_BYTES, Cuda
 from cugraphops._backends.cuda.tuning import Tuning
+from cugraphops._engines.betweenness.by_block import COUNT_BYTES, SWEEP_BYTES
+from cugraphops._engines.cores import PEELED_BYTES
 from cugraphops._engines.multi_source import recorders
 from cugraphops._engines.products import jagged
 from cugraphops._engines.routing.searches import ERRAND_BYTES, FLOW_BYTES
+from cugraphops._engines.triangles import SEGMENT_SCALE
 from cugraphops._engines.vectors.workspace import Workspace
 from tests.engines.stand_in import StandIn, use_host_addresses
 from tests.engines.variants import ARITHMETIC, KERNELS, STAGE, variants
@@ -32,9 +35,12 @@ ASSUMED = [
     *(f"{mode.name} == {mode.value}" for mode in kernels.Mode),
     *(
         f"3 * sizeof({n}::Tally) <= {kernels.TALLIES_BYTES}"
-        for n in ("bfs", "multi_source", "relations", "sssp")
+        for n in ("bfs", "multi_source", "network", "relations", "sssp")
     ),
-    f"sizeof(bfs::Entry) == {kernels.RANGE_OFFSETS} * OFFSET_BYTES",
+    *(f"sizeof({n}::Entry) == {kernels.RANGE_OFFSETS} * OFFSET_BYTES" for n in ("bfs", "network")),
+    f"sizeof(network::PathCount) == {COUNT_BYTES} && sizeof(network::Sweep) == {SWEEP_BYTES}",
+    f"sizeof(network::Peeled) <= {PEELED_BYTES}",
+    f"network::TABLE_SLOTS >= {2 * SEGMENT_SCALE * Tuning.segment_length}",
     *(f"sizeof({item}) == {ITEM}" for item in ("RowPart", "multi_source::Piece", "sssp::Entry")),
     "sizeof(bfs::Totals) == 12 && sizeof(multi_source::Cell) == 8 && sizeof(sssp::Window) == 16",
     "sizeof(relations::Column) == 16 && sizeof(relations::Hop) + sizeof(relations::Summary) == 20",

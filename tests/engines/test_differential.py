@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from cugraphops.network import leiden
 from tests import calls
 from tests.engines.tunings import TUNINGS, register
 
@@ -33,3 +34,12 @@ def test_both_give_the_same_answers(seeds, backends, as_if_huge):
             except Exception as error:
                 error.add_note(f"In {name}, on {backend!r}, with seed {seed}.")
                 raise
+
+
+@pytest.mark.parametrize("seeds", SEEDS[:8, :12].tolist(), ids=lambda seeds: f"from {seeds[0]}")
+def test_both_find_the_same_communities(seeds, backends, as_if_huge):
+    for seed in seeds:
+        job = calls.Job(seed)
+        as_if_huge(seed % 4 == 0)
+        graphs = job.graph("numpy"), job.graph(backends[seed % len(backends)])
+        assert np.array_equal(*(leiden(graph, weighted=job.flag, seed=seed) for graph in graphs))

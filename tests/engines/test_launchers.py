@@ -14,6 +14,9 @@ from cugraphops._backends.cuda.backend import Cuda
 from cugraphops._backends.cuda.kernels import Kernel
 from cugraphops._backends.cuda.tuning import Tuning
 from cugraphops._base.records import Rules
+from cugraphops._engines.betweenness.records import Paths
+from cugraphops._engines.communities.levels import Level
+from cugraphops._engines.communities.moves import Sweep
 from cugraphops._engines.components.weak import GiantArgs, LabelsArgs, SetsArgs, WeakComponentsArgs
 from cugraphops._engines.csr.arguments import graph_args, segments_args
 from cugraphops._engines.routing.records import Searches
@@ -46,6 +49,15 @@ def run_every_operation(gpu):
     asked = Searches(nodes, 9.0, None, None, abs)
     for wish in {}, {"cell_starts": np.arange(41)}, {"demand": np.ones(1600)}:
         gpu.weighted_searches(rows, asked._replace(**wish, targets=nodes if wish else None))
+    links = views.rows(loops=False, merge="min")
+    for graph in links, rows:
+        gpu.dependencies(Paths(graph, graph, nodes, False, True, abs))
+    gpu.core_numbers(links)
+    gpu.triangle_counts(rows)
+    labels, strengths = np.arange(n, dtype=np.int32), np.ones((n, 2))
+    gpu.join_nodes(rows, labels, n)
+    sweep = Sweep([(0, n, 0, 6000)], labels, strengths, np.ones(n, bool), None)
+    gpu.move_nodes(Level(rows, strengths, 1.0), sweep)
     gpu.number_components(gpu.weak_components(rows))
     gpu.strong_components(edges)
     gpu.spanning_forest(rows, rows.weights)

@@ -40,6 +40,7 @@ TUNINGS = {
         first_summaries=1,
         route_queue=1,
         route_listing=5,
+        counted_levels=2,
     ),
     "hubs": replace(PUSH, piece_shift=1, segment_length=2, row_piece=6, push_cost=2, chain_depth=0),
     "prepared": Tuning(
