@@ -1,7 +1,8 @@
 """The path of a call: whether we can answer it, whether we should, and answering it."""
 
-from collections.abc import Callable, Iterator
-from functools import cache
+import threading
+from collections.abc import Callable
+from functools import cache, partial
 from importlib import import_module
 from time import perf_counter
 from types import GeneratorType
@@ -13,7 +14,7 @@ from .._auto import ledger
 from .._auto.choice import Declined
 from .._backends import dispatch
 from .._model.graph import Graph, views_of
-from . import payoff, reading, switch
+from . import generators, payoff, reading
 from .info import HOMES
 from .memo import is_plain
 from .network import Network
@@ -22,18 +23,30 @@ from .plans import VERSION, Plan, StandIn, require
 Arguments = tuple[Any, ...]
 
 
+class _Thread(threading.local):
+    is_in_networkx = False  # What NetworkX calls for itself is recorded as part of the outer call.
+
+
+_thread = _Thread()
+
+
 @cache
 def _planner(name: str) -> Callable[..., Plan]:
     return getattr(import_module(f".algorithms.{HOMES[name]}", __package__), name)
 
 
-def _is_in_networkx(name: str) -> bool:
+def _original(name: str) -> Callable[..., Any]:
+    """NetworkX's own code."""
+    return nx.utils.backends._registered_algorithms[name].orig_func
+
+
+def _has_original(name: str) -> bool:
     return name != "leiden_communities" or VERSION >= (3, 7)
 
 
 def _planned(name: str, args: Arguments, kwargs: dict[str, Any]) -> tuple[Any, Plan]:
     G = args[0] if args else kwargs["G"]
-    require(isinstance(G, Graph) or is_plain(G.__class__), "the graph's class overrides NetworkX's")
+    require(is_plain(G.__class__) or isinstance(G, Graph), "the graph's class overrides NetworkX's")
     try:
         plan = _planner(name)(*args, **kwargs)
     except TypeError:
@@ -42,42 +55,35 @@ def _planned(name: str, args: Arguments, kwargs: dict[str, Any]) -> tuple[Any, P
     return G, plan
 
 
-def can_run(name: str, args: Arguments, kwargs: dict[str, Any]) -> bool | str:
+def why_cannot(name: str, args: Arguments, kwargs: dict[str, Any]) -> str | None:
     try:
         _planned(name, args, kwargs)
     except Declined as declined:
-        return switch.leave(name, str(declined))
-    return True
+        return str(declined)
+    return None
 
 
-def should_run(name: str, args: Arguments, kwargs: dict[str, Any]) -> bool | str:
-    G = args[0] if args else kwargs["G"]
-    why_not = _is_in_networkx(name) and payoff.why_not(G, _planner(name)(*args, **kwargs))
-    return switch.leave(name, why_not) if why_not else True
+def why_should_not(name: str, args: Arguments, kwargs: dict[str, Any]) -> str | None:
+    if not _has_original(name):
+        return None
+    if args and payoff.is_tiny(args[0]):
+        return payoff.SMALL
+    try:
+        return payoff.why_not(*_planned(name, args, kwargs))
+    except Declined as declined:
+        return str(declined)
 
 
 def _outcome(name: str, net: Network, plan: Plan, args: Arguments, kwargs: dict[str, Any]) -> Any:
     try:
-        if not net.n and _is_in_networkx(name):
-            raise StandIn([])
-        return plan.run(net)
+        if net.n or not _has_original(name):
+            return plan.run(net)
+        tiny = net.copied()
     except StandIn as stand_in:
         tiny = net.blank()
         tiny.add_nodes_from(stand_in.nodes)
         tiny.add_edges_from(stand_in.edges)
-    return switch.original(name)(tiny, *args[1:], **{k: v for k, v in kwargs.items() if k != "G"})
-
-
-def _timed(items: Iterator[Any], decision: ledger.Decision) -> Iterator[Any]:
-    """A generator works while it is read."""
-    seconds, started = 0.0, perf_counter()
-    try:
-        for item in items:
-            seconds += perf_counter() - started
-            yield item
-            started = perf_counter()
-    finally:
-        ledger.record(decision, seconds, calls=0)
+    return _original(name)(tiny, *args[1:], **{k: v for k, v in kwargs.items() if k != "G"})
 
 
 def answer(name: str, args: Arguments, kwargs: dict[str, Any]) -> Any:
@@ -85,21 +91,46 @@ def answer(name: str, args: Arguments, kwargs: dict[str, Any]) -> Any:
     started = perf_counter()
     try:
         G, plan = _planned(name, args, kwargs)
-        if isinstance(G, Graph):
+        if is_ours := isinstance(G, Graph):
             backend, why = views_of(G).backend, "the input is held there"
         else:
             backend, why = payoff.backend_for(G, plan)
         with backend.activate():
-            is_ours = isinstance(G, Graph)
-            net = (
-                reading.from_graph(G, plan) if is_ours else reading.from_networkx(G, plan, backend)
-            )
+            net = reading.of_ours(G, plan) if is_ours else reading.of_theirs(G, plan, backend)
             result = _outcome(name, net, plan, args, kwargs)
     except Declined as declined:
-        raise NotImplementedError(switch.leave(name, str(declined))) from None
+        raise NotImplementedError(str(declined)) from None
     except MemoryError as error:
         if not isinstance(G, nx.Graph) or dispatch.default_name() != "auto":
             raise
-        raise NotImplementedError(switch.leave(name, "it does not fit in memory")) from error
+        raise NotImplementedError("it does not fit in memory") from error
     ledger.record(decision := (name, backend.name, why), perf_counter() - started)
-    return _timed(result, decision) if isinstance(result, GeneratorType) else result
+    if not isinstance(result, GeneratorType):
+        return result
+    if is_ours:
+        return generators.timed(result, decision)
+    theirs = partial(_original(name), *args, **kwargs)
+    return generators.timed(generators.kept_fresh(result, G, plan, theirs), decision)
+
+
+def answer_or_leave(
+    name: str, theirs: Callable[..., Any], args: Arguments, kwargs: dict[str, Any]
+) -> Any:
+    """What NetworkX's dispatcher would do with only this backend, but quicker, and on record."""
+    started = perf_counter()
+    if (why := why_should_not(name, args, kwargs)) is None:
+        try:
+            return answer(name, args, kwargs)
+        except NotImplementedError as declined:
+            if not _has_original(name):
+                raise
+            why = str(declined)
+    if _thread.is_in_networkx:
+        return theirs(*args, **kwargs)
+    _thread.is_in_networkx = True
+    try:
+        result = theirs(*args, **kwargs)
+    finally:
+        _thread.is_in_networkx = False
+    ledger.record((name, "networkx", why), perf_counter() - started)
+    return result

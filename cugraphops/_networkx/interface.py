@@ -9,18 +9,18 @@ from typing import Any
 from .info import HOMES, NAME
 
 # These tests compare with the very partition that NetworkX finds from one seed.
-_PINNED = ["partition", "karate_club_partition", "undirected_selfloops", "directed_partition"]
-_PINNED += ["none_weight_param", "multigraph"]
+_PINNED = ["karate_club_partition", "undirected_selfloops", "directed_partition"]
+_PINNED += ["none_weight_param", "multigraph", "petersen"]
 
 
 @cache
-def _calls() -> Any:
+def calls() -> Any:
     import_module("cugraphops._engines.operations")  # The one door, as in the package's own file.
     return import_module(".calls", __package__)
 
 
 def _answer(name: str, /, *args: Any, **kwargs: Any) -> Any:
-    return _calls().answer(name, args, kwargs)
+    return calls().answer(name, args, kwargs)
 
 
 def _from_networkx(G: Any, **wanted: Any) -> Any:
@@ -46,8 +46,8 @@ def _on_start_tests(items: list[Any]) -> None:
 
 
 backend = SimpleNamespace(
-    can_run=lambda name, args, kwargs: _calls().can_run(name, args, kwargs),
-    should_run=lambda name, args, kwargs: _calls().should_run(name, args, kwargs),
+    can_run=lambda name, args, kwargs: calls().why_cannot(name, args, kwargs) or True,
+    should_run=lambda name, args, kwargs: calls().why_should_not(name, args, kwargs) or True,
     convert_from_nx=_from_networkx,
     convert_to_nx=_to_networkx,
     on_start_tests=_on_start_tests,

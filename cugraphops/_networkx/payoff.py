@@ -17,14 +17,15 @@ from .costs import Cost, Rate
 from .memo import Memo, memo_of, size_of
 from .plans import Plan
 
-_SMALL = "it is too small to pay"
+SMALL = "it is too small to pay"
 _ONCE = "it does not repay converting the graph"
+
+_FEWEST_NODES = 16  # On fewer, even weighing a call would slow it.
 _SAMPLE = 8  # Of the searches, so many are tried.
-_MARGIN, _ENOUGH = (
-    1.2,
-    3,
-)  # NetworkX must take so many times our time, and a trial stops at so many.
-_FIRST_CALLS, _LONGEST_TRUST = 2, 64
+_MARGIN = 1.2  # NetworkX must take so many times our time.
+_ENOUGH = 3  # A trial stops once it has shown so many times our time.
+_FIRST_CALLS = 2  # So many light calls go to NetworkX untried, since the graph may keep changing.
+_LONGEST_TRUST = 64  # The most calls that one trial stands for.
 
 
 @dataclass
@@ -73,21 +74,20 @@ def _beyond(bounds: Iterator[float], goal: float, bound: float = 0) -> float:
 
 
 def _reading(G: Any, plan: Plan) -> Rate:
-    reads = plan.weight is not None or (plan.adds_up and G.is_multigraph())
-    return (
-        (costs.PARALLEL_WEIGHTS if G.is_multigraph() else costs.WEIGHTS) if reads else costs.CHECK
-    )
+    if not plan.reads_weights(G):
+        return costs.CHECK
+    return costs.PARALLEL_WEIGHTS if G.is_multigraph() else costs.WEIGHTS
 
 
 def _saving(G: Any, plan: Plan, cost: Cost, conversion: Rate | None) -> float:
     """Against NetworkX, once the graph is converted. A trial goes on to cover `conversion`."""
     searches, n = _searches(plan), len(G)
-    on_gpu = (
-        dispatch.is_loaded("cuda") and dispatch.default_name() != "numpy" and not cost.is_steady
-    )
+    has_gpu = dispatch.is_loaded("cuda") and dispatch.default_name() != "numpy"
 
     def ours(m: int) -> float:
-        return cost.ours(searches, n, m, on_gpu) + _reading(G, plan).of(n, m)
+        return cost.ours(searches, n, m, has_gpu and not cost.is_steady) + _reading(G, plan).of(
+            n, m
+        )
 
     bounds, bound = _trial(G, plan, cost.theirs), searches * n * cost.idle
     if plan.starts is not None and (bound := _beyond(bounds, ours(0), bound)) <= ours(0):
@@ -100,20 +100,28 @@ def _saving(G: Any, plan: Plan, cost: Cost, conversion: Rate | None) -> float:
     return theirs - _MARGIN * ours(m)
 
 
+def is_tiny(G: Any) -> bool:
+    """A view is not counted, which could take a pass over the graph behind it."""
+    return type(nodes := getattr(G, "_node", None)) is dict and len(nodes) < _FEWEST_NODES
+
+
+def _is_light(G: Any, plan: Plan, cost: Cost, conversion: Rate) -> bool:
+    """Whether it takes several such calls to repay a conversion."""
+    if plan.starts is not None:
+        return plan.starts is not G or plan.searches == 1
+    return not plan.searches and cost.theirs.edge < 2 * conversion.edge
+
+
 def why_not(G: Any, plan: Plan) -> str | None:
     if isinstance(cost := plan.cost, str):
         return cost
     memo = None if cost.is_steady else memo_of(G)
     conversion = costs.VIEW if "_graph" in vars(G) else costs.CONVERSION
-    is_single = plan.starts is not G or plan.searches == 1
-    is_light = is_single and cost.theirs.edge < _ENOUGH * conversion.edge
-    if is_light and memo is None:
+    if (is_light := _is_light(G, plan, cost, conversion)) and memo is None:
         return _ONCE
-    memo = memo or Memo()
-    if (
-        forecast := memo.forecasts.get(key := (cost, plan.cutoff, plan.reverse, plan.searches))
-    ) is None:
-        waits = _FIRST_CALLS if is_light and plan.starts is not None and not memo.structures else 0
+    memo, key = memo or Memo(), (cost, plan.cutoff, plan.reverse, plan.searches)
+    if (forecast := memo.forecasts.get(key)) is None:
+        waits = _FIRST_CALLS if is_light and not memo.structures else 0
         forecast = memo.forecasts[key] = _Forecast(calls_left=waits)
     if forecast.calls_left > 0:
         forecast.calls_left -= 1
@@ -121,7 +129,7 @@ def why_not(G: Any, plan: Plan) -> str | None:
         unpaid = None if memo.structures or is_light else conversion
         forecast.revise(_saving(G, plan, cost, unpaid))
     if forecast.saving <= 0:
-        return _SMALL if forecast.trust or not is_light else _ONCE
+        return SMALL if forecast.trust or not is_light else _ONCE
     if memo.structures:
         return None
     memo.forgone += forecast.saving  # The graph is converted once that would have been repaid.

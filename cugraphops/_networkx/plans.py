@@ -28,6 +28,9 @@ class Plan(NamedTuple):
     searches: int | None = None  # and from how many of them, if not from all.
     cutoff: float = inf  # In hops.
 
+    def reads_weights(self, G: Any) -> bool:
+        return self.weight is not None or (self.adds_up and G.is_multigraph())
+
     def then(self, finish: Callable[[Any], Any]) -> Plan:
         return Plan(lambda net: finish(self.run(net)), *self[1:])
 

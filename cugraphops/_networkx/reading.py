@@ -36,15 +36,14 @@ def _given_weights(G: Any, rows: list[dict[Any, Any]], plan: Plan) -> tuple[list
         return given, set(map(type, given))
     parallel = [[data.get(key, 1) for data in edges.values()] for edges in held]
     types = {type(weight) for weights in parallel for weight in weights}
-    return list(
-        map(sum if plan.adds_up else min, parallel)
-    ) if types <= _WHOLE | _REAL else [], types
+    join: Any = sum if plan.adds_up else min
+    return (list(map(join, parallel)) if types <= _WHOLE | _REAL else []), types
 
 
 def _structure(G: Any, backend: Backend, reverse: bool) -> tuple[Graph, NameIndex]:
-    memo = memo_of(G) or Memo()
+    memo = (kept := memo_of(G)) or Memo()
     # NetworkX clears its cache only after a bulk change, which may fail or call us halfway.
-    if (size := size_of(G) if memo_of(G) else None) != memo.size or memo.names is None:
+    if (size := size_of(G) if kept else None) != memo.size or memo.names is None:
         memo.size, memo.names, memo.structures = size, NameIndex(as_objects(G)), {}
     if (graph := memo.structures.get((backend, reverse))) is None:
         nodes = memo.names.names.tolist()
@@ -55,10 +54,10 @@ def _structure(G: Any, backend: Backend, reverse: bool) -> tuple[Graph, NameInde
     return graph, memo.names
 
 
-def from_networkx(G: Any, plan: Plan, backend: Backend) -> Network:
+def of_theirs(G: Any, plan: Plan, backend: Backend) -> Network:
     reverse = plan.reverse and G.is_directed()
     graph, names = _structure(G, backend, reverse)
-    if plan.weight is None and not (plan.adds_up and G.is_multigraph()):
+    if not plan.reads_weights(G):
         return Network(G, graph, names)
     rows = dicts.rows_of(G._pred if reverse else G._adj, names.names.tolist())
     given, types = _given_weights(G, rows, plan)
@@ -75,7 +74,7 @@ def from_networkx(G: Any, plan: Plan, backend: Backend) -> Network:
     return Network(G, graph, names, is_whole, given)
 
 
-def from_graph(g: Graph, plan: Plan) -> Network:
+def of_ours(g: Graph, plan: Plan) -> Network:
     """Nothing is converted. Parallel edges are joined where the graph is held."""
     require(plan.weight in (None, "weight"), "the weights of a Graph are called 'weight'")
     directed, parallel = g.is_directed(), g.is_multigraph()

@@ -1,85 +1,61 @@
-"""Putting the backend among NetworkX's priorities, and timing the calls that it leaves there."""
+"""Putting the backend among NetworkX's priorities, with a short cut past its dispatcher."""
 
 import sys
-import threading
-from collections.abc import Callable
-from functools import wraps
 from importlib.machinery import ModuleSpec
-from time import perf_counter
 from types import ModuleType
 from typing import Any
 
-from .._auto import ledger
 from .info import HOMES, NAME
+from .interface import calls
 
 _GROUPS = ("algos", "generators")  # The second has the algorithms that return a graph.
 
-_originals: dict[str, Callable[..., Any]] = {}  # Of the functions that are being timed.
 _added_to: list[str] = []
 
 
-class _Thread(threading.local):
-    left: tuple[str, str] | None = None  # The function that we last left to NetworkX, and why.
-    is_timing = False
+def _with_short_cut(nx: ModuleType) -> type:
+    """NetworkX's class of dispatchers, for when it has only us and itself to choose from.
+
+    Its own way takes longer than a tiny call, and never tells us how long a declined call took.
+    """
+    plain = nx.utils.backends._dispatchable
+
+    def call(self: Any, /, *args: Any, backend: Any = None, **kwargs: Any) -> Any:
+        if backend is None and args and getattr(args[0], "__networkx_backend__", "") == "networkx":
+            priorities = nx.config.backend_priority
+            usual = priorities.generators if self._returns_graph else priorities.algos
+            if priorities.get(self.name, usual) == [NAME]:
+                return calls().answer_or_leave(self.name, self.orig_func, args, kwargs)
+        return plain.__call__(self, *args, backend=backend, **kwargs)
+
+    return type(plain.__name__, (plain,), {"__call__": call, "__doc__": vars(plain)["__doc__"]})
 
 
-_thread = _Thread()
+def _dispatch_by(nx: ModuleType, kind: type) -> None:
+    for name, function in nx.utils.backends._registered_algorithms.items():
+        if name in HOMES:
+            function.__wrapped__.__class__ = kind
 
 
-def leave(name: str, why: str) -> str:
-    _thread.left = name, why
-    return why
-
-
-def _dispatchers() -> dict[str, Any]:
-    return sys.modules["networkx"].utils.backends._registered_algorithms
-
-
-def original(name: str) -> Callable[..., Any]:
-    """NetworkX's own code."""
-    return _originals.get(name) or _dispatchers()[name].__wrapped__.orig_func
-
-
-def _timed(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
-    """A backend is not told when a call that it has declined ends."""
-
-    @wraps(function)
-    def timed(*args: Any, **kwargs: Any) -> Any:
-        if _thread.is_timing:  # What NetworkX calls for itself is part of the outer call.
-            return function(*args, **kwargs)
-        left, _thread.left, _thread.is_timing = _thread.left, None, True
-        started = perf_counter()
-        try:
-            result = function(*args, **kwargs)
-        finally:
-            _thread.left, _thread.is_timing = None, False
-        why = left[1] if left and left[0] == name else "the backend 'networkx' was named"
-        ledger.record((name, "networkx", why), perf_counter() - started)
-        return result
-
-    return timed
+def _knows_us(nx: ModuleType) -> bool:
+    """Not if it is too old, or if this package is on the path without being installed."""
+    priorities = getattr(getattr(nx, "config", None), "backend_priority", None)
+    return hasattr(priorities, "algos") and NAME in nx.utils.backends.backends
 
 
 def _switch_on(nx: ModuleType) -> None:
-    priorities = getattr(getattr(nx, "config", None), "backend_priority", None)
-    if not hasattr(priorities, "algos") or NAME not in nx.utils.backends.backends:
-        return  # NetworkX is too old, or this package is on the path without being installed.
     for group in _GROUPS:
         if NAME not in (listed := nx.config.backend_priority[group]):
             nx.config.backend_priority[group] = [*listed, NAME]
             _added_to.append(group)
-    for name in HOMES.keys() & _dispatchers().keys() - _originals.keys():
-        _originals[name] = original(name)
-        _dispatchers()[name].__wrapped__.orig_func = _timed(name, _originals[name])
+    _dispatch_by(nx, _with_short_cut(nx))
 
 
 def _switch_off(nx: ModuleType) -> None:
     while _added_to:
         listed = nx.config.backend_priority[group := _added_to.pop()]
         nx.config.backend_priority[group] = [name for name in listed if name != NAME]
-    while _originals:
-        name, function = _originals.popitem()
-        _dispatchers()[name].__wrapped__.orig_func = function
+    _dispatch_by(nx, nx.utils.backends._dispatchable)
 
 
 class _OnImport:
@@ -96,7 +72,7 @@ class _OnImport:
 
             def exec_module(module: ModuleType) -> None:
                 execute(module)
-                if module.__name__ == name and self in sys.meta_path:
+                if module.__name__ == name and self in sys.meta_path and _knows_us(module):
                     _switch_on(module)
 
             spec.loader.exec_module = exec_module
@@ -108,7 +84,7 @@ _on_import = _OnImport()
 
 def switch(on: bool) -> None:
     sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not _on_import]
-    if nx := sys.modules.get("networkx"):
+    if (nx := sys.modules.get("networkx")) and _knows_us(nx):
         (_switch_on if on else _switch_off)(nx)
-    elif on:
+    elif on and not nx:
         sys.meta_path.insert(0, _on_import)

@@ -44,7 +44,7 @@ def outcome(function, *args, **kwargs):
     try:
         result = function(*args, **kwargs)
         return ("iterator", list(result)) if isinstance(result, Iterator) else result
-    except (nx.NetworkXException, ZeroDivisionError, ValueError, TypeError) as error:
+    except (nx.NetworkXException, ArithmeticError, KeyError, ValueError, TypeError) as error:
         return "error", type(error), str(error)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import networkx as nx
@@ -29,15 +30,24 @@ def strong_labels(net: Network) -> np.ndarray:
     return _labels(net, strong=net.directed)
 
 
-def _as_finished(net: Network) -> np.ndarray:
-    """Strong labels in the order in which a depth-first search leaves the components.
+def _scipys_labels(matrix: Any) -> np.ndarray:
+    return scipy_csgraph.connected_components(matrix, connection="strong")[1]
 
-    SciPy numbers them so, but tries each row from its end, and NetworkX from its start.
-    """
+
+@cache
+def _scipy_goes_backwards() -> bool:
+    """Whether its search tries each row from the end, as it does before SciPy 1.18."""
+    labels = _scipys_labels(np.array([[0, 1, 1], [0, 0, 0], [0, 0, 0]]))
+    return bool(labels[2] < labels[1])
+
+
+def _as_finished(net: Network) -> np.ndarray:
+    """Strong labels in the order in which a depth-first search leaves the components."""
+    if not _scipy_goes_backwards():
+        return _scipys_labels(net.rows.as_scipy())
     indptr, heads = net.rows.indptr.astype(np.int64), net.rows.indices
     mirrored = (indptr[:-1] + indptr[1:] - 1)[net.tails] - np.arange(heads.size)
-    matrix = replace(net.rows, indices=heads[mirrored]).as_scipy()
-    return scipy_csgraph.connected_components(matrix, connection="strong")[1]
+    return _scipys_labels(replace(net.rows, indices=heads[mirrored]).as_scipy())
 
 
 def _each(net: Network, labels: np.ndarray) -> Iterator[set[Any]]:

@@ -41,10 +41,8 @@ def _measured(
     net: Network, sources: np.ndarray, *measures: Measure, inwards: bool = False
 ) -> np.ndarray:
     """A row for each measure."""
-    graph, parts = (
-        net.graph.T if inwards and net.directed else net.graph,
-        [np.empty((len(measures), 0))],
-    )
+    graph = net.graph.T if inwards and net.directed else net.graph
+    parts = [np.empty((len(measures), 0))]
     if net.weighted:
         for lengths in length_rows(net, graph, sources, device=net.backend.on_gpu):
             lengths[~(is_reached := lengths < inf)] = 0
@@ -91,9 +89,8 @@ def harmonic_centrality(
 
     def run(net: Network) -> dict[Any, float]:
         net.require_weights_from(0)
-        nodes = net.bunch(
-            set(net.named(net.bunch(nbunch)))
-        )  # NetworkX's keys are in a set's order.
+        # NetworkX's keys are in a set's order.
+        nodes = net.bunch(set(net.named(net.bunch(nbunch))))
         (found,) = _measured(net, nodes, _inverses, inwards=True)
         return net.by_node([value or 0 for value in found.tolist()], nodes)
 

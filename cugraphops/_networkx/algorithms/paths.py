@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..._analyses.routing.lengths import distances
+from ..._model.graph import Graph
 from .. import costs
 from ..costs import Cost
 from ..network import Network
@@ -166,4 +167,5 @@ def floyd_warshall_numpy(G: Any, nodelist: Any = None, weight: Any = "weight") -
         nodes = net.bunch(None if nodelist is None else list(nodelist))
         return distances(net.graph, nodes, targets=nodes, device=False)
 
-    return Plan(run, costs.MATRIX, weight)
+    n = G.n_nodes if isinstance(G, Graph) else len(G)
+    return Plan(run, costs.matrix_row(n), weight, searches=n)
