@@ -113,7 +113,7 @@ def bfs_batch(
     with Query(graph, sources, targets, barriers, allow=allow, device=device) as q:
         backend, home = q.backend, q.home
         whole = Subgraph(backend, q.views.edges(), q.rules(barriers, max_depth))
-        starts = to_backend(q.nodes(sources, "sources"), backend)
+        starts = q.backend_nodes(sources, "sources")
         distinct, columns, width = None, None, q.graph.n_nodes
         if targets is not None:
             wanted = q.nodes(targets, "targets")
@@ -198,7 +198,7 @@ def depth_counts(
     with Query(graph, sources, barriers, allow=allow) as q:
         backend = q.backend
         whole = Subgraph(backend, q.views.edges(), q.rules(barriers, max_depth))
-        starts = to_backend(q.nodes(sources, "sources"), backend)
+        starts = q.backend_nodes(sources, "sources")
         parts = (
             q.deliver(count_many(backend, part.edges, batch, part.rules))
             for _, part, batch, _ in batches(whole, starts, Output(), progress)
@@ -333,7 +333,7 @@ def reachability(
     with Query(graph, sources, sinks, barriers, allow=allow) as q:
         backend, xp, home = q.backend, q.backend.xp, q.home
         whole = Subgraph(backend, q.views.edges(), q.rules(barriers, max_depth))
-        starts = to_backend(q.nodes(sources, "sources"), backend)
+        starts = q.backend_nodes(sources, "sources")
         wanted = q.nodes(sinks, "sinks")
         targets = to_backend(namespace(wanted).unique(wanted), backend)
         if matched := realisable(q.views, whole.rules, match_calls):

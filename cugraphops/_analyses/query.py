@@ -53,6 +53,10 @@ class Query:
         numbers = node_list(nodes, self.graph, name)
         return numbers if self.backend.on_gpu else interop.to_host(numbers)
 
+    def backend_nodes(self, nodes: Any, name: str) -> Array:
+        """A caller's node list as int32 numbers, on the backend."""
+        return interop.to_backend(self.nodes(nodes, name), self.backend)
+
     def mask(self, nodes: Any, name: str) -> Array:
         """A caller's node set as a boolean for each node, on the backend."""
         return node_mask(nodes, self.graph, name, self.backend)

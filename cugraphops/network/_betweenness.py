@@ -6,6 +6,7 @@ import numpy as np
 
 from .._analyses.batches import progress_bar
 from .._arrays import checks
+from .._base.messages import advice
 from .._base.records import Array, Csr
 from .._engines.betweenness.dependencies import dependencies
 from .._engines.betweenness.records import Paths
@@ -30,7 +31,9 @@ def path_shares(
     incoming = q.links(reverse=True) if q.directed else outgoing
     if outgoing.weights is not None and (outgoing.weights == 0).any():
         cause = "an edge has the weight 0, which leaves no one way to count shortest paths"
-        raise ValueError(f"{cause}; make every weight positive, or pass weighted=False")
+        raise ValueError(
+            f"{cause}; " + advice("make every weight positive, or pass weighted=False")
+        )
     if not outgoing.indices.size:
         return q.backend.xp.zeros(0 if of_edges else q.n)
     with progress_bar(sources.size, progress, "source") as advance:

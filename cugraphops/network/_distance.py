@@ -6,44 +6,57 @@ from typing import Any
 import numpy as np
 
 from .._analyses.batches import Output, batches, progress_bar
+from .._analyses.routing.lengths import length_batches
+from .._analyses.routing.network import searches_of
 from .._analyses.subgraphs import Subgraph
-from .._arrays.batching import batch_size
 from .._base.records import Array, Rules
 from .._engines.multi_source.searches import count_many
-from .._engines.routing.searches import distance_rows
 from ._query import NetworkQuery
-
-_CELLS_ON_HOST, _CELLS_ON_GPU, _BYTES_PER_CELL = 1 << 20, 1 << 27, 64
 
 #: Some searches' rows: how many nodes each finds, at which distances. Either may be broadcast.
 Histogram = tuple[Array, Array]
 
 
-def _by_hops(q: NetworkQuery, reverse: bool, progress: bool) -> Iterator[Histogram]:
+def _every_node(q: NetworkQuery) -> Array:
+    return q.backend.xp.arange(q.n, dtype=np.int32)
+
+
+def _by_hops(q: NetworkQuery, nodes: Array, reverse: bool, progress: bool) -> Iterator[Histogram]:
     xp, whole = q.backend.xp, Subgraph(q.backend, q.edges(reverse), Rules())
-    for _, part, sources, _ in batches(whole, xp.arange(q.n, dtype=np.int32), Output(), progress):
+    for _, part, sources, _ in batches(whole, nodes, Output(), progress):
         counts = count_many(q.backend, part.edges, sources, part.rules)
         yield counts, xp.arange(counts.shape[1], dtype=np.float64)
 
 
-def _by_length(q: NetworkQuery, reverse: bool, progress: bool) -> Iterator[Histogram]:
-    backend, rows, nodes = q.backend, q.lengths(reverse), q.backend.xp.arange(q.n, dtype=np.int32)
-    most = _CELLS_ON_GPU if backend.on_gpu else _CELLS_ON_HOST
-    step = batch_size(min(backend.free_bytes() // _BYTES_PER_CELL, most), q.n, q.n)
-    with progress_bar(q.n, progress, "source") as advance:
-        for first in range(0, q.n, step):
-            lengths = distance_rows(backend, rows, nodes[first : first + step])
-            advance(len(lengths))
+def _by_length(q: NetworkQuery, nodes: Array, reverse: bool, progress: bool) -> Iterator[Histogram]:
+    rows = q.lengths(reverse)
+    with progress_bar(nodes.size, progress, "source") as advance:
+        asked = searches_of(q, nodes, None, None, advance)
+        for _, lengths in length_batches(q.backend, rows, asked, _every_node(q)):
             is_reached = lengths < np.inf
-            yield is_reached, backend.xp.where(is_reached, lengths, 0)
+            yield is_reached, q.backend.xp.where(is_reached, lengths, 0)
 
 
 def _measured(
-    q: NetworkQuery, measure: Callable[[Array, Array], Array], inwards: bool, progress: bool
+    q: NetworkQuery,
+    nodes: Array,
+    measure: Callable[[Array, Array], Array],
+    inwards: bool,
+    progress: bool,
 ) -> Array:
     has_weights = q.weighted and q.views.stored.weights is not None
-    histograms = (_by_length if has_weights else _by_hops)(q, inwards, progress)
+    histograms = (_by_length if has_weights else _by_hops)(q, nodes, inwards, progress)
     return q.backend.xp.concatenate([q.backend.xp.empty(0), *(measure(*h) for h in histograms)])
+
+
+def closeness_of(q: NetworkQuery, nodes: Array, progress: bool) -> Array:
+    """The closeness of these nodes, at the cost of one search each."""
+
+    def measure(counts: Array, distances: Array) -> Array:
+        others, total = counts.sum(axis=1) - 1, (counts * distances).sum(axis=1)
+        return others / q.backend.xp.where(total > 0, total, np.inf) * (others / max(q.n - 1, 1))
+
+    return _measured(q, nodes, measure, inwards=True, progress=progress)
 
 
 def closeness_centrality(
@@ -87,14 +100,7 @@ def closeness_centrality(
     [0.0, 0.5, 0.667]
     """
     with NetworkQuery(g, directed=directed, weighted=weighted, device=device) as q:
-
-        def measure(counts: Array, distances: Array) -> Array:
-            others, total = counts.sum(axis=1) - 1, (counts * distances).sum(axis=1)
-            return (
-                others / q.backend.xp.where(total > 0, total, np.inf) * (others / max(q.n - 1, 1))
-            )
-
-        return q.deliver(_measured(q, measure, inwards=True, progress=progress))
+        return q.deliver(closeness_of(q, _every_node(q), progress))
 
 
 def harmonic_centrality(
@@ -140,7 +146,7 @@ def harmonic_centrality(
         def measure(counts: Array, distances: Array) -> Array:
             return (counts / q.backend.xp.where(distances > 0, distances, np.inf)).sum(axis=1)
 
-        return q.deliver(_measured(q, measure, inwards=True, progress=progress))
+        return q.deliver(_measured(q, _every_node(q), measure, inwards=True, progress=progress))
 
 
 def eccentricity(
@@ -186,5 +192,5 @@ def eccentricity(
         def measure(counts: Array, distances: Array) -> Array:
             return ((counts > 0) * distances).max(axis=1)
 
-        furthest = _measured(q, measure, inwards=False, progress=progress)
+        furthest = _measured(q, _every_node(q), measure, inwards=False, progress=progress)
         return q.deliver(furthest if q.weighted else furthest.astype(np.int32))

@@ -1,5 +1,6 @@
 """How far nodes are from each of many sources."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -7,13 +8,29 @@ import numpy as np
 from ..._arrays import floats
 from ..._arrays.batching import batch_size
 from ..._arrays.checks import as_dtype
-from ..._base.records import Array
+from ..._backends.backend import Backend
+from ..._base.records import Array, Csr
+from ..._engines.routing.records import Searches
 from ..._engines.routing.searches import weighted_searches
 from ..batches import progress_bar
 from ..query import Query
-from .network import lengths_of, nodes_of, searches_of
+from .network import lengths_of, searches_of
 
-_CELLS_AT_ONCE, _BYTES_PER_CELL = 1 << 28, 32
+_CELLS_ON_HOST, _CELLS_ON_GPU = 1 << 20, 1 << 28
+_BYTES_PER_CELL = 64  # A length, and what the caller makes of it.
+
+
+def length_batches(
+    backend: Backend, rows: Csr, asked: Searches, targets: Array
+) -> Iterator[tuple[slice, Array]]:
+    """The table from the sources to `targets`, by as many of its rows as fit the memory."""
+    most = _CELLS_ON_GPU if backend.on_gpu else _CELLS_ON_HOST
+    room = min(backend.free_bytes() // _BYTES_PER_CELL, most)
+    step = batch_size(room, targets.size, asked.sources.size)
+    for first in range(0, asked.sources.size if targets.size else 0, step):
+        some = slice(first, first + step)
+        batch = asked._replace(sources=asked.sources[some], targets=targets)
+        yield some, weighted_searches(backend, rows, batch).lengths.reshape(-1, targets.size)
 
 
 def _narrowed(lengths: Array, dtype: np.dtype) -> Array:
@@ -87,23 +104,19 @@ def distances(
         raise TypeError(f"dtype is {dtype}; pass float32 or float64, which can hold infinity")
     inputs = sources, targets, barriers, zones
     with Query(graph, *inputs, allow=allow, device=device, weighted=True) as q:
-        backend, rows, starts = q.backend, lengths_of(q), nodes_of(q, sources, "sources")
+        backend, rows, starts = q.backend, lengths_of(q), q.backend_nodes(sources, "sources")
         if targets is None:
             ends = backend.xp.arange(rows.n_rows, dtype=np.int32)
         else:
-            ends = nodes_of(q, targets, "targets")
+            ends = q.backend_nodes(targets, "targets")
         shape, remedy = (starts.size, ends.size), "pass fewer sources or targets, or use within"
         q.home.require(starts.size * ends.size * dtype.itemsize, f"a result of {shape}", remedy)
         result = q.home.xp.empty(shape, dtype)
-        room = min(backend.free_bytes() // _BYTES_PER_CELL, _CELLS_AT_ONCE)
-        step = batch_size(room, ends.size, starts.size)
         with progress_bar(starts.size, progress, "source") as advance:
             limit = np.inf if limit is None else limit
-            asked = searches_of(q, starts, barriers, zones, advance, limit)._replace(targets=ends)
-            for first in range(0, starts.size if ends.size else 0, step):
-                batch = asked._replace(sources=starts[first : first + step])
-                lengths = _narrowed(weighted_searches(backend, rows, batch).lengths, dtype)
-                result[first : first + step] = q.deliver(lengths).reshape(-1, ends.size)
+            asked = searches_of(q, starts, barriers, zones, advance, limit)
+            for some, lengths in length_batches(backend, rows, asked, ends):
+                result[some] = q.deliver(_narrowed(lengths, dtype))
         return result
 
 
@@ -167,7 +180,7 @@ def within(
     [[0, 0, 1, 1], [0, 1, 1, 2], [0.0, 1.0, 0.0, 2.0]]
     """
     with Query(graph, sources, barriers, zones, allow=allow, device=device, weighted=True) as q:
-        rows, starts = lengths_of(q), nodes_of(q, sources, "sources")
+        rows, starts = lengths_of(q), q.backend_nodes(sources, "sources")
         with progress_bar(starts.size, progress, "source") as advance:
             asked = searches_of(q, starts, barriers, zones, advance, limit)
             _, keys, values, _ = weighted_searches(q.backend, rows, asked)

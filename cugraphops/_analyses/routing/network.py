@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from numbers import Real
 from sys import float_info
-from typing import Any
+from typing import Any, LiteralString
 
 import numpy as np
 
 from ..._arrays import floats
-from ..._arrays.interop import to_backend
+from ..._base.messages import advice
 from ..._base.records import Array, Csr
 from ..._engines.csr.building import transposed
 from ..._engines.routing.records import Searches
@@ -17,13 +17,13 @@ from ..._model.views import Views
 from ..query import Query
 
 
-def require_lengths(views: Views, remedy: str = "use csgraph.bellman_ford") -> None:
+def require_lengths(views: Views, remedy: LiteralString = "use csgraph.bellman_ford") -> None:
     def check(weights: Array) -> None:
         if weights.dtype.kind == "c":
             raise TypeError("the weights are complex; give the graph real ones with with_weights")
         if (is_negative := floats.widened(weights) < 0).any():
             weight = weights[int(is_negative.argmax())].item()
-            raise ValueError(f"an edge has the negative weight {weight}; {remedy}")
+            raise ValueError(f"an edge has the negative weight {weight}; " + advice(remedy))
 
     if views.stored.weights is not None:
         views.as_stored.cached("not negative", lambda: check(views.stored.weights))
@@ -46,10 +46,6 @@ def lengths_of(q: Query) -> Csr:
         backend.synchronize()
         latest[q.allow] = rows
     return rows
-
-
-def nodes_of(q: Query, nodes: Any, name: str) -> Array:
-    return to_backend(q.nodes(nodes, name), q.backend)
 
 
 def searches_of(

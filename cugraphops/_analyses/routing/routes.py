@@ -11,7 +11,7 @@ from ..._engines.routing.searches import weighted_searches
 from ..._model.labels import index_of, require_axes
 from ..batches import progress_bar
 from ..query import Query
-from .network import lengths_of, nodes_of, searches_of
+from .network import lengths_of, searches_of
 
 
 def routes(
@@ -170,7 +170,7 @@ def edge_loads(
     """
     inputs = sources, targets, demand, barriers, zones
     with Query(graph, *inputs, allow=allow, device=device, weighted=True) as q:
-        starts, ends = nodes_of(q, sources, "sources"), nodes_of(q, targets, "targets")
+        starts, ends = q.backend_nodes(sources, "sources"), q.backend_nodes(targets, "targets")
         rows, cells = lengths_of(q), _demand(q, demand, starts, ends)
         with progress_bar(starts.size, progress, "source") as advance:
             asked = searches_of(q, starts, barriers, zones, advance)
