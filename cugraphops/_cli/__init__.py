@@ -5,7 +5,7 @@ import warnings
 
 from .._base.errors import BackendUnavailableError
 from .._base.messages import message_of
-from . import arguments, commands, destination, formats, script
+from . import arguments, commands, destination, formats, rank, script
 from .reading_flags import with_flags
 from .terminal import say
 
@@ -32,6 +32,8 @@ def _answer(options: arguments.Options) -> int:
             from . import reach  # Rules and languages take time to load, and no other needs them.
 
             return reach.reach(options) if options.command == "reach" else reach.closure(options)
+        case "rank":
+            rank.rank(options)
         case "info":
             destination.write(formats.listing(commands.info(options)))
         case "convert":

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 from .. import __version__
 from . import destination
 from .formats import FORMATS
+from .measures import MEASURES
 from .reading_flags import COLUMNS, OPPOSITES, READING_FLAGS
 
 Options = argparse.Namespace
@@ -25,6 +26,10 @@ _EXAMPLES = {
     "closure": ["closure flows.csv --count", "closure flows.csv --regex 'call .*' --format csv"],
     "bfs": ["bfs flows.csv --sources sql --undirected --max-depth 2 --format jsonl"],
     "route": ["route flows.csv --from input --to page sql"],
+    "rank": [
+        "rank flows.csv --by pagerank --top 3",
+        "rank flows.csv --by betweenness closeness --undirected --sample 1000 -o ranks.csv",
+    ],
     "components": ["components flows.csv --strong -o components.csv"],
     "convert": ["convert flows.csv -o flows.npz", "bfs flows.npz --sources input"],
     "info": ["info flows.csv"],
@@ -77,10 +82,15 @@ def _delimiter(word: str) -> str:
     return "\t" if word.lower() == "tab" else word.replace(r"\t", "\t")
 
 
-def _count(word: str) -> int:
-    if not word.isdecimal():
-        raise argparse.ArgumentTypeError(f"{word!r} is not a whole number of 0 or more")
+def _count(word: str, lowest: int = 0) -> int:
+    if not word.isdecimal() or int(word) < lowest:
+        raise argparse.ArgumentTypeError(f"{word!r} is not a whole number of {lowest} or more")
     return int(word)
+
+
+def _measure(word: str) -> str:
+    """A measure may also go by its function's name."""
+    return next((name for name, each in MEASURES.items() if each.function == word), word)
 
 
 def _add_reading(parser: _Parser) -> None:
@@ -113,6 +123,26 @@ def _add_routing(parser: _Parser) -> None:
     add_list("--barriers", help="nodes that are reached but never left")
     add_list("--zones", help="nodes where a route may start or end, but which it may not cross")
     add_list("--allow", metavar="KIND", help="follow only the edges of these kinds")
+
+
+def _add_ranking(parser: _Parser) -> None:
+    add = parser.add_argument_group("ranking").add_argument
+    add_list = partial(add, nargs="+", action="extend", metavar="MEASURE", required=True)
+    text = f"{', '.join(MEASURES)}; each gets a column, and the later ones break ties"
+    add_list("--by", type=_measure, choices=list(MEASURES), help=text)
+    add("--top", type=_count, metavar="N", help="print only the first N nodes")
+    add("--ascending", action="store_true", help="put the lowest first, not the highest")
+    text = (
+        "read the weights as lengths for betweenness, closeness, harmonic and eccentricity, and as "
+        "strengths for eigenvector; pagerank reads them as strengths even without this"
+    )
+    add("--weighted", action="store_true", help=text)
+    text = "estimate betweenness from the paths that start at N random nodes"
+    # A lone source would have no estimate of its own.
+    add("--sample", type=partial(_count, lowest=2), metavar="N", help=text)
+    add("--seed", type=_count, metavar="N", help="draw another sample; by default 0")
+    text = "the most steps of pagerank and eigenvector; by default 1000"
+    add("--max-iter", type=partial(_count, lowest=1), metavar="N", help=text)
 
 
 def _add_search(parser: _Parser, with_sinks: bool) -> None:
@@ -192,9 +222,11 @@ def _parser() -> _Parser:
         "route", "print the shortest routes, by weight", "FILE... --from NODE... --to NODE..."
     )
     _add_routing(route)
+    rank = add("rank", "print the nodes in the order of a measure", "FILE... --by MEASURE...")
+    _add_ranking(rank)
     components = add("components", "print each node's connected component", "FILE...")
     components.add_argument("--strong", action="store_true", help="heed the edges' directions")
-    for command in closure, bfs, route, components:
+    for command in closure, bfs, route, rank, components:
         _add_output(command, [name for name in FORMATS if name != "dot"])
 
     convert = add("convert", "save the graph in a form that opens at once", "FILE... -o GRAPH.npz")
@@ -202,7 +234,7 @@ def _parser() -> _Parser:
         "-o", dest="output", type=Path, metavar="GRAPH.npz", required=True, help="the file to write"
     )
     info = add("info", "print versions, backends, the GPU, and how FILE is read", "[FILE...]", "*")
-    for command in reach, closure, bfs, route, components, convert, info:
+    for command in reach, closure, bfs, route, rank, components, convert, info:
         _add_reading(command)
 
     run = commands.add_parser("run", help="run a script with SciPy's sparse routines accelerated")

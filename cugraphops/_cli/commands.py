@@ -1,4 +1,4 @@
-"""The commands that read a graph, but for those of `reach.py`."""
+"""The commands that read a graph, but for those of `reach.py` and `rank.py`."""
 
 import platform
 from collections.abc import Iterator

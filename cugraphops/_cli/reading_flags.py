@@ -7,7 +7,7 @@ from .._base.messages import Message, Option, PythonOnly
 COLUMNS = {
     "source": "the edges' tails",
     "target": "the edges' heads",
-    "weight": "the edges' weights, which searches ignore",
+    "weight": "the edges' weights, which only route and rank use",
     "kind": "the edges' kinds",
     "kind_index": "an integer for each edge, such as a load's field",
     "call_site": "the call site of each call and return edge",
@@ -23,6 +23,7 @@ OPPOSITES = {
     "header": "--no-header",
     "directed": "--undirected",
     "weight": "--no-weights",
+    "weighted": "--no-weights",
     "kind": "--no-kinds",
 }
 

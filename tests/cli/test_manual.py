@@ -17,7 +17,7 @@ def write_sample(line):
 
 
 @pytest.mark.parametrize(
-    "command", ["", "reach", "closure", "bfs", "route", "components", "convert", "info"]
+    "command", ["", "reach", "closure", "bfs", "route", "rank", "components", "convert", "info"]
 )
 def test_the_examples_in_help_work(cli, capsys, command):
     with pytest.raises(SystemExit, match="0"):

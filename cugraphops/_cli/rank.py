@@ -1,0 +1,101 @@
+"""`rank`: the nodes in the order of a measure."""
+
+from inspect import signature
+from typing import Any
+
+import numpy as np
+
+import cugraphops as cgo
+
+from .._model.graph import views_of
+from .._scan import names
+from . import destination
+from .arguments import Options
+from .commands import read
+from .formats import FORMATS, Report
+from .measures import MEASURES
+from .terminal import is_watched, say, stage
+
+_DIGITS = 10  # Beyond these, rounding errors would part equal nodes, differently on each backend.
+
+
+def _refuse_idle_flags(options: Options) -> None:
+    if options.sample is not None and "betweenness" not in options.by:
+        raise ValueError("only betweenness takes a sample; add it to --by, or leave --sample out")
+    if options.seed is not None and options.sample is None:
+        raise ValueError("--seed draws a sample; add --sample, or leave it out")
+
+
+def _use_of_weights(name: str, options: Options) -> str:
+    """As in Python, only PageRank reads them unasked. To pick their column is to ask."""
+    is_asked = options.weighted or type(options.weight) in (int, str)
+    return MEASURES[name].weights if is_asked or name == "pagerank" else "ignored"
+
+
+def _note_on_weights(uses: dict[str, str]) -> str:
+    users: dict[str, list[str]] = {}
+    for name, use in uses.items():
+        users.setdefault(use, []).append(name)
+    note = "; ".join(f"{use} for {', '.join(each)}" for use, each in users.items())
+    if unasked := [name for name, use in uses.items() if use != MEASURES[name].weights]:
+        note += f" (add --weighted for {', '.join(unasked)})"
+    return f"the weights are {note}"
+
+
+def _sample(n_nodes: int, options: Options) -> np.ndarray | None:
+    if options.sample is None or options.sample >= n_nodes:
+        return None
+    return np.random.default_rng(options.seed or 0).choice(n_nodes, options.sample, replace=False)
+
+
+def _scores(graph: cgo.Graph, name: str, weighted: bool, options: Options) -> np.ndarray:
+    function = getattr(cgo.network, MEASURES[name].function)
+    offered: dict[str, Any] = {"weighted": weighted, "progress": is_watched(), "device": False}
+    offered |= {"sources": _sample(graph.n_nodes, options), "max_iter": options.max_iter}
+    taken = signature(function).parameters
+    given = {key: value for key, value in offered.items() if key in taken and value is not None}
+    try:
+        with stage(f"Measuring {name}"):
+            return function(graph, **given)
+    except RuntimeError as error:
+        if "no convergence" not in str(error):
+            raise
+        remedy = "raise --max-iter"
+        if name == "eigenvector" and graph.directed:
+            remedy += " or, if the graph has no cycle, pass --undirected or rank by pagerank"
+        raise ValueError(f"{name} has not converged; {remedy}") from error
+
+
+def _rounded(scores: np.ndarray) -> np.ndarray:
+    if scores.dtype.kind != "f":
+        return scores
+    scale = 10 ** (_DIGITS - 1 - np.floor(np.log10(scores.clip(1e-290, 1e290))))
+    return (scores * scale).round() / scale
+
+
+def _shown(scores: np.ndarray) -> np.ndarray:
+    """`_rounded` is fast, but may miss the float that prints with the fewest digits."""
+    if scores.dtype.kind != "f":
+        return scores
+    return np.array([float(f"{score:.{_DIGITS}g}") for score in scores.tolist()])
+
+
+def rank(options: Options) -> None:
+    _refuse_idle_flags(options)
+    uses = {name: _use_of_weights(name, options) for name in options.by}
+    graph, _ = read(options, needs_weights=options.weighted or set(uses.values()) != {"ignored"})
+    has_weights = views_of(graph).stored.weights is not None
+    if options.weighted and not has_weights:
+        remedy = "leave it out, or pick their column with --weight-column"
+        raise ValueError(f"--weighted needs weights, and none were read; {remedy}")
+    scores = {
+        name: _rounded(_scores(graph, name, has_weights and use != "ignored", options))
+        for name, use in uses.items()
+    }
+    keys = [each if options.ascending else -each for each in reversed(scores.values())]
+    order = np.lexsort(keys)[: options.top]  # It is stable, so ties keep the nodes' order.
+    columns = {name: _shown(each[order]) for name, each in scores.items()}
+    report = Report({"node": names.node_ids(graph)[order], **columns})
+    destination.write(FORMATS[options.output_format](report), options.output)
+    if has_weights:
+        say(_note_on_weights(uses))
