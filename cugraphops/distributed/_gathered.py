@@ -14,14 +14,16 @@ from .._backends.dispatch import select
 from . import _job
 
 
-def _batches(job: _job.Job, batch_size: Any) -> Generator[tuple[int, Any], None, None]:
+def results(
+    job: _job.Job, batch_size: Any, fewest: int = _job.WORD_OF_SOURCES
+) -> Generator[tuple[int, Any], None, None]:
     """Each batch's first position and its result, in order. Closing it cancels the rest."""
     from tqdm.auto import tqdm
 
     from ._broadcast import name_of
 
     client, starts = job.client, job.sources
-    size = job.sources_per_task(batch_size, _job.WORD_OF_SOURCES)
+    size = job.sources_per_task(batch_size, fewest)
     hidden = not job.options.pop("progress", False)
     lease, key = job.submit(), job.search.__name__
     firsts = range(0, max(starts.size, 1), size)
@@ -104,7 +106,7 @@ def reachability(
     limit = optional_count(options.get("max_findings"), "max_findings")
     parts, total, truncated = [], 0, False
     job = _job.traversal(client, local.reachability, graph, sources, options | {"sinks": sinks})
-    with closing(_batches(job, batch_size)) as batches:
+    with closing(results(job, batch_size)) as batches:
         for first, found in batches:
             parts.append((found.source, found.sink, found.depth, found.source_index + first))
             total += len(found)
@@ -167,5 +169,5 @@ def depth_counts(
     """
     _job.check_call(client, local.depth_counts, options)
     job = _job.traversal(client, local.depth_counts, graph, sources, options)
-    with closing(_batches(job, batch_size)) as batches:
+    with closing(results(job, batch_size)) as batches:
         return local.stack_counts((part for _, part in batches), job.sources.size, select("numpy"))

@@ -14,7 +14,8 @@ def cluster():
 
 
 @pytest.fixture
-def client(cluster):
+def client(cluster, monkeypatch):
+    monkeypatch.setattr("cugraphops.distributed._broadcast._GRACE", 0.05)  # Tests wait for it.
     with cluster.get_client() as client:
         client.wait_for_workers(2, timeout=60)
         yield client

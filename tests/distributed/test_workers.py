@@ -5,6 +5,7 @@ import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -37,16 +38,24 @@ def watch(client, folder, fatal_batch=None):
             time.sleep(0.01)  # So that no worker takes all the batches.
             return search(graph, sources, *rest)
 
-        cgo.Graph.__setstate__, many_sources._depths = logged_load, fatal_search
+        mock.patch.object(cgo.Graph, "__setstate__", logged_load).start()
+        mock.patch.object(many_sources, "_depths", fatal_search).start()
 
     client.run(patch)
 
 
 @pytest.fixture
 def own_workers(client):
-    """A client whose workers the test may change."""
+    """A client whose workers the test may change with `mock.patch`."""
     yield client
-    client.restart()
+    client.run(lambda: mock.patch.stopall())
+
+
+def use_numpy(client, workers=None):
+    def patch():
+        mock.patch.dict(os.environ, CUGRAPHOPS_BACKEND="numpy").start()
+
+    client.run(patch, workers=workers)
 
 
 def held(client):
@@ -68,7 +77,7 @@ def test_each_worker_loads_a_graph_once_on_its_own_backend(own_workers, tmp_path
     client, graph = own_workers, CASE.graph()
     watch(client, tmp_path)
     first, _ = client.nthreads()
-    client.run(lambda: os.environ.update(CUGRAPHOPS_BACKEND="numpy"), workers=[first])
+    use_numpy(client, [first])
     assert_same(cgo.distributed.bfs_batch(client, graph, SOURCES, batch_size=4).compute(), ROWS)
     client.amm.run_once()  # Dask drops spare copies of its own data here.
     for each_way in (graph, graph.T):
@@ -144,7 +153,7 @@ def test_a_failed_batch_leaves_nothing_behind(own_workers):
         def run_out(*arguments):
             raise MemoryError("on a worker")
 
-        many_sources._depths = run_out
+        mock.patch.object(many_sources, "_depths", run_out).start()
 
     client.run(patch)
     with pytest.raises(MemoryError, match="on a worker"):
@@ -162,3 +171,46 @@ def test_workers_let_go_when_the_client_does(client, cluster):
     with oracles.refused("client is closed"):
         cgo.distributed.depth_counts(other, graph, 0)
     wait_until(lambda: held(client) == [0, 0])
+
+
+def limit_memory(client, room):
+    """Leave each worker so many bytes, without Dask's pausing or spilling for it."""
+    use_numpy(client)
+
+    def patch(dask_worker):
+        limit = int((10**8 + room) / 0.95)
+        calm = {"memory_pause_fraction": False, "memory_spill_fraction": False}
+        mock.patch.multiple(dask_worker.memory_manager, memory_limit=limit, **calm).start()
+        mock.patch.object(dask_worker.monitor, "get_process_memory", lambda: 10**8).start()
+
+    client.run(patch)
+
+
+def test_chunks_and_batches_keep_within_the_memory_limit(own_workers):
+    client, wide = own_workers, cgo.Graph.from_edges([0], [10**6 - 1])
+    limit_memory(client, room := 200_000)
+    assert cgo.distributed.bfs_batch(client, wide, range(1000)).chunksize == (3, 10**6)
+    with oracles.refused("needs 120,000,000 bytes", "memory_limit", error=MemoryError):
+        cgo.distributed.bfs_batch(client, wide, range(1000), batch_size=30)
+
+    def patch():
+        from cugraphops._analyses import many_sources
+
+        def small_search(*arguments, search=many_sources._depths):
+            depths = search(*arguments)
+            assert depths.nbytes < room < ROWS.nbytes
+            return depths
+
+        mock.patch.object(many_sources, "_depths", small_search).start()
+
+    client.run(patch)
+    depths = cgo.distributed.bfs_batch(client, CASE.graph(), SOURCES, batch_size=SOURCES.size)
+    assert_same(depths.compute(), ROWS)
+
+
+def test_work_that_cannot_fit_the_memory_limit_kills_no_worker(own_workers):
+    limit_memory(own_workers, 10**6)
+    own_workers.run(lambda: mock.patch("cugraphops.distributed._memory.WORTH_CHECKING", 0).start())
+    wide = cgo.Graph.from_edges([0], [10**5])
+    with oracles.refused("are free", "memory_limit", error=MemoryError):
+        cgo.distributed.betweenness_centrality(own_workers, wide, sources=[0])
