@@ -2,31 +2,35 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Annotated
 
 import numpy as np
 from scipy import sparse
 
 from .._backends.backend import Backend, Operation
-from .._backends.cuda import Buffer, Cuda, Int64, Kernel
+from .._backends.cuda import Buffer, Cuda, Kernel, Struct
 from .._base.records import Array, Csr
-from .csr.arguments import SegmentedArgs, graph_args, segments_args
-from .csr.building import entry_rows, from_grouped
+from .csr.arguments import GraphArgs, graph_args
+from .csr.building import entry_rows, from_entries, tails_of, transposed
+from .csr.sorting import group
 from .products.prepared import Unaccelerated
 
-SEGMENT_SCALE = 8  # Such a segment fills half of a table.
 _WEDGES_AT_ONCE, _EDGES_PER_LAUNCH = 1 << 22, 1 << 25
 
 
-def oriented(graph: Csr, backend: Backend) -> Csr:
-    """Half of a symmetric graph's edges, so that no row is longer than the root of their number."""
+def oriented(graph: Csr, backend: Backend) -> tuple[Csr, Array]:
+    """Half of a symmetric graph's edges, in ascending rows, and each node's number there.
+
+    The numbers follow the degrees and each edge leads up, so no row is longer than the root of
+    the number of edges.
+    """
     backend.require(32 * graph.indices.size, "orienting the edges")
-    xp, tails, heads = backend.xp, entry_rows(graph, backend), graph.indices
-    ranks = xp.empty(graph.n_rows, np.int32)
+    xp, ranks = backend.xp, backend.xp.empty(graph.n_rows, np.int32)
     ranks[xp.argsort(xp.diff(graph.indptr), kind="stable")] = xp.arange(graph.n_rows)
-    kept = xp.flatnonzero(ranks[tails] < ranks[heads])
+    tails, heads = ranks[entry_rows(graph, backend)], ranks[graph.indices]
+    kept = xp.flatnonzero(tails > heads)
     weights = None if graph.weights is None else graph.weights[kept]
-    return from_grouped(tails[kept], heads[kept], (graph.n_rows,) * 2, backend, weights=weights)
+    down = from_entries(tails[kept], heads[kept], (graph.n_rows,) * 2, backend, weights=weights)
+    return transposed(down, backend), ranks
 
 
 def _closed(
@@ -56,11 +60,13 @@ def triangle_counts(backend: Backend, graph: Csr) -> Array:
     return counts.astype(np.int64)
 
 
-class TrianglesArgs(SegmentedArgs):
+class TrianglesArgs(Struct):
+    graph: GraphArgs
+    tails: Buffer[np.int32]
     weights: Buffer[np.float64] | None
-    counts: Annotated[Buffer[np.int64], "u64"]
-    last: Int64 = 0  # The segment of a launch's first warp,
-    stride: int  # and how far each other warp's lies before it.
+    closed: Buffer[np.uint32]  # For each edge, its triangles whose last node it leads to.
+    edges: Buffer[np.int64] | None = None  # Those of this launch, by their heads.
+    count: int = 0
 
 
 _count_triangles = Kernel("network/triangles.cu", "count_triangles", TrianglesArgs)
@@ -68,16 +74,25 @@ _count_triangles = Kernel("network/triangles.cu", "count_triangles", TrianglesAr
 
 @triangle_counts.on(Cuda)
 def _(gpu: Cuda, graph: Csr) -> Array:
+    def by_head() -> Array:
+        return group(gpu, graph.indices, graph.n_rows)[1].astype(np.int64, copy=False)
+
+    gpu.require(36 * graph.indices.size, "counting the triangles")
+    edges = graph.cache.get("by head", by_head, gpu.synchronize)
     job = TrianglesArgs(
         graph=graph_args(graph),
-        segments=segments_args(gpu, graph, SEGMENT_SCALE),
+        tails=tails_of(graph, gpu),
         weights=graph.weights,
-        counts=gpu.zeros(graph.n_rows, np.int64),
-        stride=graph.indices.size // _EDGES_PER_LAUNCH + 1,
+        closed=gpu.zeros(edges.size, np.uint32),
     )
-    for turn in range(job.stride):
-        if turn:
+    for first in range(0, edges.size, _EDGES_PER_LAUNCH):
+        if first:
             gpu.synchronize()  # To answer Ctrl-C.
-        job.last = graph.n_rows + job.segments.count - 1 - turn
-        _count_triangles(gpu, 32 * (job.last // job.stride + 1), job)
-    return job.counts
+        job.edges = some = edges[first : first + _EDGES_PER_LAUNCH]
+        job.count = some.size
+        _count_triangles(gpu, some.size, job)
+    counts, closed = gpu.zeros(graph.n_rows, np.int64), job.closed.astype(np.int64)
+    gpu.xp.add.at(counts, graph.indices, closed)
+    counts //= 2
+    gpu.xp.add.at(counts, job.tails, closed)
+    return counts

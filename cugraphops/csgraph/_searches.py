@@ -15,6 +15,7 @@ from .._engines import sssp
 from .._engines.bfs.search import search
 from .._engines.csr.sorting import edges_of
 from .._engines.multi_source.searches import search_many
+from .._engines.routing.searches import distance_rows
 from .._model.views import Views
 from ._input import Input
 
@@ -23,6 +24,7 @@ NO_NODE = -9999  # SciPy's.
 _BYTES_PER_CELL = 80  # A node of one search: its keys, its places in the queues, its results.
 _WEIGHTED_CELLS = 1 << 24  # Enough to fill a GPU.
 _UNWEIGHTED_CELLS = 1 << 28  # Bit lanes gain from width for longer.
+_MANY = 32
 
 
 class Request(NamedTuple):
@@ -46,6 +48,11 @@ class Request(NamedTuple):
         """Of the distances, then of any predecessors and sources."""
         node_arrays = (2 if self.min_only else 1) if self.return_predecessors else 0
         return [np.float64, *[np.int32] * node_arrays]
+
+    @property
+    def is_local(self) -> bool:
+        """Whether it has many searches that stop early, and so suit a block each."""
+        return self.limit < np.inf and not self.return_predecessors and len(self.starts) >= _MANY
 
     def shape(self, n: int) -> tuple[int, ...]:
         return (n,) if self.min_only else (*self.indices.shape, n)
@@ -97,6 +104,8 @@ def _search(edges: Edges, request: Request, batch: slice, backend: Backend) -> I
     rows, starts = edges.outgoing, to_backend(request.starts[batch], backend)
     if rows.weights is None:
         distances = _hops(edges, starts, request.limit, backend)
+    elif request.is_local:
+        distances = distance_rows(backend, rows, starts.ravel(), request.limit)
     else:
         distances = sssp.distances(backend, rows, starts, request.limit)
     yield distances
@@ -107,10 +116,14 @@ def _search(edges: Edges, request: Request, batch: slice, backend: Backend) -> I
             yield _roots(parents[0], distances[0], backend)[None]
 
 
-def _searches_at_once(rows: Csr, backend: Backend) -> int:
+def _searches_at_once(rows: Csr, request: Request, backend: Backend) -> int:
     cells = rows.n_rows + rows.indices.size // 128  # A hub takes a place for each of its pieces.
     room = min(backend.free_bytes() // 2 // _BYTES_PER_CELL, _UNWEIGHTED_CELLS)
-    most = backend.batch_sources if rows.weights is None else _WEIGHTED_CELLS // cells
+    most = (
+        backend.batch_sources
+        if rows.weights is None or request.is_local
+        else _WEIGHTED_CELLS // cells
+    )
     return batch_size(room, cells, most)
 
 
@@ -126,7 +139,7 @@ def shortest_paths(graph: Input, request: Request, backend: Backend) -> Any:
     rows = _read(graph, request, backend)
     edges = edges_of(rows, backend) if request.directed else Edges(rows, lambda: rows)
     results = [home.xp.empty((searches, n), dtype) for dtype in request.dtypes]
-    step = _searches_at_once(rows, backend) if searches > 1 and n else 1
+    step = _searches_at_once(rows, request, backend) if searches > 1 and n else 1
 
     def finished_parts() -> Iterator[tuple[Array, Array]]:
         """Each part beside its place in a result."""

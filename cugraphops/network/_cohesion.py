@@ -24,17 +24,17 @@ def _triangles(q: NetworkQuery) -> tuple[Array, Array]:
     """Each node's triangles, and how many its edges could close. Both count every direction."""
     backend, rows = q.backend, _neighbours(q)
 
-    def build() -> tuple[Csr, Array]:
+    def build() -> tuple[Csr, Array, Array]:
         degrees = backend.xp.diff(rows.indptr).astype(np.int64)
         if not q.directed:
-            return oriented(rows, backend), degrees * (degrees - 1) // 2
+            return *oriented(rows, backend), degrees * (degrees - 1) // 2
         ones = backend.xp.ones(rows.indices.size)
         distinct = merged(replace(rows, weights=ones), backend, summed=True)
         mutual = degrees - backend.xp.diff(distinct.indptr)
-        return oriented(distinct, backend), degrees * (degrees - 1) - 2 * mutual
+        return *oriented(distinct, backend), degrees * (degrees - 1) - 2 * mutual
 
-    edges, possible = rows.cache.get("oriented", build, backend.synchronize)
-    return triangle_counts(backend, edges), possible
+    edges, numbers, possible = rows.cache.get("oriented", build, backend.synchronize)
+    return triangle_counts(backend, edges)[numbers], possible
 
 
 def core_number(g: Any, *, directed: bool | None = None, device: bool | None = None) -> Array:

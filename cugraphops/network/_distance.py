@@ -1,6 +1,7 @@
 """The measures that sum up a search from every node."""
 
 from collections.abc import Callable, Iterator
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,8 @@ from .._base.records import Array, Rules
 from .._engines.multi_source.searches import count_many
 from ._query import NetworkQuery
 
+_LEVELS_JOINED = 256
+
 #: Some searches' rows: how many nodes each finds, at which distances. Either may be broadcast.
 Histogram = tuple[Array, Array]
 
@@ -21,11 +24,25 @@ def _every_node(q: NetworkQuery) -> Array:
     return q.backend.xp.arange(q.n, dtype=np.int32)
 
 
+def _stacked(xp: Any, parts: list[Array]) -> Histogram:
+    counts = xp.zeros((max(part.shape[1] for part in parts), sum(map(len, parts))), np.int64).T
+    for part, end in zip(parts, accumulate(map(len, parts)), strict=True):
+        counts[end - len(part) : end, : part.shape[1]] = part
+    return counts, xp.arange(counts.shape[1], dtype=np.float64)
+
+
 def _by_hops(q: NetworkQuery, nodes: Array, reverse: bool, progress: bool) -> Iterator[Histogram]:
-    xp, whole = q.backend.xp, Subgraph(q.backend, q.edges(reverse), Rules())
+    """Shallow batches are joined, since measuring one takes as long as its searches."""
+    whole = Subgraph(q.backend, q.edges(reverse), Rules())
+    parts: list[Array] = []
     for _, part, sources, _ in batches(whole, nodes, Output(), progress):
         counts = count_many(q.backend, part.edges, sources, part.rules)
-        yield counts, xp.arange(counts.shape[1], dtype=np.float64)
+        if parts and len(parts) * max(parts[0].shape[1], counts.shape[1]) > _LEVELS_JOINED:
+            yield _stacked(q.backend.xp, parts)
+            parts = []
+        parts.append(counts)
+    if parts:
+        yield _stacked(q.backend.xp, parts)
 
 
 def _by_length(q: NetworkQuery, nodes: Array, reverse: bool, progress: bool) -> Iterator[Histogram]:

@@ -10,6 +10,7 @@ from .._analyses.query import Query
 from .._analyses.routing.network import require_lengths
 from .._arrays import checks
 from .._arrays.interop import as_array
+from .._base.messages import advice
 from .._base.records import Array, Csr, Edges, Product
 from .._engines.csr.building import both_ways, merged, transposed
 from .._engines.products.csr import csr_product
@@ -94,7 +95,9 @@ class NetworkQuery(Query):
                 return replace(rows, weights=backend.xp.ones(rows.indices.size))
             with np.errstate(over="ignore"):
                 if not rows.weights.sum() < np.inf:
-                    raise ValueError("a weight is NaN or infinite; mend it, or pass weighted=False")
+                    raise ValueError(
+                        advice("a weight is NaN or infinite; mend it, or pass weighted=False")
+                    )
             return rows
 
         return self.views.cached(("strengths", weighted, adds_reverses), build)

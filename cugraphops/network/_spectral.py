@@ -1,34 +1,59 @@
 """The centralities that a power iteration finds."""
 
-from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from .._arrays import checks, floats
-from .._arrays.interop import to_backend
-from .._base.records import Array
+from .._arrays.interop import namespace, to_backend
+from .._base.records import Array, Product
+from .._engines.vectors.workspace import Step, workspace
 from ._query import NetworkQuery, number
 
-_VECTORS = 6
+_VECTORS = 8
 
 
-def _iterate(step: Callable[[Array], Array], x: Array, tol: float, max_iter: int) -> Array:
-    change = np.inf
-    for _ in range(max_iter):
-        before, x = x, step(x)
-        before -= x
-        if (change := float(_totals(abs(before)).max())) < tol:
-            return x
-    cause = (
-        f"there was no convergence in {max_iter:,} steps, the last of which changed {change:.1e}"
-    )
-    raise RuntimeError(f"{cause}; raise max_iter or tol")
+class _Columns(SimpleNamespace):
+    """What a workspace's step is given for a block, whose scalars have a value for each column."""
+
+    is_done = False
+
+    def dot(self, first: Array, second: Array) -> Array:
+        return (first * second).T.copy().sum(axis=1)  # CuPy is fast only along rows.
+
+    def multiply(self, product: Product, block: Array, size: int) -> Array:
+        product(block, out := namespace(block).empty_like(block))
+        return out
+
+    def stop(self, condition: Any, code: int) -> None:
+        self.is_done |= bool(np.all(condition))
 
 
-def _totals(block: Array) -> Array:
-    """Of the columns. CuPy is fast only at summing a whole array, or along its rows."""
-    return block.sum()[None] if block.shape[1] == 1 else block.T.copy().sum(axis=1)
+def _iterate(q: NetworkQuery, step: Step, tol: float, max_iter: int, **values: Any) -> Array:
+    """The `x` that a step changes by less than `tol`. `values` are numbers and blocks."""
+
+    def counted(s: Any) -> None:
+        step(s)
+        s.left -= 1
+        s.stop(s.change < s.tol, 1)
+        s.stop(s.left <= 0, 1)
+
+    values |= {"ones": q.backend.xp.ones((q.n, 1)), "tol": tol, "left": max_iter}
+    if values["x"].shape[1] == 1:
+        state = workspace(q.backend, np.dtype(np.float64))
+        state.update(**{k: v.ravel() if np.ndim(v) else v for k, v in values.items()})
+        state.repeat(counted)
+        x, change = state["x"][:, None], state["change"]
+    else:
+        block = _Columns(**values)
+        while not block.is_done:
+            counted(block)
+        x, change = block.x, float(block.change.max())
+    if change < tol:
+        return x
+    cause = f"there was no convergence in {max_iter:,} steps"
+    raise RuntimeError(f"{cause}, the last of which changed {change:.1e}; raise max_iter or tol")
 
 
 def iterate_ranks(
@@ -42,33 +67,43 @@ def iterate_ranks(
 ) -> Array:
     """Each column adds up to 1. `dangling`, by default `restarts`, follows a dead end."""
     q.backend.require(_VECTORS * start.nbytes, "PageRank", "rank fewer columns at a time")
-    xp, inflow, leaving = q.backend.xp, q.inflow(), q.out_strengths()[:, None]
-    leaving = xp.where(leaving > 0, leaving, 1)
+    inflow, strengths = q.inflow(), q.out_strengths()[:, None]
+    is_dead_end = (strengths == 0).astype(np.float64)
 
-    def step(x: Array) -> Array:
-        inflow(x / leaving, ranks := xp.empty_like(x))
-        if dangling is not None:
-            ranks += xp.maximum(1 - _totals(ranks), 0) * dangling
-        ranks *= alpha
-        ranks += xp.maximum(1 - _totals(ranks), 0) * restarts
-        return ranks
+    def step(s: Any) -> None:
+        walked = s.multiply(inflow, s.shares, q.n) + s.stuck * s.dangling
+        ranks = s.alpha * walked + (1 - s.alpha) * s.restarts
+        s.change = s.dot(s.ones, abs(ranks - s.x))
+        s.x = ranks
+        s.shares = s.x / s.leaving
+        s.stuck = s.dot(s.is_dead_end, s.x)
 
-    return _iterate(step, start.copy(), tol, max_iter)
+    values = {
+        "x": start.copy(),
+        "leaving": (leaving := strengths + is_dead_end),
+        "shares": start / leaving,
+        "is_dead_end": is_dead_end,
+        "stuck": _Columns().dot(is_dead_end, start)
+        if start.shape[1] > 1
+        else float((is_dead_end * start).sum()),
+        "dangling": restarts if dangling is None else dangling,
+    }
+    return _iterate(q, step, tol, max_iter, alpha=alpha, restarts=restarts, **values)
 
 
 def iterate_centrality(
     q: NetworkQuery, start: Array, unit: float, tol: float, max_iter: int
 ) -> Array:
     """Each step keeps `x` beside its inflow over `unit`, which stops a bipartite graph's swing."""
-    xp, inflow = q.backend.xp, q.inflow()
+    inflow = q.inflow()
 
-    def step(x: Array) -> Array:
-        inflow(x, grown := xp.empty_like(x))
-        grown /= unit
-        grown += x
-        return grown / xp.sqrt((grown * grown).sum())
+    def step(s: Any) -> None:
+        s.grown = s.multiply(inflow, s.x, q.n) / s.unit + s.x
+        scaled = s.grown / s.norm(s.grown)
+        s.change = s.dot(s.ones, abs(scaled - s.x))
+        s.x = scaled
 
-    return _iterate(step, start.copy(), tol, max_iter)
+    return _iterate(q, step, tol, max_iter, x=start.copy(), unit=unit)
 
 
 def _restarts(q: NetworkQuery, personalization: Any) -> Array:

@@ -2,8 +2,8 @@
 //
 // Each row has a hash table with two slots for each edge, so all steps are shared out by edges,
 // however large a hub is. The weights are whole numbers, whose sums are exact in any order.
-#include "common/graph.cuh"
 #include "common/phases.cuh"
+#include "network/links.cuh"
 
 namespace network {
 constexpr int STAY = 0x7fffffff;
@@ -84,17 +84,9 @@ class Mover {
     for_edges([&](int node) { return job.is_awake[node]; },
               [&](int node, int head, Offset edge) {
                 if (job.bounds && job.bounds[head] != job.bounds[node]) return;
-                int label = job.labels[head];
                 Range row = job.graph.row(node);
-                i64 first = 2 * (row.begin - turn.first_edge);
-                unsigned slots = 2u * row.size();
-                unsigned slot = __umulhi(label * 0x9E3779B1u, slots);
-                for (;; slot = slot + 1 == slots ? 0 : slot + 1) {
-                  int* place = job.slot_labels + first + slot;
-                  int held = atomicCAS(place, NO_NODE, label);
-                  if (held == NO_NODE || held == label) break;
-                }
-                atomicAdd(job.slot_links + first + slot, job.weights[edge]);
+                job.tables.add(2 * (row.begin - turn.first_edge), 2u * row.size(), job.labels[head],
+                               job.weights[edge]);
               });
   }
 
@@ -109,11 +101,11 @@ class Mover {
                 }
                 i64 first = 2 * (edge - turn.first_edge);
                 for (i64 slot = first; slot < first + 2; ++slot) {
-                  int label = job.slot_labels[slot];
+                  int label = job.tables.labels[slot];
                   if (label == NO_NODE) continue;
-                  best = max(best, bid(node, label, job.slot_links[slot]));
-                  job.slot_labels[slot] = NO_NODE;
-                  job.slot_links[slot] = 0;
+                  best = max(best, bid(node, label, job.tables.sums[slot]));
+                  job.tables.labels[slot] = NO_NODE;
+                  job.tables.sums[slot] = 0;
                 }
                 if (best != job.no_bid && best > __ldcg(job.bids + node))
                   atomicMax(job.bids + node, best);

@@ -33,8 +33,22 @@ struct Errand {
 };
 
 struct Flow {
-  u64 words[2];  // Of fixed point.
-  u64 awaited;   // The demands that end at its node, and the routes that go on from there.
+  u64 words[2];       // Of fixed point.
+  unsigned expected;  // The demands that end at its node, and the routes that go on from there.
+  unsigned arrived;
+
+  // Whether `amount` was the last to come. It then becomes the sum, and all here is zero again.
+  __device__ bool join(Fixed& amount) {
+    if (unsigned all = __ldcg(&expected); all > 1) {
+      amount.add_to(words);
+      __threadfence_block();
+      if (atomicAdd(&arrived, 1u) + 1 < all) return false;
+      __threadfence_block();
+      amount = {atomicExch(words, 0ull), atomicExch(words + 1, 0ull)};
+    }
+    expected = arrived = 0;
+    return true;
+  }
 };
 
 struct Routes {
@@ -85,6 +99,7 @@ class Router {
   __device__ void relax(int head, double offer, int side) const {
     if (!(offer <= job.limit)) return;
     u64 bits = __double_as_longlong(offer);
+    if (job.looks_first && distances[head] <= bits) return;
     u64 before = atomicMin(distances + head, bits);
     if (before <= bits) return;
     if (before == UNTOUCHED) touched[atomicAdd(&my.touched, 1u)] = head;
@@ -176,29 +191,26 @@ class Router {
   }
 
   // Each demand starts at its target. Where routes join, only the last to come goes on, with the
-  // sum, so each edge of the tree is crossed once. That leaves the flows at zero again.
+  // sum, so each edge of the tree is crossed once.
   __device__ void add_loads() const {
     Flow* flows = job.flows + i64(blockIdx.x) * job.graph.nodes;
     for (i64 cell = first_cell() + threadIdx.x; cell < end_cell(); cell += LARGE_BLOCK) {
       if (!is_sent(cell)) continue;
-      int node = target(cell);
-      job.loads.fixed(job.demand[cell]).add_to(flows[node].words);
-      while (atomicAdd(&flows[node].awaited, 1ull) == 0 && parent(node)) {
-        node = job.tails[edge_of(parent(node))];
+      for (int node = target(cell);;) {
+        u64 key = parent(node);
+        if (atomicAdd(&flows[node].expected, 1u) || !key) break;
+        node = job.tails[edge_of(key)];
       }
     }
     __syncthreads();
     for (i64 cell = first_cell() + threadIdx.x; cell < end_cell(); cell += LARGE_BLOCK) {
       if (!is_sent(cell)) continue;
-      for (int node = target(cell); atomicAdd(&flows[node].awaited, ~0ull) == 1;) {
-        __threadfence_block();
-        Fixed flow{atomicExch(flows[node].words, 0ull), atomicExch(flows[node].words + 1, 0ull)};
+      Fixed amount = job.loads.fixed(job.demand[cell]);
+      for (int node = target(cell);;) {
         u64 key = parent(node);
-        if (!key) break;
+        if (!flows[node].join(amount) || !key) break;
         node = job.tails[edge_of(key)];
-        job.loads.add(edge_of(key), flow);
-        flow.add_to(flows[node].words);
-        __threadfence_block();
+        job.loads.add(edge_of(key), amount);
       }
     }
   }

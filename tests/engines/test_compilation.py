@@ -18,7 +18,6 @@ from cugraphops._engines.cores import PEELED_BYTES
 from cugraphops._engines.multi_source import recorders
 from cugraphops._engines.products import jagged
 from cugraphops._engines.routing.searches import ERRAND_BYTES, FLOW_BYTES
-from cugraphops._engines.triangles import SEGMENT_SCALE
 from cugraphops._engines.vectors.workspace import Workspace
 from tests.engines.stand_in import StandIn, use_host_addresses
 from tests.engines.variants import ARITHMETIC, KERNELS, STAGE, variants
@@ -40,7 +39,6 @@ ASSUMED = [
     *(f"sizeof({n}::Entry) == {kernels.RANGE_OFFSETS} * OFFSET_BYTES" for n in ("bfs", "network")),
     f"sizeof(network::PathCount) == {COUNT_BYTES} && sizeof(network::Sweep) == {SWEEP_BYTES}",
     f"sizeof(network::Peeled) <= {PEELED_BYTES}",
-    f"network::TABLE_SLOTS >= {2 * SEGMENT_SCALE * Tuning.segment_length}",
     *(f"sizeof({item}) == {ITEM}" for item in ("RowPart", "multi_source::Piece", "sssp::Entry")),
     "sizeof(bfs::Totals) == 12 && sizeof(multi_source::Cell) == 8 && sizeof(sssp::Window) == 16",
     "sizeof(relations::Column) == 16 && sizeof(relations::Hop) + sizeof(relations::Summary) == 20",

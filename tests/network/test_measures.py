@@ -125,7 +125,7 @@ def test_hubs_and_a_long_tail(directed, tail):
         assert_close(getattr(network, name)(ours), getattr(nx, name)(theirs))
 
 
-def test_a_clique_whose_rows_fill_several_tables():
+def test_a_clique_has_long_rows():
     clique = cgo.Graph(np.ones((300, 300)))
     assert set(network.triangles(clique)) == {299 * 298 // 2}
     assert set(network.core_number(clique)) == {299}

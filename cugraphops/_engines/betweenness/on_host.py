@@ -108,10 +108,11 @@ def _add_batch(asked: Paths, sources: np.ndarray, scores: np.ndarray) -> int:
 def in_batches(backend: Backend, asked: Paths) -> np.ndarray:
     scores, size = np.zeros(asked.n_scores), asked.outgoing.n_rows + asked.outgoing.indices.size
     backend.require(_BYTES_EACH * size, "counting the shortest paths from one source", "free some")
-    left, room = asked.sources, _FEWEST_AT_ONCE
+    most = min(backend.free_bytes() // 2 // _BYTES_EACH, _MOST_AT_ONCE)
+    left, room = asked.sources, min(_FEWEST_AT_ONCE, most)
     while left.size:
         step = batch_size(room, size, left.size)
-        room = min(max(room, _PER_LEVEL * _add_batch(asked, left[:step], scores)), _MOST_AT_ONCE)
+        room = min(max(room, _PER_LEVEL * _add_batch(asked, left[:step], scores)), most)
         left = left[step:]
         asked.advance(step)
     return scores

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ..._base.messages import advice
 from ..._base.records import Array, Csr
 
 
@@ -24,4 +25,4 @@ class Paths(NamedTuple):
 def lost_in_rounding() -> ValueError:
     """For a node that is reached, but no further away than any node that leads to it."""
     cause = "a weight is so small that it is lost in rounding when it is added to a distance"
-    return ValueError(f"{cause}; raise the smallest weights, or pass weighted=False")
+    return ValueError(cause + advice("; raise the smallest weights, or pass weighted=False"))

@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 
 from ..._backends.backend import Backend, Operation
-from ..._backends.cuda import Cuda
+from ..._backends.cuda import Buffer, Cuda, Kernel, Struct
 from ..._base.records import Array, Csr, offset_type
-from ..csr.building import entry_rows, from_grouped
+from ..csr.arguments import SegmentedArgs, graph_args, segments_args
 
 
 class Level(NamedTuple):
@@ -27,7 +27,7 @@ class Level(NamedTuple):
 
 @Operation
 def join_nodes(backend: Backend, graph: Csr, groups: Array, n_groups: int) -> Csr:
-    """The summed weights between different groups, in ascending rows."""
+    """The summed weights between different groups, in any order within a row."""
     tails, heads = groups.repeat(np.diff(graph.indptr)), groups.take(graph.indices)
     weights = np.where(tails == heads, 0, np.asarray(graph.weights))
     joined = sparse.csr_array((weights, (tails, heads)), (n_groups, n_groups))
@@ -36,19 +36,42 @@ def join_nodes(backend: Backend, graph: Csr, groups: Array, n_groups: int) -> Cs
     return Csr(indptr, joined.indices.astype(np.int32, copy=False), n_groups, joined.data)
 
 
+class LinkTablesArgs(Struct):
+    labels: Buffer[np.int32]
+    sums: Buffer[np.float64]
+
+
+def link_tables(gpu: Cuda, slots: int) -> LinkTablesArgs:
+    return LinkTablesArgs(labels=gpu.full(slots, -1, np.int32), sums=gpu.zeros(slots, np.float64))
+
+
+class JoinArgs(SegmentedArgs):
+    weights: Buffer[np.float64] | None
+    groups: Buffer[np.int32]
+    starts: Buffer[np.int64]  # Of each group's table.
+    tables: LinkTablesArgs
+
+
+_join_nodes = Kernel("network/join.cu", "join_nodes", JoinArgs)
+
+
 @join_nodes.on(Cuda)
 def _(gpu: Cuda, graph: Csr, groups: Array, n_groups: int) -> Csr:
-    xp, weights = gpu.xp, gpu.xp.asarray(graph.weights)
-    tails, heads = groups[entry_rows(graph, gpu)], groups[graph.indices]
-    kept = xp.flatnonzero((tails != heads) & (weights > 0))
-    keys = tails[kept].astype(np.int64) << 32 | heads[kept]
-    del tails, heads
-    keys, through = keys[order := xp.argsort(keys)], weights[kept[order]].cumsum()
-    del order, kept
-    lasts = xp.flatnonzero(xp.diff(keys, append=-1))
-    keys, weights = keys[lasts], xp.diff(through[lasts], prepend=0)
-    ends = (keys >> 32).astype(np.int32), keys.astype(np.int32)
-    return from_grouped(*ends, (n_groups, n_groups), gpu, weights=weights)
+    xp, degrees = gpu.xp, gpu.zeros(n_groups + 1, np.int64)
+    xp.add.at(degrees[1:], groups, graph.indptr[1:] - graph.indptr[:-1])
+    starts = 2 * xp.minimum(degrees, n_groups).cumsum()
+    job = JoinArgs(
+        graph=graph_args(graph),
+        segments=segments_args(gpu, graph),
+        weights=graph.weights,
+        groups=groups,
+        starts=starts,
+        tables=link_tables(gpu, int(starts[-1])),
+    )
+    job.run(gpu, _join_nodes)
+    filled = xp.flatnonzero(job.tables.labels >= 0)
+    indptr = xp.searchsorted(filled, starts).astype(offset_type(filled.size))
+    return Csr(indptr, job.tables.labels[filled], n_groups, job.tables.sums[filled])
 
 
 def totals_of(backend: Backend, strengths: Array, groups: Array, n_groups: int) -> Array:

@@ -13,7 +13,7 @@ from ..._backends.cuda import Buffer, CooperativeKernel, Cuda, Int64, Struct
 from ..._base.records import INT32_MAX, Array
 from ..csr.arguments import GraphArgs, SegmentsArgs, graph_args, segments_args
 from ..csr.frontiers import entries
-from .levels import Level
+from .levels import Level, LinkTablesArgs, link_tables
 
 _STAY = INT32_MAX
 
@@ -98,8 +98,7 @@ class MovesArgs(Struct):
     is_awake: Buffer[np.bool_]
     bounds: Buffer[np.int32] | None
     turns: Annotated[Buffer[np.int64], "Turn"]
-    slot_labels: Buffer[np.int32]  # The hash tables of one turn's rows,
-    slot_links: Buffer[np.float64]  # and their sums.
+    tables: LinkTablesArgs  # Of one turn's rows.
     bids: Buffer[np.int64]  # Each node's best score and its label.
     wanted: Buffer[np.int32]
     no_bid: Int64
@@ -124,8 +123,7 @@ def _(gpu: Cuda, level: Level, sweep: Sweep) -> int:
         is_awake=sweep.is_awake,
         bounds=sweep.bounds,
         turns=gpu.upload(np.array(sweep.turns, np.int64)),
-        slot_labels=gpu.full(2 * most_edges, -1, np.int32),
-        slot_links=gpu.zeros(2 * most_edges, np.float64),
+        tables=link_tables(gpu, 2 * most_edges),
         bids=gpu.full(graph.n_rows, no_bid, np.int64),
         wanted=gpu.zeros(1, np.int32),
         no_bid=no_bid,

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..._backends.backend import Backend, Operation
 from ..._backends.cuda import Cuda
-from ..._base.records import Array, Csr, Edges, Rules
+from ..._base.records import INT32_MAX, Array, Csr, Edges, Rules
 from . import block_per_source, lanes
 from .on_host import Level, spread, whole_rows
 from .recorders import Counts, DepthPlanes
@@ -101,7 +101,9 @@ def _(
 def _(gpu: Cuda, edges: Edges, sources: Array, rules: Rules) -> Array:
     graph, recorder = edges.outgoing, Counts(gpu, sources.size)
     by_block = block_per_source.suits(gpu, graph, sources.size)
+    deepest = INT32_MAX
     if not (by_block and block_per_source.search(gpu, graph, sources, rules, counts=recorder)):
-        lanes.spread(gpu, edges, rules, sources=sources, recorder=recorder)
-    counts = gpu.xp.concatenate(recorder.parts)[:, : sources.size]
-    return counts[: int(counts.any(axis=1).sum())].T
+        deepest = lanes.spread(gpu, edges, rules, sources=sources, recorder=recorder)[1]
+    first, *later = recorder.parts
+    counts = (gpu.xp.concatenate(recorder.parts) if later else first)[: deepest + 1, : sources.size]
+    return counts[: np.count_nonzero(gpu.download(counts.any(axis=1)))].T

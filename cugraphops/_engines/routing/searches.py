@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from ..._arrays.batching import batch_size
+from ..._backends import budget
 from ..._backends.backend import Backend, Operation
 from ..._backends.cuda import Buffer, Cuda, Int64, Kernel, Scratch, Struct, Unsigned
 from ..._backends.cuda.kernels import LARGE_BLOCK
@@ -18,7 +19,7 @@ from .on_host import require_room_to_join, search_each
 from .records import Found, Searches
 
 ERRAND_BYTES, FLOW_BYTES = 96, 24
-_CELLS_BY_GRID = 1 << 24
+_CELLS_BY_GRID, _CYCLES_PER_LEVEL = 1 << 24, 1 << 13
 _FINISHED, _IS_BUSY, _N_STATUSES = 1, 2, 7  # As in sssp/routes.cu.
 
 
@@ -32,10 +33,12 @@ def weighted_searches(backend: Backend, graph: Csr, asked: Searches) -> Found:
     return search_each(backend, graph, asked)
 
 
-def distance_rows(backend: Backend, graph: Csr, sources: Array) -> Array:
+def distance_rows(
+    backend: Backend, graph: Csr, sources: Array, limit: float = float_info.max
+) -> Array:
     """From each source to every node, by whichever method suits the graph."""
     nodes = backend.xp.arange(graph.n_rows, dtype=np.int32)
-    asked = Searches(sources, float_info.max, None, None, lambda done: None, nodes)
+    asked = Searches(sources, limit, None, None, lambda done: None, nodes)
     return weighted_searches(backend, graph, asked).lengths.reshape(-1, graph.n_rows)
 
 
@@ -69,6 +72,7 @@ class RoutesArgs(Struct):
     queue_length: Unsigned
     n_searches: Unsigned
     shares_targets: int = 0
+    looks_first: int  # Where rows are long, most offers lose, and a load is cheaper than an atomic.
 
 
 _find_routes = Kernel("sssp/routes.cu", "find_routes", RoutesArgs, LARGE_BLOCK)
@@ -109,6 +113,7 @@ def _job(gpu: Cuda, graph: Csr, asked: Searches, queue_length: int) -> RoutesArg
         cycles=gpu.tuning.route_cycles,
         queue_length=queue_length,
         n_searches=searches,
+        looks_first=graph.indices.size > gpu.tuning.long_row * n,
     )
     if has_tree:
         job.tails = tails_of(graph, gpu)
@@ -130,7 +135,10 @@ def _run(gpu: Cuda, job: RoutesArgs, asked: Searches) -> Found | None:
     xp, has_listing = gpu.xp, asked.targets is None or asked.cell_starts is not None
     keys, values = [gpu.empty(0, np.int64)], [gpu.empty(0, np.float64)]
     capacity, listed, done, is_busy = gpu.tuning.route_listing * has_listing, 0, 0, True
+    levels = 0
     while is_busy:
+        budget.check(levels)
+        levels += job.cycles // _CYCLES_PER_LEVEL
         if capacity > job.capacity:
             job.keys, job.values = gpu.empty(capacity, np.int64), gpu.empty(capacity, np.float64)
             job.capacity = capacity
