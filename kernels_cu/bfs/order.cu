@@ -140,7 +140,6 @@ __device__ void place_winners(const SearchOrder& job, Progress at, Totals before
 
 extern "C" __global__ void __launch_bounds__(LARGE_BLOCK, 1)
     search_order(const __grid_constant__ SearchOrder job) {
-  auto grid = cooperative_groups::this_grid();
   int level = job.level;
   if (level == 0 && grid_rank() == 0) {
     Range row = job.graph.row(job.source);
@@ -148,7 +147,7 @@ extern "C" __global__ void __launch_bounds__(LARGE_BLOCK, 1)
     job.place(job.source, NO_NODE, row, Totals{});
     *job.progress = {1, 0, unsigned(row.pieces(job.piece_shift))};
   }
-  grid.sync();
+  grid_barrier();
   Progress at = *job.progress;
   bool claimed = false;
   unsigned modes = 0;
@@ -156,18 +155,18 @@ extern "C" __global__ void __launch_bounds__(LARGE_BLOCK, 1)
     if (!claimed) {
       for_my_pieces(job, at,
                     [&](RowPart part, unsigned piece) { job.claim_or_drop(part.edges, piece); });
-      grid.sync();
+      grid_barrier();
     }
     Totals before = count_winners(job, at) + Totals{at.nodes, at.end};
-    grid.sync();
+    grid_barrier();
     Totals found = sum_blocks(job, gridDim.x);
     claimed = found.hubs == 0 && found.pieces <= grid_size() / 4;
     place_winners(job, at, before + sum_blocks(job, blockIdx.x), claimed);
-    grid.sync();
+    grid_barrier();
     at = {at.nodes + found.nodes, at.end, at.end + found.pieces};
     modes |= found.hubs ? HUBS : PUSH;
   }
-  grid.sync();  // Every thread has read `progress`, even if there was no level to run.
+  grid_barrier();  // Every thread has read `progress`, even if there was no level to run.
   if (grid_rank() == 0) {
     *job.progress = at;
     *job.report = {level, at.begin == at.end, modes};

@@ -60,9 +60,9 @@ extern "C" __global__ void __launch_bounds__(LARGE_BLOCK, 1)
       unsigned* marks = nullptr;
       if (share <= 1) {
         marks = pull.clear_marks();
-        phases.wait();
+        grid_barrier();
         push.mark(frontier.entries, marks);
-        phases.wait();
+        grid_barrier();
         ++level;
         modes |= MARK;
       }

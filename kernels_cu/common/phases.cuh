@@ -1,8 +1,6 @@
 // The skeleton of a persistent kernel: phases that end in one grid barrier and share counters.
 #pragma once
-#include <cooperative_groups.h>
-
-#include "common/warp.cuh"
+#include "common/grid_barrier.cuh"
 
 constexpr int LOCAL_BYTES = 16384;  // Of each of a block's two queues in shared memory.
 // A frontier is thin while the blocks' queues have room for it to grow this many times over.
@@ -45,15 +43,12 @@ class Phases {
 
   __device__ Tally& tally() const { return tallies[turn]; }
 
-  // A barrier within a phase.
-  __device__ static void wait() { cooperative_groups::this_grid().sync(); }
-
   // Waits for the whole grid and returns the phase's totals, valid until the next phase ends.
   __device__ const Tally& finish() {
     const Tally& totals = tally();
     turn = next_turn();
     clear(tally());
-    wait();
+    grid_barrier();
     return totals;
   }
 };

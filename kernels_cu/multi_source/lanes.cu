@@ -32,7 +32,7 @@ __device__ unsigned push_level(const Lanes& lanes, int level, u64 edges, Phases<
     arrivals.resume();
     push_hubs(lanes, pieces, offer);
     arrivals.flush();
-    phases.wait();
+    grid_barrier();
     modes |= HUBS;
   }
   return modes;
@@ -47,9 +47,9 @@ __device__ unsigned pull_level(const Lanes& lanes, int level, const unsigned* li
     pull_rows<PULL>(lanes, level, live, 0, arrivals);
   }
   if (lanes.segments.count) {
-    Phases<Tally>::wait();  // The segments add to words that the rows have just stored.
+    grid_barrier();  // The segments add to words that the rows have just stored.
     pull_segments(lanes, level, live);
-    Phases<Tally>::wait();
+    grid_barrier();
     settle_segments(lanes, level, arrivals);
   }
   return direction ? PULL | SWEEP : PULL;
@@ -62,10 +62,10 @@ __device__ unsigned mark_level(const Lanes& lanes, int level, const unsigned* li
     atomicOr(lanes.frontier(level + 1) + lanes.at(node, word), bits);
   };
   push_cells(lanes, level, tally, mark);
-  Phases<Tally>::wait();
+  grid_barrier();
   unsigned pieces = tally.pieces;
   push_hubs(lanes, pieces, mark);
-  Phases<Tally>::wait();
+  grid_barrier();
   pull_rows<MARK>(lanes, level, live, 0, arrivals);
   return pieces ? MARK | HUBS : MARK;
 }

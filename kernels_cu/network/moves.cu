@@ -2,7 +2,7 @@
 //
 // Each row has a hash table with two slots for each edge, so all steps are shared out by edges,
 // however large a hub is. The weights are whole numbers, whose sums are exact in any order.
-#include "common/phases.cuh"
+#include "common/grid_barrier.cuh"
 #include "network/links.cuh"
 
 namespace network {
@@ -136,18 +136,17 @@ class Mover {
 
 extern "C" __global__ void __launch_bounds__(LARGE_BLOCK, 1)
     move_nodes(const __grid_constant__ Moves job) {
-  auto grid = cooperative_groups::this_grid();
   for (int turn = 0; turn < job.n_turns; ++turn) {
     Mover mover(job, job.turns[turn]);
     mover.add_up_links();
-    grid.sync();
+    grid_barrier();
     mover.choose();
-    grid.sync();
+    grid_barrier();
     mover.move();
-    grid.sync();
+    grid_barrier();
     if (job.bounds) continue;
     mover.wake_neighbours();
-    grid.sync();
+    grid_barrier();
   }
 }
 }  // namespace network

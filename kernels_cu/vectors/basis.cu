@@ -4,7 +4,7 @@
 // over all rows follow until one takes away less than half of the squared length, which is Daniel,
 // Gragg, Kaufman and Stewart's test. A thread keeps its entries throughout, and sums have one
 // order.
-#include "common/phases.cuh"
+#include "common/grid_barrier.cuh"
 #include "vectors/numbers.cuh"
 
 namespace vectors {
@@ -66,15 +66,14 @@ __device__ inline void add_up_products(const Basis& job, int first) {
 }
 
 extern "C" __global__ void __launch_bounds__(LARGE_BLOCK) orthonormalise(const Basis job) {
-  auto grid = cooperative_groups::this_grid();
   const Stored* vector = job.vector;
   Stored* result = job.rows + job.row * job.length;
   for (i64 k = grid_rank(); k < job.row; k += grid_size()) job.coefficients[k] = 0;
   for (int pass = 1, first = job.first;; ++pass, first = 0, vector = result) {
     share_products(job, vector, first);
-    grid.sync();
+    grid_barrier();
     add_up_products(job, first);
-    grid.sync();
+    grid_barrier();
 
     Value taken = 0;
     for (int k = first + warp_rank(); k < job.row; k += WARP) {
