@@ -1,7 +1,8 @@
 """NetworkX's graphs to and from columns of edges."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, compress
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -31,9 +32,13 @@ def underlying(graph: Any) -> Iterator[Any]:
         graph = vars(graph).get("_graph")
 
 
+def is_view(graph: Any) -> bool:
+    return "_graph" in vars(graph)
+
+
 def is_mirrored(graph: Any) -> bool:
-    """Whether both directions of each link share their data, unlike in a digraph's view."""
-    return not any(each.is_directed() for each in underlying(graph))
+    """Whether each edge surely has a reverse with the same data. A view may filter one out."""
+    return not graph.is_directed() and not is_view(graph)
 
 
 def rows_of(adjacency: Any, nodes: list[Any]) -> list[dict[Any, Any]]:
@@ -63,6 +68,34 @@ def structure(nodes: list[Any], rows: list[dict[Any, Any]]) -> Csr:
 def entries(rows: Iterable[dict[Any, Any]]) -> Iterator[Any]:
     """What each entry holds: an edge's attributes, or in a multigraph a dict of those."""
     return chain.from_iterable(map(dict.values, rows))
+
+
+def uniform(edges: Iterator[Any], key: Any) -> np.ndarray | None:
+    """The edges' attribute, if all have it as an int or all as a float, in one pass.
+
+    Their dicts lie all over the memory, so that a second pass would take nearly as long again.
+    """
+    first = next(edges, None)
+    if type(first) is not dict or (kind := type(first.get(key))) not in (int, float):
+        return None
+    values = map(itemgetter(key), chain([first], edges))
+    try:
+        return np.fromiter(map(kind.conjugate, values), kind)  # That method refuses other types.
+    except (KeyError, TypeError, OverflowError):
+        return None
+
+
+def _uniform_of_links(rows: list[dict[Any, Any]], csr: Csr, key: Any) -> np.ndarray | None:
+    """The same for each entry of an undirected graph, from one visit to each link's dict."""
+    is_first = np.arange(csr.n_rows, dtype=np.int32).repeat(np.diff(csr.indptr)) <= csr.indices
+    if (found := uniform(compress(entries(rows), is_first.tobytes()), key)) is None:
+        return None
+    # Transposing sorts the rows. So twice puts an entry where once has put its reverse.
+    once = csr.as_scipy(np.arange(is_first.size, dtype=csr.indptr.dtype)).tocsc()
+    reverses = np.empty_like(once.data)
+    reverses[once.T.tocsc().data] = once.data
+    places = is_first.cumsum(dtype=reverses.dtype) - 1
+    return found.take(np.where(is_first, places, places.take(reverses)))
 
 
 def _attribute(graph: Any, edges: list[Any], key: Any, option: str) -> list[Any]:
@@ -96,6 +129,11 @@ def read(graph: Any, weight: Any, kind: Any) -> tuple[dict[str, Any], NameIndex]
         edges = (data for parallel in edges for data in parallel.values())
     elif weight == "weight" and not any(entries(rows)):
         weight = None
+    elif weight is not None:
+        halves = is_mirrored(graph)
+        found = _uniform_of_links(rows, csr, weight) if halves else uniform(entries(rows), weight)
+        if found is not None:
+            arguments["weights"], weight = found, None
     if weight is not None or kind is not None:
         listed = list(edges)
         if weight is not None and (weight != "weight" or any(weight in data for data in listed)):

@@ -65,6 +65,34 @@ def test_weights_are_read_as_networkx_reads_them():
     assert "weight" not in cgo.Graph.from_networkx(nx.path_graph(2)).edges()
 
 
+WEIGHTS = {
+    "ints": [3, 1, 2, 9, 2**60 + 1],
+    "floats": [0.5, -0.0, 2.5, 1.0, np.inf],
+    "an int first": [3, 0.5, 2, 1, 4],
+    "a float first": [0.5, 3, 2.0, 1.0, 4.0],
+    "a complex last": [0.5, 3.0, 2.0, 1.0, np.complex128(1j)],
+    "one missing": [3, 5, None, 2, 4],
+}
+
+
+@each("weights", WEIGHTS)
+@each("kind", {"Graph": nx.Graph, "DiGraph": nx.DiGraph})
+def test_each_edge_gets_its_own_weight(kind, weights):
+    G = nx.empty_graph(5, kind)
+    for pair, weight in zip([(0, 3), (2, 1), (2, 2), (1, 0), (3, 2)], weights, strict=True):
+        G.add_edge(*pair, **{} if weight is None else {"weight": weight})
+    edges = cgo.Graph.from_networkx(G).edges()
+    pairs = zip(edges["source"].tolist(), edges["target"].tolist(), strict=True)
+    expected = np.array([G[u][v].get("weight", 1) for u, v in pairs])
+    assert (edges["weight"].dtype, edges["weight"].tolist()) == (expected.dtype, expected.tolist())
+
+
+def test_a_view_that_hides_one_way_of_a_link_is_directed():
+    G = nx.path_graph(3)
+    assert cgo.Graph.from_networkx(nx.subgraph_view(G, filter_edge=lambda u, v: u < v)).directed
+    assert not cgo.Graph.from_networkx(G.subgraph([0, 1])).directed
+
+
 def test_views_and_empty_graphs():
     assert cgo.Graph.from_networkx(nx.path_graph(4).subgraph([1, 2])).names.tolist() == [1, 2]
     for n in (0, 2):
