@@ -24,7 +24,7 @@ Arguments = tuple[Any, ...]
 
 
 class _Thread(threading.local):
-    is_in_networkx = False  # What NetworkX calls for itself is recorded as part of the outer call.
+    is_in_networkx = False  # Its inner calls are part of the one that we have left to it.
 
 
 _thread = _Thread()
@@ -117,6 +117,8 @@ def answer_or_leave(
     name: str, theirs: Callable[..., Any], args: Arguments, kwargs: dict[str, Any]
 ) -> Any:
     """What NetworkX's dispatcher would do with only this backend, but quicker, and on record."""
+    if _thread.is_in_networkx:
+        return theirs(*args, **kwargs)
     started = perf_counter()
     if (why := why_should_not(name, args, kwargs)) is None:
         try:
@@ -125,8 +127,6 @@ def answer_or_leave(
             if not _has_original(name):
                 raise
             why = str(declined)
-    if _thread.is_in_networkx:
-        return theirs(*args, **kwargs)
     _thread.is_in_networkx = True
     try:
         result = theirs(*args, **kwargs)

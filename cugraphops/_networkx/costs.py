@@ -53,9 +53,9 @@ LENGTH_SUMS = Cost(Rate(700, 200), Rate(140, 15, 8e4), Rate(0.5, 0.1), setup=1.5
 CORES = Cost(Rate(300, 350), Rate(500, 25), Rate(100, 1))
 TRIANGLES = Cost(Rate(100, 600), Rate(50, 150), Rate(100, 2), setup=1e6)
 CLUSTERING = TRIANGLES._replace(theirs=Rate(100, 2000))
-NEIGHBOURHOODS = Cost(Rate(1e4, 2e4), Rate(6e4, 3e3), setup=1.5e6)  # Local efficiency.
+NEIGHBOURHOODS = Cost(Rate(1e4, 2e4), Rate(5e4, 1e3), setup=1.5e6)  # Local efficiency.
 MODULARITY = Cost(Rate(700, 200), Rate(200, 10), Rate(200, 1))
-COMMUNITIES = Cost(Rate(3.5e4, 7e3), Rate(3e3, 3e3), Rate(200, 10, 3e7), 2.5e8, is_steady=True)
+COMMUNITIES = Cost(Rate(3.5e4, 7e3), Rate(3e3, 1e3), Rate(200, 10, 3e7), 2.5e8, is_steady=True)
 COMPONENTS = Cost(Rate(400, 6), Rate(80, 25), most_edges=8)
 STRONG = Cost(Rate(700, 100), Rate(80, 10), most_edges=8)
 CONDENSATION = Cost(Rate(1100, 250), Rate(400, 100))  # Less the building of the result.

@@ -8,6 +8,7 @@ import networkx as nx
 
 from .._model.graph import Graph
 from .._model.names import NameIndex
+from .._model.networkx_graphs import is_view
 from .info import NAME
 
 _CLASSES = (nx.MultiDiGraph, nx.MultiGraph, nx.DiGraph, nx.Graph)
@@ -46,7 +47,7 @@ def is_plain(kind: type) -> bool:
 def memo_of(G: Any) -> Memo | None:
     """None if nothing may be kept. A view's cache is not cleared when its graph changes."""
     kept = getattr(G, "__networkx_cache__", None)
-    if kept is None or "_graph" in vars(G) or not nx.config.cache_converted_graphs:
+    if kept is None or is_view(G) or not nx.config.cache_converted_graphs:
         return None
     if not isinstance(memo := kept.get(NAME), Memo):
         memo = kept[NAME] = Memo()

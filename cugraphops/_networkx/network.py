@@ -58,9 +58,9 @@ class Network:
         tails, heads = self.tails[entries], self.rows.indices[entries]
         return zip(self.named(tails), self.named(heads), strict=True)
 
-    def require_weights_from(self, lowest: float) -> None:
-        is_fine = (weights := self.views.stored.weights) is None or not (weights < lowest).any()
-        require(is_fine, "a weight is zero or negative" if lowest else "a weight is negative")
+    def require_no_negative(self) -> None:
+        weights = self.views.stored.weights
+        require(weights is None or not (weights < 0).any(), "a weight is negative")
 
     def typed(self, lengths: Any) -> Any:
         """Sums of weights as Python's numbers."""

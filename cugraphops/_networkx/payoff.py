@@ -12,6 +12,7 @@ from typing import Any
 from .._auto import choice
 from .._backends import dispatch
 from .._backends.backend import Backend
+from .._model.networkx_graphs import is_view
 from . import costs
 from .costs import Cost, Rate
 from .memo import Memo, memo_of, size_of
@@ -23,9 +24,9 @@ _ONCE = "it does not repay converting the graph"
 _FEWEST_NODES = 16  # On fewer, even weighing a call would slow it.
 _SAMPLE = 8  # Of the searches, so many are tried.
 _MARGIN = 1.2  # NetworkX must take so many times our time.
-_ENOUGH = 3  # A trial stops once it has shown so many times our time.
-_FIRST_CALLS = 2  # So many light calls go to NetworkX untried, since the graph may keep changing.
-_LONGEST_TRUST = 64  # The most calls that one trial stands for.
+_ENOUGH = 2  # A trial stops once it has shown so many times our time.
+_FIRST_CALLS = 8  # So many light calls go to NetworkX untried, since the graph may keep changing.
+_LEAST_TRUST, _MOST_TRUST = 4, 256  # The further calls that one trial stands for.
 
 
 @dataclass
@@ -37,8 +38,8 @@ class _Forecast:
     trust: int = 0
 
     def revise(self, saving: float) -> None:
-        is_confirmed = (saving > 0) == (self.saving > 0)
-        self.trust = min(2 * self.trust + 1, _LONGEST_TRUST) if is_confirmed else 0
+        is_confirmed = self.trust and (saving > 0) == (self.saving > 0)
+        self.trust = min(4 * self.trust, _MOST_TRUST) if is_confirmed else _LEAST_TRUST
         self.saving, self.calls_left = saving, self.trust
 
 
@@ -53,17 +54,13 @@ def _trial(G: Any, plan: Plan, theirs: Rate) -> Iterator[float]:
     sample = list(islice(plan.starts, 0, stride * min(searches, _SAMPLE), stride))
     nodes = edges = 0
     for start in filter(G.__contains__, sample):
-        seen, level, depth = {start}, [start], 0
-        nodes, edges = nodes + 1, edges + (len(rows[start]) if plan.cutoff > 0 else 0)
-        while level and (depth := depth + 1) < plan.cutoff:
-            level, before = [], level
-            for node in before:
-                if fresh := rows[node].keys() - seen:
-                    seen |= fresh
-                    level += fresh
-                    nodes += len(fresh)
-                    edges += sum(map(len, map(rows.__getitem__, fresh)))
-                    yield (theirs.node * nodes + theirs.edge * edges) * searches / len(sample)
+        seen, level, depth = {start}, {start}, 0
+        while level:
+            near = list(map(rows.__getitem__, level)) if depth < plan.cutoff else []
+            nodes, edges, depth = nodes + len(level), edges + sum(map(len, near)), depth + 1
+            yield (theirs.node * nodes + theirs.edge * edges) * searches / len(sample)
+            level = set().union(*near) - seen if depth < plan.cutoff else set()
+            seen |= level
 
 
 def _beyond(bounds: Iterator[float], goal: float, bound: float = 0) -> float:
@@ -81,23 +78,20 @@ def _reading(G: Any, plan: Plan) -> Rate:
 
 def _saving(G: Any, plan: Plan, cost: Cost, conversion: Rate | None) -> float:
     """Against NetworkX, once the graph is converted. A trial goes on to cover `conversion`."""
-    searches, n = _searches(plan), len(G)
-    has_gpu = dispatch.is_loaded("cuda") and dispatch.default_name() != "numpy"
-
-    def ours(m: int) -> float:
-        return cost.ours(searches, n, m, has_gpu and not cost.is_steady) + _reading(G, plan).of(
-            n, m
-        )
-
+    if (n := len(G)) < _FEWEST_NODES:
+        return 0
+    searches, counting = _searches(plan), 2 * costs.CHECK.of(n, 0)
     bounds, bound = _trial(G, plan, cost.theirs), searches * n * cost.idle
-    if plan.starts is not None and (bound := _beyond(bounds, ours(0), bound)) <= ours(0):
-        return 0  # Without having counted the edges, which takes a pass over the nodes.
+    if plan.starts is not None and (bound := _beyond(bounds, counting, bound)) <= counting:
+        return 0  # The call may take less time than counting the edges would.
     m = size_of(G)[1]
+    has_gpu = dispatch.is_loaded("cuda") and dispatch.default_name() != "numpy"
+    ours = cost.ours(searches, n, m, has_gpu and not cost.is_steady) + _reading(G, plan).of(n, m)
     theirs = searches * cost.theirs.of(n, min(m, n * cost.most_edges))
-    if plan.starts is not None:
-        goal = _ENOUGH * ours(m) + (conversion.of(n, m) if conversion else 0)
+    if plan.starts is not None and theirs > _MARGIN * ours:
+        goal = _ENOUGH * ours + (conversion.of(n, m) if conversion else 0)
         theirs = min(theirs, _beyond(bounds, goal, bound))
-    return theirs - _MARGIN * ours(m)
+    return theirs - _MARGIN * ours
 
 
 def is_tiny(G: Any) -> bool:
@@ -116,7 +110,7 @@ def why_not(G: Any, plan: Plan) -> str | None:
     if isinstance(cost := plan.cost, str):
         return cost
     memo = None if cost.is_steady else memo_of(G)
-    conversion = costs.VIEW if "_graph" in vars(G) else costs.CONVERSION
+    conversion = costs.VIEW if is_view(G) else costs.CONVERSION
     if (is_light := _is_light(G, plan, cost, conversion)) and memo is None:
         return _ONCE
     memo, key = memo or Memo(), (cost, plan.cutoff, plan.reverse, plan.searches)
@@ -129,7 +123,7 @@ def why_not(G: Any, plan: Plan) -> str | None:
         unpaid = None if memo.structures or is_light else conversion
         forecast.revise(_saving(G, plan, cost, unpaid))
     if forecast.saving <= 0:
-        return SMALL if forecast.trust or not is_light else _ONCE
+        return SMALL if forecast.trust else _ONCE
     if memo.structures:
         return None
     memo.forgone += forecast.saving  # The graph is converted once that would have been repaid.

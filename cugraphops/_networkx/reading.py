@@ -27,10 +27,9 @@ def _require_summable(weights: Any, is_whole: bool) -> None:
     require(total < (_EXACT if is_whole else np.inf), "a weight is NaN, infinite or huge")
 
 
-def _given_weights(G: Any, rows: list[dict[Any, Any]], plan: Plan) -> tuple[list[Any], set[type]]:
+def _mixed_weights(G: Any, rows: list[dict[Any, Any]], plan: Plan) -> tuple[list[Any], set[type]]:
     """The weight of each entry, and the types among all the edges' weights."""
     key, held = plan.weight, dicts.entries(rows)
-    require(G.is_directed() or dicts.is_mirrored(G), "it is an undirected view of a digraph")
     if not G.is_multigraph():
         given = [data.get(key, 1) for data in held] if any(dicts.entries(rows)) else []
         return given, set(map(type, given))
@@ -38,6 +37,23 @@ def _given_weights(G: Any, rows: list[dict[Any, Any]], plan: Plan) -> tuple[list
     types = {type(weight) for weights in parallel for weight in weights}
     join: Any = sum if plan.adds_up else min
     return (list(map(join, parallel)) if types <= _WHOLE | _REAL else []), types
+
+
+def _weights(
+    G: Any, rows: list[dict[Any, Any]], plan: Plan
+) -> tuple[np.ndarray, set[type], list[Any] | None]:
+    """As float64, with their types, and as they were given if that does not follow from those."""
+    is_one_way = any(each.is_directed() for each in dicts.underlying(G))
+    require(G.is_directed() or not is_one_way, "it is an undirected view of a digraph")
+    found = None if G.is_multigraph() else dicts.uniform(dicts.entries(rows), plan.weight)
+    if found is not None:
+        return found.astype(np.float64, copy=False), {type(found.item(0))}, None
+    given, types = _mixed_weights(G, rows, plan)
+    require(types <= _WHOLE | _REAL, "a weight is neither an int nor a float")
+    try:
+        return np.fromiter(given, np.float64, len(given)), types, given
+    except OverflowError:
+        return np.array([np.inf]), types, given
 
 
 def _structure(G: Any, backend: Backend, reverse: bool) -> tuple[Graph, NameIndex]:
@@ -48,6 +64,9 @@ def _structure(G: Any, backend: Backend, reverse: bool) -> tuple[Graph, NameInde
     if (graph := memo.structures.get((backend, reverse))) is None:
         nodes = memo.names.names.tolist()
         rows = dicts.structure(nodes, dicts.rows_of(G._pred if reverse else G._adj, nodes))
+        if not G.is_directed() and dicts.is_view(G):
+            matrix = rows.as_scipy().copy()  # Comparing may sort the rows.
+            require(not (matrix != matrix.T).nnz, "the view's filter hides one way of a link")
         rows = Csr(backend.upload(rows.indptr), backend.upload(rows.indices), rows.n_columns)
         graph = assemble(Views.of(rows, backend, symmetric=not G.is_directed()))
         memo.structures[backend, reverse] = graph
@@ -60,14 +79,9 @@ def of_theirs(G: Any, plan: Plan, backend: Backend) -> Network:
     if not plan.reads_weights(G):
         return Network(G, graph, names)
     rows = dicts.rows_of(G._pred if reverse else G._adj, names.names.tolist())
-    given, types = _given_weights(G, rows, plan)
-    require(types <= _WHOLE | _REAL, "a weight is neither an int nor a float")
-    if (is_whole := types <= _WHOLE) and given.count(1) == len(given):
+    weights, types, given = _weights(G, rows, plan)
+    if (is_whole := types <= _WHOLE) and (weights == 1).all():
         return Network(G, graph, names)
-    try:
-        weights = np.fromiter(given, np.float64, len(given))
-    except OverflowError:
-        weights = np.array([np.inf])
     _require_summable(weights, is_whole=bool(types & _WHOLE))
     views = views_of(graph).with_weights(backend.upload(weights), on_device=False)
     graph = assemble(replace(views, symmetric=not G.is_directed()))

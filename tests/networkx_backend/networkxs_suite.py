@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 # By folder under `networkx.algorithms`. An older NetworkX may lack some.
 MODULES = {
     "": "cluster core dag distance_measures efficiency wiener",
-    ".centrality": """betweenness_centrality closeness_centrality eigenvector_centrality
-        harmonic_centrality""",
+    ".centrality": """betweenness_centrality betweenness_centrality_subset closeness_centrality
+        eigenvector_centrality harmonic_centrality""",
     ".community": "leiden louvain quality",
     ".components": "connected strongly_connected weakly_connected",
     ".link_analysis": "pagerank",

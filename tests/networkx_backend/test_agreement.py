@@ -1,5 +1,7 @@
 """Every function gives NetworkX's answer or NetworkX's error, or declines for a known reason."""
 
+from pathlib import Path
+
 import networkx as nx
 import pytest
 
@@ -163,8 +165,11 @@ def test_the_answer_is_networkxs(name):
 
 
 def test_these_are_all_the_functions():
+    page = (Path(__file__).parents[2] / "docs" / "networkx.md").read_text("utf-8")
     listed = nx.utils.backends.backend_info["cugraphops"]["functions"]
     assert listed.keys() == {*CALLS, "louvain_communities", "leiden_communities"}
+    assert all(f"`{name}`" in page for name in listed)
+    assert f"answers {len(listed)} of" in page
     assert "cugraphops" in nx.pagerank.__doc__
 
 

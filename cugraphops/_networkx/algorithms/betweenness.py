@@ -1,6 +1,7 @@
 """Betweenness, from all nodes or from the sample that NetworkX would draw."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,8 @@ from ... import network
 from .. import costs
 from ..network import Network
 from ..plans import Plan, require, require_version
+
+_ROUNDING = 2.0**-53  # A weight of this share of a length may leave the length as it is.
 
 
 def _plan(G: Any, run: Callable[[Network], Any], k: Any, weight: Any) -> Plan:
@@ -19,12 +22,22 @@ def _plan(G: Any, run: Callable[[Network], Any], k: Any, weight: Any) -> Plan:
     return Plan(run, cost, weight, starts=G, searches=k)
 
 
-def _options(net: Network, k: int | None, normalized: Any, seed: Any) -> dict[str, Any]:
-    net.require_weights_from(np.nextafter(0, 1))
+def _scores(
+    net: Network, measure: Callable[..., np.ndarray], k: Any, seed: Any, ends: int, normalized: Any
+) -> np.ndarray:
+    """`ends` is the number of nodes that can be an end of a path."""
+    if (weights := net.views.stored.weights) is not None and weights.size:
+        longest = min(float(weights.sum()), float(weights.max()) * net.n)
+        is_felt = (weights > max(longest, 0) * _ROUNDING).all()
+        require(is_felt, "a weight is negative, zero, or lost in rounding")
     # Last of all, so that a call that is declined has drawn nothing.
     sources = None if k is None else np.array(net.numbers(*seed.sample(net.named(), k)))
     shared = {"weighted": net.weighted, "directed": net.directed, "device": False}
-    return shared | {"sources": sources, "normalized": bool(normalized)}
+    found = measure(net.graph, sources=sources, normalized=False, **shared)
+    if not normalized or ends < 2:
+        return found
+    # NetworkX's very factor, so that whole counts of paths give its very bits.
+    return found * ((1 if net.directed else 2) / (ends * (ends - 1)))
 
 
 def betweenness_centrality(
@@ -36,9 +49,9 @@ def betweenness_centrality(
     seed: Any = None,
 ) -> Plan:
     def run(net: Network) -> dict[Any, float]:
-        options = _options(net, None if k == net.n else k, normalized, seed)
-        found = network.betweenness_centrality(net.graph, endpoints=bool(endpoints), **options)
-        return net.by_node(found.tolist())
+        measure = partial(network.betweenness_centrality, endpoints=bool(endpoints))
+        sample, ends = None if k == net.n else k, net.n - (not endpoints)
+        return net.by_node(_scores(net, measure, sample, seed, ends, normalized).tolist())
 
     return _plan(G, run, k, weight)
 
@@ -59,7 +72,7 @@ def edge_betweenness_centrality(
 ) -> Plan:
     def run(net: Network) -> dict[Any, float]:
         require(not (net.is_ours and G.is_multigraph()), "a Graph's parallel edges have no keys")
-        found = network.edge_betweenness_centrality(net.graph, **_options(net, k, normalized, seed))
+        found = _scores(net, network.edge_betweenness_centrality, k, seed, net.n, normalized)
         listed = net.listed_edges()
         by_pair = dict(zip(net.pairs(listed), found[listed].tolist(), strict=True))
         return _by_key(G, by_pair, weight) if G.is_multigraph() else by_pair

@@ -19,7 +19,7 @@ def _require_resolution(resolution: Any) -> None:
 
 
 def _require_strengths(net: Network) -> None:
-    net.require_weights_from(0)
+    net.require_no_negative()
     weights = net.views.stored.weights
     require(net.graph.n_edges if weights is None else weights.any(), "no edge has any weight")
 

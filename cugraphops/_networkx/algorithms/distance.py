@@ -62,7 +62,7 @@ def _plan(G: Any, run: Callable[[Network], Any], weight: Any, nodes: Any = None)
 
 def _require_connected(net: Network) -> None:
     """NetworkX would learn otherwise from its first search or two."""
-    net.require_weights_from(0)
+    net.require_no_negative()
     if strong_labels(net).any():
         raise StandIn(net.named(slice(2)))
 
@@ -88,7 +88,7 @@ def harmonic_centrality(
     require(sources is None, "it counts only some sources")
 
     def run(net: Network) -> dict[Any, float]:
-        net.require_weights_from(0)
+        net.require_no_negative()
         # NetworkX's keys are in a set's order.
         nodes = net.bunch(set(net.named(net.bunch(nbunch))))
         (found,) = _measured(net, nodes, _inverses, inwards=True)

@@ -129,6 +129,7 @@ def to_target(source: Any, target: Any, weight: Any, limit: float = inf) -> Plan
     """The length and the path that a search from one end finds."""
 
     def run(net: Network) -> tuple[Any, list[Any]]:
+        net.require_no_negative()
         start, end = net.numbers(source, target)
         tree = next(by_length(net, np.array([start]), limit))
         if not (places := np.flatnonzero(tree.order == end)).size:
@@ -161,7 +162,7 @@ def all_pairs_dijkstra(G: Any, cutoff: Any = None, weight: Any = "weight") -> Pl
 
 def floyd_warshall_numpy(G: Any, nodelist: Any = None, weight: Any = "weight") -> Plan:
     def run(net: Network) -> np.ndarray:
-        net.require_weights_from(0)
+        net.require_no_negative()
         is_whole = nodelist is None or len(nodelist) == net.n == len(set(net.bunch(list(nodelist))))
         require(is_whole, "nodelist does not hold each node once")
         nodes = net.bunch(None if nodelist is None else list(nodelist))

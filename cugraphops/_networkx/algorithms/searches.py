@@ -57,7 +57,7 @@ def length_rows(
     net: Network, graph: Graph, sources: np.ndarray, limit: float = inf, device: bool = False
 ) -> Iterator[Array]:
     """The distances from the sources, some rows at a time."""
-    net.require_weights_from(0)
+    net.require_no_negative()
     most = _CELLS_ON_GPU if device else _CELLS_ON_HOST
     step = max(min(most, net.backend.free_bytes() // _BYTES_PER_CELL) // net.n, 1)
     batches = (sources[first : first + step] for first in range(0, sources.size, step))
@@ -69,7 +69,8 @@ def _as_settled(net: Network, source: int, row: np.ndarray) -> Tree:
     rows, before = net.rows, row[net.tails]
     tight = np.flatnonzero((before + rows.weights == row[rows.indices]) & (before < inf))
     distinct, places = np.unique(row, return_inverse=True)
-    starts, heads = tight.searchsorted(rows.indptr).tolist(), rows.indices[tight].tolist()
+    starts: Any = tight.searchsorted(rows.indptr).tolist()
+    heads = rows.indices[tight].tolist()
     edges, ranks, weights = tight.tolist(), places.tolist(), net.weights
     ties: list[list[int]] = [[source], *([] for _ in distinct[1:])]
     parents, lengths, order = [-1] * net.n, [0] * net.n, []

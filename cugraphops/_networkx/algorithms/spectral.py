@@ -25,7 +25,7 @@ def _shares(net: Network, given: Any) -> Array:
 
 
 def _converged(net: Network, iterate: Callable[[NetworkQuery], Array], max_iter: int) -> np.ndarray:
-    net.require_weights_from(0)
+    net.require_no_negative()
     with NetworkQuery(net.graph, directed=net.directed, weighted=True, device=False) as q:
         try:
             return q.deliver(iterate(q).ravel())
