@@ -1,5 +1,6 @@
 """The programs in examples/ run on each backend and print the right things."""
 
+import gzip
 import re
 import runpy
 from pathlib import Path
@@ -117,6 +118,43 @@ def test_the_plain_scipy_script_is_accelerated(worker, monkeypatch, capsys):
     with cgo.accelerate(), answered_by(worker):
         runpy.run_path(str(EXAMPLES / "heat.py"))
     assert capsys.readouterr().out == plain != ""
+
+
+@pytest.fixture
+def centrality(tmp_path, monkeypatch, capsys):
+    """A function that gives what the example prints."""
+    pytest.importorskip("networkx")
+    pytest.importorskip("matplotlib")
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        runpy.run_path(str(EXAMPLES / "centrality.py"))["main"](list(arguments))
+        return capsys.readouterr().out
+
+    return run
+
+
+def test_the_plain_networkx_script_is_accelerated(centrality, backend):
+    from tests.networkx_backend.answers import reported
+
+    plain = centrality()
+    with cgo.accelerate(), reported() as calls:
+        assert centrality() == plain
+    answered = {function for function, where, _ in calls if where == backend}
+    assert {"betweenness_centrality", "closeness_centrality"} <= answered
+    assert Path("centrality.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_centrality_in_a_file(centrality, capsys):
+    Path("path.csv.gz").write_bytes(gzip.compress(b"id_1,id_2\n10,20\n20,30\n\n"))
+    printed = centrality("path.csv.gz", "-o", "path.svg")
+    assert printed.startswith("3 nodes and 2 links")
+    best = re.findall(r"by (\w+):\n +(\d\.\d\d)\d+  20", printed)
+    assert best == [("betweenness", "1.00"), ("closeness", "1.00"), ("PageRank", "0.48")]
+    assert "<svg" in Path("path.svg").read_text()
+    with pytest.raises(SystemExit):
+        centrality("absent.csv")
+    assert "cannot read absent.csv" in capsys.readouterr().err
 
 
 PACKAGE = {
