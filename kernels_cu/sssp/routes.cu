@@ -1,16 +1,16 @@
 // Shortest paths from many sources, with a block to each, by Davidson et al.'s near-far method.
 //
 // A block keeps one row of distances, and puts back only what a search has touched. So a search
-// costs what it reaches. If routes are wanted, a breadth-first search of the tight edges follows,
-// which picks the fewest hops and then the first edge.
+// costs what it reaches. If routes are wanted, one pass then gives each node its first tight edge
+// from a nearer node. A breadth-first search serves those that only weights of zero lead to.
 #include "common/fixed_point.cuh"
 #include "common/graph.cuh"
 
 namespace sssp {
 constexpr u64 UNTOUCHED = ~0ull;  // Of a distance or a parent. As a double, it is NaN.
-constexpr int EDGE_BITS = 36;     // A parent is its edge, below the hops.
+constexpr int EDGE_BITS = 36;     // A parent is its edge, below the step that found it.
 
-enum Stage : int { IDLE, SEARCHING, GROWING_TREE };
+enum Stage : int { IDLE, SEARCHING, ADOPTING, LEVELLING };
 
 // What a block is doing. It is kept between launches.
 struct Errand {
@@ -55,11 +55,39 @@ struct Routes {
   FIELDS(RoutesArgs);
 };
 
+// Edges to expand, and the distance of their tail.
+struct Exits {
+  Range edges;
+  int node;
+  double distance;
+};
+
+// The pieces of a step's long rows, which all warps share.
+struct Pieces {
+  static constexpr int CAPACITY = LARGE_BLOCK;
+  static constexpr int LEAST_SHIFT = 6;
+
+  Exits items[CAPACITY];
+  unsigned count;
+
+  // Takes over as much of a long row as there is room for.
+  __device__ void take(Exits& row) {
+    if (row.edges.size() <= 1 << LEAST_SHIFT) return;
+    int shift = max(64 - __clzll(row.edges.size()) - 6, LEAST_SHIFT);
+    int pieces = row.edges.pieces(shift);
+    for (unsigned at = atomicAdd(&count, pieces); row.edges.size() && at < CAPACITY; ++at) {
+      items[at] = {row.edges.first(Offset(1) << shift), row.node, row.distance};
+      row.edges = row.edges.after(Offset(1) << shift);
+    }
+  }
+};
+
 enum Status { NEXT_SEARCH, FINISHED, IS_BUSY, HAS_OVERFLOWED, LISTED, REFUSED, LARGEST };
 
 class Router {
   const Routes& job;
   Errand& my;
+  Pieces& pieces;
   u64* distances;
   u64* parents;
   int* touched;
@@ -96,26 +124,56 @@ class Router {
     if (place >= job.queue_length) my.has_overflowed = 1;
   }
 
+  __device__ void append_once(int side, int node) const {
+    unsigned bit = 1u << node % 32;
+    if (!(atomicOr(&marks(side, node), bit) & bit)) append(side, my.near[side], node);
+  }
+
   __device__ void relax(int head, double offer, int side) const {
     if (!(offer <= job.limit)) return;
     u64 bits = __double_as_longlong(offer);
-    if (job.looks_first && distances[head] <= bits) return;
     u64 before = atomicMin(distances + head, bits);
     if (before <= bits) return;
     if (before == UNTOUCHED) touched[atomicAdd(&my.touched, 1u)] = head;
     if (offer <= my.ceiling) {
-      unsigned bit = 1u << head % 32;
-      if (!(atomicOr(&marks(side, head), bit) & bit)) append(side, my.near[side], head);
+      append_once(side, head);
     } else if (before == UNTOUCHED) {
       append(2 + my.far_side, my.far[my.far_side], head);
     }
   }
 
-  __device__ void adopt(int head, double offer, Offset edge, int side) const {
+  __device__ void adopt(Exits tail, int head, double offer, Offset edge, int side) const {
     if (offer != distance(head) || offer > my.ceiling) return;
     u64 key = u64(my.steps + 1) << EDGE_BITS | edge;
-    if (atomicMin(parents + head, key) == UNTOUCHED) append(side, my.near[side], head);
+    if (my.stage == LEVELLING) {
+      if (atomicMin(parents + head, key) == UNTOUCHED) append_once(side, head);
+    } else if (tail.distance < offer) {
+      atomicMin(parents + head, key);
+    } else {
+      append_once(side, tail.node);
+    }
   }
+
+  // The whole warp calls it, each thread with edges that may be none.
+  __device__ void follow(Exits mine, int side) const {
+    expand<2>(job.graph, mine.edges, [&](auto& heads, auto& owners, auto& places) {
+      for (int i = 0; i < 2; ++i) {
+        Exits tail{{}, from_thread(mine.node, owners[i]), from_thread(mine.distance, owners[i])};
+        if (heads[i] == NO_NODE) continue;
+        double offer = tail.distance + (job.weights ? job.weights[places[i]] : 1.0);
+        if (my.stage == SEARCHING) {
+          relax(heads[i], offer, side);
+        } else {
+          adopt(tail, heads[i], offer, places[i], side);
+        }
+      }
+    });
+  }
+
+  // A search that has touched much of the graph passes over all nodes, to read memory in order.
+  __device__ bool is_wide() const { return my.touched > job.graph.nodes / 4; }
+  __device__ i64 n_to_pass() const { return is_wide() ? job.graph.nodes : my.touched; }
+  __device__ int passed(i64 place) const { return is_wide() ? place : touched[place]; }
 
   __device__ bool is_left(int node) const {
     if (job.barriers && job.barriers[node]) return false;
@@ -157,8 +215,11 @@ class Router {
   }
 
   __device__ u64 route_nodes(i64 cell) const {
-    u64 key = parent(target(cell));
-    return key == UNTOUCHED ? 0 : (key >> EDGE_BITS) + 1;
+    u64 count = 1;
+    for (u64 key = parent(target(cell)); key; key = parent(job.tails[edge_of(key)]), ++count) {
+      if (key == UNTOUCHED) return 0;
+    }
+    return count;
   }
 
   __device__ bool list_routes() const {
@@ -216,7 +277,8 @@ class Router {
   }
 
  public:
-  __device__ Router(const Routes& job, Errand& errand) : job(job), my(errand) {
+  __device__ Router(const Routes& job, Errand& errand, Pieces& pieces)
+      : job(job), my(errand), pieces(pieces) {
     i64 row = i64(blockIdx.x) * job.graph.nodes;
     distances = job.distances + row;
     parents = job.parents ? job.parents + row : nullptr;
@@ -239,36 +301,36 @@ class Router {
     return my.stage != IDLE;
   }
 
-  // Expands the near nodes.
+  // Expands the near nodes, or for their first parents all.
   __device__ void step() const {
+    constexpr int WARPS = LARGE_BLOCK / WARP;
     int side = my.near_side;
-    i64 count = my.near[side];
-    int batch = min(count / (LARGE_BLOCK / WARP) + 1, i64(WARP));
-    for (i64 first = threadIdx.x / WARP * batch; first < count;
-         first += LARGE_BLOCK / WARP * batch) {
-      Range edges{};
-      double own = 0;
-      if (warp_rank() < batch && first + warp_rank() < count) {
-        int node = queue(side)[first + warp_rank()];
-        marks(side, node) = 0;
-        own = distance(node);
-        if (is_left(node)) edges = job.graph.row(node);
+    i64 count = my.stage == ADOPTING ? n_to_pass() : my.near[side];
+    int batch = min(count / WARPS + 1, i64(WARP));
+    for (i64 first = threadIdx.x / WARP * batch; first < count; first += WARPS * batch) {
+      Exits row{};
+      if (i64 place = first + warp_rank(); warp_rank() < batch && place < count) {
+        row.node = my.stage == ADOPTING ? passed(place) : queue(side)[place];
+        if (my.stage != ADOPTING) marks(side, row.node) = 0;
+        row.distance = distance(row.node);
+        bool is_early = my.stage == LEVELLING && parent(row.node) >> EDGE_BITS > my.steps;
+        if (is_left(row.node) && !is_early) row.edges = job.graph.row(row.node);
+        if (my.stage == ADOPTING && !(row.distance <= my.ceiling)) row.edges = {};
+        pieces.take(row);
       }
-      expand<2>(job.graph, edges, [&](auto& heads, auto& owners, auto& places) {
-        for (int i = 0; i < 2; ++i) {
-          double offer = from_thread(own, owners[i]);
-          if (heads[i] == NO_NODE) continue;
-          offer += job.weights ? job.weights[places[i]] : 1.0;
-          if (my.stage == SEARCHING) relax(heads[i], offer, 1 - side);
-          if (my.stage == GROWING_TREE) adopt(heads[i], offer, places[i], 1 - side);
-        }
-      });
+      follow(row, 1 - side);
+    }
+    __syncthreads();
+    if (int n_pieces = min(pieces.count, Pieces::CAPACITY)) {
+      int mine = warp_rank() * WARPS + threadIdx.x / WARP;
+      follow(mine < n_pieces ? pieces.items[mine] : Exits{}, 1 - side);
     }
     alone([&] {
       my.expanded += count;
-      my.near[side] = 0;
+      my.near[side] = pieces.count = 0;
       my.near_side = 1 - side;
       ++my.steps;
+      if (my.stage == ADOPTING) my.stage = LEVELLING;
     });
   }
 
@@ -313,10 +375,9 @@ class Router {
 
   __device__ void start_tree() const {
     alone([&] {
-      my.stage = GROWING_TREE;
+      my.stage = ADOPTING;
       my.steps = 0;
       parents[job.sources[my.search]] = 0;
-      append(my.near_side, my.near[my.near_side], job.sources[my.search]);
     });
   }
 
@@ -326,9 +387,9 @@ class Router {
     if (job.demand) add_loads();
     if (job.cell_starts) write_lengths();
     __syncthreads();
-    for (i64 i = threadIdx.x; i < my.touched; i += LARGE_BLOCK) {
-      distances[touched[i]] = UNTOUCHED;
-      if (parents) parents[touched[i]] = UNTOUCHED;
+    for (i64 i = threadIdx.x; i < n_to_pass(); i += LARGE_BLOCK) {
+      distances[passed(i)] = UNTOUCHED;
+      if (parents) parents[passed(i)] = UNTOUCHED;
     }
     alone([&] {
       my.stage = IDLE;
@@ -341,15 +402,19 @@ class Router {
 extern "C" __global__ void __launch_bounds__(LARGE_BLOCK)
     find_routes(const __grid_constant__ Routes job) {
   __shared__ Errand my;
-  if (threadIdx.x == 0) my = job.errands[blockIdx.x];
+  __shared__ Pieces pieces;
+  if (threadIdx.x == 0) {
+    my = job.errands[blockIdx.x];
+    pieces.count = 0;
+  }
   __syncthreads();
-  Router router(job, my);
+  Router router(job, my, pieces);
   i64 deadline = clock64() + job.cycles;
   bool has_work = true;
   for (bool goes_on = true; goes_on;) {
     if (my.stage == IDLE) {
       goes_on = has_work = router.start();
-    } else if (my.near[my.near_side]) {
+    } else if (my.near[my.near_side] || my.stage == ADOPTING) {
       router.step();
     } else if (my.stage == SEARCHING && router.advance()) {
     } else if (my.stage == SEARCHING && job.parents) {

@@ -21,15 +21,17 @@ WEIGHTS = {
 
 
 def tree(n, edges, source, barriers, zones):
-    """The distances, and each node's edge: by fewest hops, and then the first."""
+    """The distances, and each node's edge: the first from a nearer node, or else by fewest hops."""
     edges = [e for e in edges if e[1] not in barriers and (e[1] == source or e[1] not in zones)]
-    far, parents, level = [0.0 if v == source else np.inf for v in range(n)], {}, {source}
+    far = [0.0 if v == source else np.inf for v in range(n)]
     for _ in range(n):
         for _, u, v, w in edges:
             far[v] = min(far[v], far[u] + w)
+    tight = [e for e in edges[::-1] if far[e[1]] + e[3] == far[e[2]] < np.inf and e[2] != source]
+    parents = {e[2]: e for e in tight if far[e[1]] < far[e[2]]}
+    level = {source, *parents}
     while level:
-        tight = [e for e in edges if e[1] in level and far[e[1]] + e[3] == far[e[2]] < np.inf]
-        fresh = {e[2]: e for e in tight[::-1] if e[2] != source and e[2] not in parents}
+        fresh = {e[2]: e for e in tight if e[1] in level and e[2] not in parents}
         parents, level = parents | fresh, set(fresh)
     return far, parents
 
@@ -94,6 +96,14 @@ def test_a_mesh_with_more_sources_and_targets_than_fit_at_once():
     assert_same(cgo.within(matrix, sources, 900)[2], expected[expected <= 900])
     loads = cgo.edge_loads(matrix, sources[:3], range(3600), np.ones((3, 3600)))
     assert loads @ matrix.data == expected[:3].sum()
+
+
+def test_more_hubs_than_a_step_has_room_for():
+    matrix = sp.csr_array(np.random.default_rng(0).integers(1, 5, (400, 400)).astype(float))
+    expected = dijkstra(matrix, indices=[0, 1])
+    assert_same(cgo.distances(matrix, [0, 1]), expected)
+    loads = cgo.edge_loads(matrix, [0, 1], range(400), np.ones((2, 400)))
+    assert loads @ matrix.data == expected.sum()
 
 
 def test_small_loads_survive_beside_large_ones():

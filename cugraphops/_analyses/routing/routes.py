@@ -26,7 +26,7 @@ def routes(
 ) -> tuple[np.ndarray, list[np.ndarray]]:
     """Return a shortest route from each `sources[i]` to `targets[i]`.
 
-    Of the shortest routes, it is one with the fewest hops, and the same on every backend. One
+    Where several routes are the shortest, every backend takes the same one of them. One
     search serves all the pairs that have the same source.
 
     Parameters

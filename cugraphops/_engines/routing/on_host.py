@@ -98,12 +98,19 @@ class _Searcher:
             offers = distances[tails] + (1.0 if graph.weights is None else graph.weights[edges])
         tight = np.flatnonzero(is_settled & (offers == distances[heads]))
         tails, heads, edges = tails[tight], heads[tight], edges[tight]
-        matrix = from_grouped(tails, heads.astype(np.int32), (nodes.size,) * 2, self._backend)
-        tree = np.zeros((3, nodes.size), np.int64)
-        tree[0] = dijkstra(matrix.as_scipy(), indices=nodes.searchsorted(source))
-        nearer = np.flatnonzero(tree[0, tails] + 1 == tree[0, heads])
-        children, firsts = np.unique(heads[nearer], return_index=True)
-        tree[1:, children] = edges[nearer[firsts]], tails[nearer[firsts]]
+        is_usable, root = distances[tails] < distances[heads], nodes.searchsorted(source)
+
+        def hops(taken: np.ndarray, roots: np.ndarray) -> np.ndarray:
+            ends = tails[taken], heads[taken].astype(np.int32)
+            matrix = from_grouped(*ends, (nodes.size,) * 2, self._backend).as_scipy()
+            return dijkstra(matrix, indices=roots, min_only=True)
+
+        if not is_usable.all():
+            steps = hops(~is_usable, np.unique(np.append(heads[is_usable], root)))
+            is_usable |= steps[tails] + 1 == steps[heads]
+        usable, tree = np.flatnonzero(is_usable), np.zeros((3, nodes.size), np.int64)
+        taken = np.sort(usable[np.unique(heads[usable], return_index=True)[1]])
+        tree[0], tree[1:, heads[taken]] = hops(taken, root), (edges[taken], tails[taken])
         return tree
 
 

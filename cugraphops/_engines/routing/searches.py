@@ -27,8 +27,9 @@ _FINISHED, _IS_BUSY, _N_STATUSES = 1, 2, 7  # As in sssp/routes.cu.
 def weighted_searches(backend: Backend, graph: Csr, asked: Searches) -> Found:
     """A search from each source, which ends once its targets are settled.
 
-    `graph.weights` is float64 and never negative, or None for ones. NaN is no edge. Of the shortest
-    routes, one with the fewest hops is taken, which enters each node by the first edge that it can.
+    `graph.weights` is float64 and never negative, or None for ones. NaN is no edge. A route enters
+    each node by the first edge that it can from a nearer one. A node that has none is entered by
+    the fewest edges that add no length, and again by the first.
     """
     return search_each(backend, graph, asked)
 
@@ -72,7 +73,6 @@ class RoutesArgs(Struct):
     queue_length: Unsigned
     n_searches: Unsigned
     shares_targets: int = 0
-    looks_first: int  # Where rows are long, most offers lose, and a load is cheaper than an atomic.
 
 
 _find_routes = Kernel("sssp/routes.cu", "find_routes", RoutesArgs, LARGE_BLOCK)
@@ -113,7 +113,6 @@ def _job(gpu: Cuda, graph: Csr, asked: Searches, queue_length: int) -> RoutesArg
         cycles=gpu.tuning.route_cycles,
         queue_length=queue_length,
         n_searches=searches,
-        looks_first=graph.indices.size > gpu.tuning.long_row * n,
     )
     if has_tree:
         job.tails = tails_of(graph, gpu)
