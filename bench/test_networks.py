@@ -1,6 +1,7 @@
 """The measures of networks, beside NetworKit on all cores and NetworkX on one."""
 
 from functools import cache, cached_property, partial
+from random import Random
 
 import networkx as nx
 import numpy as np
@@ -76,15 +77,33 @@ def measure(new_row):
     return run
 
 
-@pytest.mark.parametrize("weighted", [False, True])
-def test_exact_betweenness(weighted, social, measure):
-    graph, weight = social(weighted), "weight" if weighted else None
-    ours = partial(network.betweenness_centrality, weighted=weighted, normalized=False)
-    name = "Weighted betweenness" if weighted else "Betweenness"
-    row, found, theirs = measure(name, graph, ours, nk.centrality.Betweenness)
+def networkxs_sample(row, graph, weight):
+    """Times NetworkX's betweenness from a few sources, and checks ours from the same."""
+    options = {"weight": weight, "normalized": False, "endpoints": True, "seed": 0}
+    share, expected = timing.once(
+        partial(nx.betweenness_centrality, graph.networkx, SAMPLE, **options)
+    )
+    options = {"weighted": bool(weight), "normalized": False, "endpoints": True, "device": False}
+    sources = Random(0).sample(range(graph.n), SAMPLE)
+    found = network.betweenness_centrality(graph.ours(), sources=sources, **options)
+    assert_allclose(found, list(expected.values()), rtol=1e-9)
+    row["NetworkX"] = share * graph.n / SAMPLE
+
+
+def test_exact_betweenness(social, measure):
+    graph, ours = social(False), partial(network.betweenness_centrality, normalized=False)
+    row, found, theirs = measure("Betweenness", graph, ours, nk.centrality.Betweenness)
     assert_allclose(2 * found, theirs.scores(), rtol=1e-9, atol=1e-6)
-    sampled = partial(nx.betweenness_centrality, graph.networkx, SAMPLE, weight=weight, seed=0)
-    row["NetworkX"] = timing.once(sampled)[0] * graph.n / SAMPLE
+    networkxs_sample(row, graph, None)
+
+
+def test_weighted_betweenness(social, measure):
+    """NetworKit would take minutes, so its time is scaled up from a sample."""
+    graph, ours = social(True), partial(network.betweenness_centrality, weighted=True)
+    theirs = partial(nk.centrality.EstimateBetweenness, nSamples=graph.n // 32, parallel=True)
+    row = measure("Weighted betweenness", graph, ours, theirs)[0]
+    row["NetworKit"] *= graph.n / (graph.n // 32)
+    networkxs_sample(row, graph, "weight")
 
 
 def test_sampled_betweenness(kron, measure):
@@ -145,6 +164,23 @@ def test_leiden(which, kron, social, measure):
     modularity = partial(network.modularity, graph.ours())
     row["Modularity"] = modularity(found)
     row["NetworKit's modularity"] = modularity(theirs.getPartition().getVector())
+
+
+@pytest.mark.parametrize("name", ["Betweenness", "Closeness"])
+def test_without_a_gpu(name, social, new_row):
+    """On the first eighth of the nodes, which NetworkX can finish."""
+    graph = social(False).networkx
+    graph = nx.Graph(graph.subgraph(range(len(graph) // 8)))
+    function, row = (
+        f"{name.lower()}_centrality",
+        new_row("NumPy backend", f"{name}, {len(graph):,} nodes"),
+    )
+    ours = partial(
+        getattr(network, function), cgo.Graph.from_networkx(graph, weight=None, backend="numpy")
+    )
+    row["NetworkX"], expected = timing.once(partial(getattr(nx, function), graph))
+    row["Time"], found = row.once(ours)
+    assert_allclose(found, list(expected.values()), atol=1e-12)
 
 
 def test_conversion(social, new_row):
