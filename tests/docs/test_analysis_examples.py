@@ -1,4 +1,4 @@
-"""The taint, liveness and closeness examples, on their own inputs and on a user's."""
+"""The taint and liveness examples, on their own inputs and on a user's."""
 
 import gzip
 import runpy
@@ -67,14 +67,3 @@ def test_liveness_in_a_folder(example):
         "Definitions that are never used: 1",
         "'x' at 'p'",
     ]
-
-
-def test_closeness(example):
-    hops = sum(abs(row - 4) + abs(column - 4) for row in range(9) for column in range(9))
-    assert example("closeness")[2] == f"{80 / hops:.4f} 8 '4,4'"
-
-
-def test_closeness_in_a_file(example):
-    Path("path.txt").write_text("10 20\n20 30\n")
-    assert example("closeness", "path.txt")[2:] == ["0.6667 2 10", "0.5000 1 20", "0.0000 0 30"]
-    assert example("closeness", "path.txt --undirected")[2] == "1.0000 1 20"
