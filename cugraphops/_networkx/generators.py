@@ -5,6 +5,8 @@ from itertools import count, islice
 from time import perf_counter
 from typing import Any
 
+import networkx as nx
+
 from .._auto import ledger
 from .._model import networkx_graphs as dicts
 from .info import NAME
@@ -19,9 +21,17 @@ def _stamp(G: Any) -> object:
     return object() if kept is None else kept.setdefault(_STAMP, object())
 
 
+def _has_live_filter(view: Any) -> bool:
+    """NetworkX's own filters hold fixed sets. Any other function may change its mind unseen."""
+    filters = (getattr(view, name, nx.filters.no_filter) for name in ("_NODE_OK", "_EDGE_OK"))
+    return any(getattr(each, "__module__", None) != nx.filters.__name__ for each in filters)
+
+
 def _watch(G: Any, key: Any) -> Callable[[], bool]:
-    """A test of whether the graph's edges, and their attribute `key`, still are as now."""
-    *_, root = dicts.underlying(G)
+    """A test of whether the graph's edges, and their attribute `key`, surely still are as now."""
+    *views, root = dicts.underlying(G)
+    if any(map(_has_live_filter, views)):
+        return lambda: False
     edges = [] if key is None else list(dicts.entries(dicts.rows_of(G._adj, list(G))))
     if G.is_multigraph():
         edges = [data for parallel in edges for data in parallel.values()]

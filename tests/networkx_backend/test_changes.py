@@ -91,3 +91,20 @@ def test_a_change_before_a_generator_is_read():
     components = nx.connected_components(G, backend="cugraphops")
     G.remove_edge(0, 1)
     assert list(components) == [{0}, {1, 2}]
+
+
+@pytest.mark.parametrize("function", [nx.connected_components, nx.all_pairs_shortest_path_length])
+def test_a_filter_that_changes_its_mind_before_a_generator_is_read(function):
+    G = nx.path_graph(3)
+    view = nx.subgraph_view(G, filter_edge=lambda u, v: "closed" not in G[u][v]).subgraph(G)
+    items = function(view, backend="cugraphops")
+    G[0][1]["closed"] = True
+    assert list(items) == list(function(view, backend="networkx"))
+
+
+def test_edges_that_go_while_a_spanning_tree_is_read():
+    G = nx.path_graph(4)
+    edges = nx.minimum_spanning_edges(G, backend="cugraphops")
+    next(edges)
+    G.clear_edges()
+    assert list(edges) == [(1, 2, {}), (2, 3, {})]

@@ -35,6 +35,7 @@ DECLINED = {
     "huge": (CLOSENESS, ring(10**30), W, "huge"),
     "zero": (nx.betweenness_centrality, ring(0), {"weight": "weight"}, "zero"),
     "lost": (nx.betweenness_centrality, ring(1e-20), {"weight": "weight"}, "rounding"),
+    "no steps": (nx.pagerank, ring(1), {"max_iter": 0}, None),
     "subclass": (nx.harmonic_centrality, Shy(ring(1).edges), {}, "class"),
     "one way": (CLOSENESS, nx.subgraph_view(ring(1), filter_edge=int.__lt__), {}, "one way"),
 }
@@ -50,3 +51,8 @@ def test_networkx_answers_what_we_decline(case):
         assert_alike(outcome(function, G, **options), theirs)
     expected = [("networkx", True)] if reason else []  # A call that raises is not recorded.
     assert [(where, reason in why) for _, where, why in calls] == expected
+
+
+def test_weights_whose_squares_overflow():
+    with pytest.raises(NotImplementedError):
+        nx.eigenvector_centrality(ring(1e200), weight="weight", backend="cugraphops")

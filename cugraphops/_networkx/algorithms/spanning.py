@@ -31,7 +31,9 @@ def _edges(net: Network, sign: int, data: Any) -> Iterator[tuple[Any, ...]]:
     if not data:
         return (pair for pair in pairs)
     if not net.is_ours:
-        return ((u, v, net.source._adj[u][v]) for u, v in pairs)
+        # The caller may remove edges while reading these.
+        edges = [(u, v, net.source._adj[u][v]) for u, v in pairs]
+        return (edge for edge in edges)
     columns = {key: column[taken].tolist() for key, column in net.source.edges().items()}
     del columns["source"], columns["target"]
     rows = zip(pairs, *columns.values(), strict=True)

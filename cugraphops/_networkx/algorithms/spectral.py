@@ -13,6 +13,8 @@ from .. import costs
 from ..network import Network
 from ..plans import Plan, is_number, require
 
+_HEAVIEST = 1e150  # Of all the weights. Beyond it, the squares in a vector's norm may overflow.
+
 
 def _shares(net: Network, given: Any) -> Array:
     """A dict of nodes, or None for all alike, as a column that adds up to 1."""
@@ -37,6 +39,7 @@ def _converged(net: Network, iterate: Callable[[NetworkQuery], Array], max_iter:
 
 def _require_limits(max_iter: Any, tol: Any) -> None:
     require(hasattr(max_iter, "__index__") and is_number(tol), "max_iter or tol is not a number")
+    require(max_iter > 0, "max_iter is not positive")
 
 
 def pagerank(
@@ -69,6 +72,8 @@ def eigenvector_centrality(
     def run(net: Network) -> dict[Any, float]:
         is_complete = nstart is None or set(nstart) == net.names.numbers.keys()
         require(is_complete, "nstart has other nodes than the graph")
+        weights = net.views.stored.weights
+        require(weights is None or weights.sum() < _HEAVIEST, "the weights are huge")
         options = _shares(net, nstart), 1.0, net.n * tol, max_iter
         found = _converged(net, lambda q: iterate_centrality(q, *options), max_iter)
         order = np.arange(net.n) if nstart is None else np.array(net.numbers(*nstart))
