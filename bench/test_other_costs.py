@@ -1,8 +1,4 @@
-"""Uploading, starting up, and running without a GPU."""
-
-import os
-import subprocess
-import sys
+"""Uploading, and running without a GPU."""
 
 import numpy as np
 import pytest
@@ -12,18 +8,6 @@ import cugraphops as cgo
 
 from . import answers, timing, workloads
 from .workloads import ON_GPU, to_host
-
-needs_gpu = pytest.mark.skipif(not ON_GPU, reason="needs a GPU")
-
-FIRST_BFS = """
-import time, cupy, scipy.sparse.linalg
-cupy.empty(1).get()
-start = time.perf_counter()
-import cugraphops as cgo
-depth = cgo.bfs(cgo.Graph(scipy.sparse.eye_array(1000, k=1, format="csr"), backend="cuda"), 0)
-print(1e3 * (time.perf_counter() - start))
-assert depth.tolist() == list(range(1000))
-"""
 
 
 def on_backend(work, backend):
@@ -37,21 +21,6 @@ def test_upload(scale, load, new_row):
     matrix, (source,) = work.scipy, work.sources(1)
     answers.assert_is_bfs(work, source, cgo.bfs(cgo.Graph(matrix), source, device=ON_GPU))
     row["Time"] = row.headline(lambda: cgo.Graph(matrix))
-
-
-@needs_gpu
-@pytest.mark.parametrize("cache", ["empty", "warm"])
-def test_first_bfs(cache, tmp_path_factory, new_row, benchmark):
-    row = new_row("Other costs", f"Import and first `bfs` in a new process, {cache} kernel cache")
-    folder = tmp_path_factory.getbasetemp() / "kernel-cache"
-    environment = {**os.environ, "CUPY_CACHE_DIR": str(folder)}
-
-    def run():
-        return float(subprocess.check_output([sys.executable, "-c", FIRST_BFS], env=environment))
-
-    if cache == "warm" and not folder.exists():
-        run()
-    row["Time"] = benchmark.pedantic(run)
 
 
 @pytest.mark.parametrize("recipe", range(3), ids=["kron", "urand", "road"])

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from .._arrays.reductions import any_set
 from .._base.records import Array
 from .._engines.multi_source import flow as engine
 from .._model.bittensor import BitTensor
@@ -182,4 +183,4 @@ def flow_closure(
         else:
             beyond = backend.xp.empty_like(closed)
             engine.flow_step(backend, q.views.edges(), closed, killed, rules, beyond)
-        return result, not (beyond & ~closed).any()
+        return result, not any_set(beyond & ~closed)

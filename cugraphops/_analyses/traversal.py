@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from .._arrays.reductions import any_set
 from .._base.records import Rules
 from .._engines.bfs.predecessors import predecessors
 from .._engines.bfs.search import closure as reached
@@ -160,4 +161,4 @@ def closure(
             return (mask, True) if return_converged else mask
         cut_off = depth > rules.depth_limit()
         mask = q.deliver((depth >= 0) & ~cut_off)
-        return (mask, not cut_off.any()) if return_converged else mask
+        return (mask, not any_set(cut_off)) if return_converged else mask

@@ -15,9 +15,9 @@ _SINGLE, _DOUBLE = {"f", "F"}, {"d", "D"}
 
 
 def _kernels() -> ModuleType:
-    from .._backends.cuda import subnormals
+    from .._backends.cuda import elementwise
 
-    return subnormals
+    return elementwise
 
 
 def cast(array: Array, dtype: Any) -> Array:

@@ -13,6 +13,7 @@ from . import ledger
 T = TypeVar("T")
 
 START_UP = 1.5e9  # Nanoseconds, of importing CuPy, opening the card and loading kernels.
+_COMPILING = 1.5e9  # What a call would wait on a new machine.
 
 _forgone = 0.0  # What the GPU would have saved so far, had it been started.
 # While a call is being answered, SciPy's products are part of it, and stay SciPy's.
@@ -37,6 +38,14 @@ def decide(saving: float, forgone: float, is_running: bool) -> tuple[bool, str]:
     return False, "it does not repay starting the GPU"
 
 
+def slowness(float64_share: float = 1 / 64) -> float:
+    """What scales an H100's kernel times to the card's. Until that is started, it is not known.
+
+    The default is the share of the float64 rate that a kernel uses while it streams memory.
+    """
+    return dispatch.select("cuda").slowness(float64_share) if dispatch.is_loaded("cuda") else 1
+
+
 def start_up_left() -> float:
     """What starting the GPU would cost, less what not having started it has cost so far."""
     return 0 if dispatch.is_loaded("cuda") else max(START_UP - _forgone, 0)
@@ -53,6 +62,8 @@ def choose(saving: float, is_steady: bool = False) -> tuple[Backend, str]:
     pays, reason = decide(saving, *history)
     forgo(min(saving, START_UP))
     backend = dispatch.select(None if pays else "numpy")
+    if backend.is_warming_up() and saving < _COMPILING and not is_steady:
+        return dispatch.select("numpy"), "the kernels are still being compiled"
     return backend, "there is no GPU" if pays and not backend.on_gpu else reason
 
 
@@ -64,9 +75,10 @@ def answer(
     in_scipy: Callable[[], T],
     started: float | None = None,
 ) -> T:
-    """`holder` is the backend that has the input already, which leaves nothing to choose."""
+    """`holder` is the backend that has the input already, and keeps it unless it is too deep."""
     started = started or perf_counter()
-    if is_free := holder is None and dispatch.default_name() == "auto":
+    is_auto = dispatch.default_name() == "auto"
+    if is_free := holder is None and is_auto:
         backend, reason = choose(estimate.saving)
     else:
         backend = holder or dispatch.select(None)
@@ -78,7 +90,7 @@ def answer(
     if backend.name != "numpy":
         token = is_decided.set(True)
         try:
-            with backend.activate(), budget.at_most(estimate.levels if is_free else None):
+            with backend.activate(), budget.at_most(estimate.levels if is_auto else None):
                 result = on_backend(backend)
             stats.count_call(backend.name)
             ledger.record((function, backend.name, reason), perf_counter() - started)

@@ -47,6 +47,14 @@ class Backend:
     on_gpu = False  # Whether `xp` is CuPy.
     batch_sources = 256  # The most sources that one search of many should carry.
 
+    def slowness(self, float64_share: float) -> float:
+        """Its time over that of an H100 which uses this share of its float64 rate."""
+        return 1
+
+    def is_warming_up(self) -> bool:
+        """Whether it is still preparing in the background, so that a call would have to wait."""
+        return False
+
     def bind(self) -> "Backend":
         """The instance that a new object keeps, such as one tied to the current device."""
         return self

@@ -21,7 +21,9 @@ def _load_cuda() -> Backend:
     discovery.require_cuda()
     from .cuda.runtime import CudaBackend
 
-    return CudaBackend()
+    backend = CudaBackend()
+    backend.get_head_start()
+    return backend
 
 
 _factories: dict[str, Callable[[], Backend]] = {"cuda": _load_cuda, "numpy": Backend}

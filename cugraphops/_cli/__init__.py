@@ -36,6 +36,10 @@ def _answer(options: arguments.Options) -> int:
             rank.rank(options)
         case "info":
             destination.write(formats.listing(commands.info(options)))
+        case "warm":
+            from .warm import warm
+
+            destination.write(formats.listing(warm()))
         case "convert":
             commands.convert(options)
         case name:

@@ -237,8 +237,12 @@ def _parser() -> _Parser:
     for command in reach, closure, bfs, route, rank, components, convert, info:
         _add_reading(command)
 
-    run = commands.add_parser("run", help="run a script with SciPy's sparse routines accelerated")
-    run.description = "Run a script and its workers with SciPy's sparse routines accelerated."
+    warm = commands.add_parser("warm", help="compile the GPU's kernels into the disk cache")
+    warm.description = "Compile the GPU's kernels into CuPy's disk cache, so that no call waits."
+    warm.epilog = "example:\n  CUPY_CACHE_DIR=/opt/kernels cugraphops warm"
+
+    run = commands.add_parser("run", help="run a script with SciPy and NetworkX accelerated")
+    run.description = "Run a script and its workers with scipy.sparse and NetworkX accelerated."
     run.usage = "%(prog)s [--report] (SCRIPT | -m MODULE) [ARGS...]"
     run.epilog = "example:\n  cugraphops run --report script.py --its-own-flag"
     add_switch = partial(run.add_argument, action="store_true")

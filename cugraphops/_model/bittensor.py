@@ -12,6 +12,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from .._arrays import checks, floats, packing
 from .._arrays.interop import as_array, deliver, require_host_memory, result_home, to_backend
+from .._arrays.reductions import any_set, bit_counts, total
 from .._backends.backend import Backend
 from .._backends.dispatch import select
 from .._base.records import Array, row_words
@@ -330,11 +331,11 @@ class BitTensor(NodeMask):
         axes = every if axis is None else normalize_axis_tuple(axis, len(shape), "axis")
         with self._backend.activate():
             if len(axes) == len(shape):
-                return int(xp.bitwise_count(self._rows).sum(dtype=np.int64))
+                return total(bit_counts(self._rows))
             totals = xp.zeros([shape[i] for i in every if i not in axes], np.int64)
             for part in packing.chunks(shape[0], self._lanes):
                 if set(axes) == set(every[1:]):
-                    totals[part] = xp.bitwise_count(self._rows[part]).sum(axis=1, dtype=np.int64)
+                    totals[part] = bit_counts(self._rows[part]).sum(axis=1, dtype=np.int64)
                     continue
                 dense = packing.unpack(self._rows[part], self._lanes, xp).reshape(-1, *shape[1:])
                 totals[slice(None) if 0 in axes else part] += dense.sum(axis=axes, dtype=np.int64)
@@ -479,7 +480,7 @@ class BitTensor(NodeMask):
         if not isinstance(other, BitTensor):
             return NotImplemented
         with self._backend.activate():
-            return other._shape == self._shape and not (self ^ other)._rows.any()
+            return other._shape == self._shape and not any_set((self ^ other)._rows)
 
     def __bool__(self) -> bool:
         raise TypeError("a BitTensor is neither true nor false; test t.count()")

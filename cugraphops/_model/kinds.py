@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from .._arrays import checks
+from .._arrays.reductions import bit_counts
 from .._base.hints import suggestion
 from .._base.records import Array
 from .names import as_text, number_in_order
@@ -48,7 +49,7 @@ def edge_kinds(kinds: Any, n_edges: int) -> tuple[Array, tuple[str, ...]]:
 
 def kind_positions(kinds: np.ndarray, kind_names: tuple[str, ...]) -> np.ndarray:
     """Of each edge's name in `kind_names`."""
-    return np.bitwise_count(kinds - 1) if are_masks(kind_names) else kinds
+    return bit_counts(kinds - 1) if are_masks(kind_names) else kinds
 
 
 def named_kinds(kinds: np.ndarray, kind_names: tuple[str, ...]) -> np.ndarray:

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from .._arrays import checks, floats, interop
 from .._arrays.interop import snapshot, to_backend
+from .._arrays.reductions import any_set
 from .._backends.backend import Backend
 from .._base.records import Array, Csr, offset_type
 from .._engines.csr.building import from_entries, transposed
@@ -35,7 +36,7 @@ def _check_rows(indptr: Array, indices: Array, n_columns: int) -> tuple[Array, A
     if (first, last) != (0, indices.size):
         remedy = f"make it run from 0 to len(indices), {indices.size}"
         raise ValueError(f"indptr runs from {first} to {last}; {remedy}")
-    if (falls := indptr[1:] < indptr[:-1]).any():
+    if any_set(falls := indptr[1:] < indptr[:-1]):
         row = int(falls.argmax())
         cause = f"indptr falls from {int(indptr[row])} to {int(indptr[row + 1])} at row {row}"
         raise ValueError(f"{cause}; offsets must never decrease")

@@ -46,5 +46,5 @@ def answer(
             return on_backend(backend)
 
     holder = held.backend if held else select(None) if graph.on_device else None
-    gain = choice.Estimate(0) if holder else estimate(work, n, m)
+    gain = estimate(work, n, m)
     return choice.answer(function, gain, holder, if_it_fits, lambda: from_scipy(in_scipy(), graph))

@@ -3,7 +3,7 @@
 from math import sqrt
 from typing import NamedTuple
 
-from .._auto.choice import Estimate
+from .._auto.choice import Estimate, slowness
 
 
 class Task(NamedTuple):
@@ -18,8 +18,8 @@ class Task(NamedTuple):
 
 
 # SciPy's costs are those of graphs that fit its caches, so a close call goes to SciPy. The GPU's
-# are an H100's.
-ORDER = Task(8, 2, 1.1e6, 8e3, 4, 32)
+# are an H100's, with the kernels' times scaled to the card.
+ORDER = Task(8, 2, 1.1e6, 5e3, 4, 32)
 HOPS = Task(60, 5, 1.5e6, 2e3, 4, 20)
 DISTANCES = Task(70, 12, 1.8e6, 4e3, 12, 48)
 WEAK = Task(15, 7, 1.3e6, 0, 4, 16)
@@ -27,10 +27,12 @@ STRONG = Task(10, 3, 4e6, 4e3, 4, 38)
 FOREST = Task(20, 60, 2.8e6, 0, 12, 22)
 
 _BYTES_PER_NS = 6  # Either way between host and GPU.
+_GPU_SHARE = 0.005  # Of SciPy's time, on a graph that is not deep.
 _LIMITED_SHARE = 0.1  # Of its work that SciPy is taken to do under a `limit`.
 # A square mesh is about this many times the root of its nodes over their degree deep.
 _MESH_DEPTH = 3  # A graph is priced as one,
-_TIME_LIMIT = 18e3  # and given up after this long for each unit of the root of its nodes.
+_TIME_LIMIT = 18e3  # and given up after this long for each unit of the root of its nodes,
+_SHARE_TO_LOSE = 0.25  # or after this share of SciPy's time, if that is longer.
 
 
 class Work(NamedTuple):
@@ -46,6 +48,9 @@ def estimate(work: Work, n: int, m: int) -> Estimate:
     scipy = work.searches * (task.scipy_per_node * n + task.scipy_per_entry * m)
     transfers = (task.bytes_per_entry * m + 4 * n + 8 * n * work.searches) / _BYTES_PER_NS
     gpu = task.gpu_fixed + transfers + task.gpu_per_level * _MESH_DEPTH * n / sqrt(max(m, 4 * n, 1))
-    saving = scipy * (_LIMITED_SHARE if work.limited else 1) + work.scipy_steps - gpu
-    time_limit = work.searches * sqrt(n) * _TIME_LIMIT
+    scipy *= _LIMITED_SHARE if work.limited else 1
+    saving = scipy * (1 - _GPU_SHARE * slowness()) + work.scipy_steps - gpu
+    time_limit = max(
+        work.searches * sqrt(n) * _TIME_LIMIT, _SHARE_TO_LOSE * (scipy + work.scipy_steps)
+    )
     return Estimate(saving, int(time_limit / task.gpu_per_level) if task.gpu_per_level else None)

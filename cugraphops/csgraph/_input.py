@@ -14,6 +14,7 @@ from scipy.sparse.csgraph._validation import validate_graph
 
 from .._arrays import floats
 from .._arrays.interop import as_array, deliver, is_lazy, on_gpu, result_home, to_host
+from .._arrays.reductions import any_set
 from .._backends.backend import Backend
 from .._base.records import Array, Csr
 from .._engines.csr.building import merged
@@ -27,7 +28,7 @@ _PLAIN_DTYPES = "?bBhHiIlLqQfd"  # Those that a backend turns into float64 itsel
 
 def has_negative(weights: Array) -> bool:
     # The minimum needs no temporary array, and only a NaN leaves the question open.
-    return bool(weights.size and not weights.min() >= 0 and (weights < 0).any())
+    return bool(weights.size and not weights.min() >= 0 and any_set(weights < 0))
 
 
 class Input(ABC):

@@ -8,6 +8,7 @@ import numpy as np
 
 from .._arrays.batching import batch_size
 from .._arrays.interop import result_home, to_backend
+from .._arrays.reductions import all_set, any_set
 from .._auto.choice import Declined
 from .._backends.backend import Backend
 from .._base.records import INT32_MAX, Array, Csr, Edges, Rules
@@ -73,7 +74,7 @@ def _read(graph: Input, request: Request, backend: Backend) -> Csr:
         # SciPy goes through a dense array there, in which these values mean no edge.
         xp, weights = backend.xp, rows.weights
         is_edge = xp.isfinite(weights) & ((weights != 0) | (not np.ma.isMA(graph.given)))
-        if not is_edge.all():
+        if not all_set(is_edge):
             weights = xp.where(is_edge, 1.0 if request.unweighted else weights, np.inf)
             views = Views.of(replace(rows, weights=weights), backend, views.symmetric)
             return views.rows(weighted=True, symmetric=symmetric)
@@ -94,7 +95,7 @@ def _roots(parents: Array, distances: Array, backend: Backend) -> Array:
     """The source of each node of one tree, by pointer jumping."""
     xp = backend.xp
     roots = xp.where(parents < 0, xp.arange(parents.size, dtype=np.int32), parents)
-    while ((further := roots[roots]) != roots).any():
+    while any_set((further := roots[roots]) != roots):
         roots = further
     return xp.where(distances < np.inf, roots, np.int32(NO_NODE))
 

@@ -1,13 +1,13 @@
 """Every estimate behind `"auto"` for these functions, in nanoseconds.
 
 SciPy's costs are at the low end of those measured, so a close call goes to SciPy. The GPU's are an
-H100's.
+H100's, with the kernels' times scaled to the card.
 """
 
 from math import ceil
 from typing import NamedTuple
 
-from .._auto.choice import Estimate
+from .._auto.choice import Estimate, slowness
 
 _CALL, _PER_ENTRY, _PER_ROW = 1.5e3, 0.7, 0.4  # SciPy's, for a product or a pass over a vector.
 _CACHE_BYTES, _FROM_MEMORY = 1e8, 2  # They are so many times as high in a larger problem.
@@ -52,6 +52,11 @@ class Cost(NamedTuple):
         return iterations * self.saved_each - self.set_up
 
 
+def _float64_share(columns: int) -> float:
+    """Of an H100's rate. Each number that is loaded serves all the columns."""
+    return min(columns, 16) / 64
+
+
 def estimate(
     method: Method, n: int, entries: int, converted: int = 0, has_callback: bool = False
 ) -> Cost:
@@ -59,7 +64,8 @@ def estimate(
     work = method.columns * (method.products * _PER_ENTRY * entries + method.passes * _PER_ROW * n)
     is_large = 12 * entries + 8 * n * method.columns * method.vectors > _CACHE_BYTES
     scipy = _CALL * (method.products + method.passes) + work * (_FROM_MEMORY if is_large else 1)
-    gpu = method.gpu_fixed + _GPU_SHARE * work + has_callback * (_CALLBACK + 8 * n * _PER_BYTE)
+    kernels = _GPU_SHARE * work * slowness(_float64_share(method.columns))
+    gpu = method.gpu_fixed + kernels + has_callback * (_CALLBACK + 8 * n * _PER_BYTE)
     transfers = method.products * _SET_UP_PER_ENTRY * entries + 16 * n * method.columns * _PER_BYTE
     return Cost(
         _SET_UP + transfers + _CONVERSION * converted - method.factorisation,
@@ -81,18 +87,19 @@ def factorisation(entries: int, separator: int) -> float:
 
 def lanczos_step(n: int, entries: int) -> float:
     """On the GPU."""
-    return 50e3 + 0.01 * entries + 0.25 * n
+    return 50e3 + (0.01 * entries + 0.25 * n) * slowness()
 
 
 def block_product(shape: tuple[int, int], entries: int, columns: int, itemsize: int) -> Estimate:
     scipy = (0.35 * entries * itemsize / 8 + 0.7 * shape[0]) * columns + entries
     moved = (4 + itemsize) * entries + itemsize * sum(shape) * columns
-    return Estimate(scipy - _SET_UP - moved * _PER_BYTE)
+    kernels = _GPU_SHARE * scipy * slowness(_float64_share(columns))
+    return Estimate(scipy - _SET_UP - kernels - moved * _PER_BYTE)
 
 
 def sparse_product(shape: tuple[int, int], entries: int, terms: float, longest: float) -> Estimate:
     """Each term is taken to be an entry of the result. One warp takes the `longest` row's terms."""
     warps = min(6000, 2**34 / max(shape[1], 1))
-    rows = shape[0] / warps * (30e3 + shape[1] / 30)
+    rows = shape[0] / warps * (30e3 + shape[1] / 30) * slowness()
     gpu = _SET_UP + rows + 80 * longest + 12 * (entries + terms) * _PER_BYTE
     return Estimate(3 * terms - gpu)

@@ -6,6 +6,7 @@ import numpy as np
 
 from .._analyses.batches import progress_bar
 from .._arrays import checks
+from .._arrays.reductions import any_set
 from .._base.messages import advice
 from .._base.records import Array, Csr
 from .._engines.betweenness.dependencies import dependencies
@@ -29,7 +30,7 @@ def path_shares(
     """The sums over these sources, for each node or for each edge of `q.links`."""
     outgoing = q.links()
     incoming = q.links(reverse=True) if q.directed else outgoing
-    if outgoing.weights is not None and (outgoing.weights == 0).any():
+    if outgoing.weights is not None and any_set(outgoing.weights == 0):
         cause = "an edge has the weight 0, which leaves no one way to count shortest paths"
         raise ValueError(
             f"{cause}; " + advice("make every weight positive, or pass weighted=False")

@@ -7,6 +7,7 @@ import numpy as np
 
 from .._arrays import checks, floats
 from .._arrays.interop import namespace, to_backend
+from .._arrays.reductions import all_set
 from .._base.records import Array, Product
 from .._engines.vectors.workspace import Step, workspace
 from ._query import NetworkQuery, number
@@ -116,7 +117,7 @@ def _restarts(q: NetworkQuery, personalization: Any) -> Array:
     block = floats.cast(to_backend(given, q.backend), np.float64)
     with np.errstate(over="ignore"):
         totals = block.sum(axis=0)
-    if q.n and not ((block >= 0).all() and ((totals > 0) & (totals < np.inf)).all()):
+    if q.n and not (all_set(block >= 0) and all_set((totals > 0) & (totals < np.inf))):
         remedy = "pass finite numbers from 0, of which at least one in each column is positive"
         raise ValueError(f"personalization is negative, NaN or all zero; {remedy}")
     return q.backend.xp.ascontiguousarray(block / totals)

@@ -76,67 +76,115 @@ struct SearchOrder {
 };
 
 // Calls `visit(part, piece)` over the warp's run of the frontier. The runs are in the warps' order.
+// A thin frontier takes few warps of each block, as many would wait for each other's instructions.
 template <class Visit>
 __device__ void for_my_pieces(const SearchOrder& job, Progress at, Visit visit) {
-  unsigned each = (at.end - at.begin + grid_warps() - 1) / grid_warps();
-  unsigned begin = at.begin + unsigned(grid_rank() / WARP) * each;
-  unsigned end = min(begin + each, at.end);
+  constexpr unsigned WARPS = LARGE_BLOCK / WARP;
+  unsigned of_block = (at.end - at.begin + gridDim.x - 1) / gridDim.x;
+  unsigned each = max((of_block + WARPS - 1) / WARPS, job.shortest_run);
+  unsigned block_begin = at.begin + blockIdx.x * of_block;
+  unsigned begin = block_begin + threadIdx.x / WARP * each;
+  unsigned end = min(min(begin + each, block_begin + of_block), at.end);
   for (unsigned first = begin; first < end; first += WARP) {
     unsigned piece = first + warp_rank();
     visit(piece < end ? job.pieces[piece] : RowPart{}, piece);
   }
 }
 
-// Calls `visit(head, tail, row)` for the run's edges in order; `head` is NO_NODE if the edge lost.
+// An edge's head, or NO_NODE if the edge lost.
+struct Winner {
+  int head = NO_NODE;
+  int tail = NO_NODE;
+  Range row{};
+};
+
+// Calls `visit(winner)` for the run's edges in order.
 template <class Visit>
 __device__ void for_my_winners(const SearchOrder& job, Progress at, Visit visit) {
   for_my_pieces(job, at, [&](RowPart part, unsigned piece) {
     expand<1>(job.graph, part.edges, [&](auto& heads, auto& owners, auto& edges) {
       u64 mine = job.number(part.edges, piece, *owners, *edges);
-      bool won = *heads != NO_NODE && __ldcg(job.claims + *heads) == mine;
-      visit(won ? *heads : NO_NODE, from_thread(part.node, *owners),
-            won ? job.graph.row(*heads) : Range{});
+      int tail = from_thread(part.node, *owners);
+      bool exists = *heads != NO_NODE;
+      // Where rows are short, most heads win, so the row does not wait for the claim.
+      Range row = exists && job.shortest_run > 1 ? job.graph.row(*heads) : Range{};
+      if (!exists || __ldcg(job.claims + *heads) != mine) {
+        *heads = NO_NODE;
+        row = {};
+      } else if (job.shortest_run == 1) {
+        row = job.graph.row(*heads);
+      }
+      visit(Winner{*heads, tail, row});
     });
   });
 }
 
-// Publishes the block's winners, and returns those of its warps before this one.
-__device__ Totals count_winners(const SearchOrder& job, Progress at) {
-  __shared__ Totals by_warp[LARGE_BLOCK / WARP];
-  Totals mine{};
-  for_my_winners(job, at, [&](int head, int, Range row) {
-    unsigned pieces = row.pieces(job.piece_shift);
-    mine = mine + Totals{head != NO_NODE, pieces, pieces > 1};
-  });
-  mine = mine.over_warp();
-  int warp = threadIdx.x / WARP;
-  if (warp_rank() == 0) by_warp[warp] = mine;
-  __syncthreads();
-  Totals before = (warp_rank() < warp ? by_warp[warp_rank()] : Totals{}).over_warp();
-  if (threadIdx.x == LARGE_BLOCK - 1) job.block_totals[blockIdx.x] = before + mine;
-  return before;
-}
+// One level's winners, as a warp sees them.
+class Winners {
+  const SearchOrder& job;
+  Progress at;
+  Totals before{};  // Those of the warps before this one.
+  Winner last;
+  int rounds = 0;
 
-__device__ Totals sum_blocks(const SearchOrder& job, unsigned blocks) {
-  Totals sum{};
-  for (unsigned i = warp_rank(); i < blocks; i += WARP) sum = sum + job.block_totals[i];
-  return sum.over_warp();
-}
-
-// On a thin level without hubs, the warp that places a node also claims for it, saving a barrier.
-__device__ void place_winners(const SearchOrder& job, Progress at, Totals before, bool claiming) {
-  for_my_winners(job, at, [&](int head, int tail, Range row) {
-    unsigned winners = __ballot_sync(WHOLE_WARP, head != NO_NODE);
+  __device__ void place(Winner winner, bool claiming) {
+    unsigned winners = __ballot_sync(WHOLE_WARP, winner.head != NO_NODE);
     if (!winners) return;
-    int pieces = row.pieces(job.piece_shift);
+    int pieces = winner.row.pieces(job.piece_shift);
     Shares shares(pieces);
     Totals mine =
         before + Totals{unsigned(voters_before(winners)), unsigned(shares.through - pieces)};
-    if (head != NO_NODE) job.place(head, tail, row, mine);
-    if (claiming) job.claim(row, mine.pieces);
+    if (claiming) job.claim(winner.row, mine.pieces);
+    if (winner.head != NO_NODE) job.place(winner.head, winner.tail, winner.row, mine);
     before = before + Totals{unsigned(__popc(winners)), unsigned(shares.total)};
-  });
-}
+  }
+
+ public:
+  // Counts them, and publishes the block's.
+  __device__ Winners(const SearchOrder& job, Progress at) : job(job), at(at) {
+    __shared__ Totals by_warp[LARGE_BLOCK / WARP];
+    Totals mine{};
+    for_my_winners(job, at, [&](Winner winner) {
+      unsigned pieces = winner.row.pieces(job.piece_shift);
+      mine = mine + Totals{winner.head != NO_NODE, pieces, pieces > 1};
+      if (pieces && job.shortest_run > 1) prefetch(job.graph.indices + winner.row.begin);
+      last = winner;
+      ++rounds;
+    });
+    if (rounds) mine = mine.over_warp();
+    int warp = threadIdx.x / WARP;
+    if (warp_rank() == 0) by_warp[warp] = mine;
+    __syncthreads();
+    bool is_last = warp == LARGE_BLOCK / WARP - 1;
+    if (!rounds && !is_last) return;
+    before = (warp_rank() < warp ? by_warp[warp_rank()] : Totals{}).over_warp();
+    if (is_last && warp_rank() == 0) job.block_totals[blockIdx.x] = before + mine;
+  }
+
+  // After a grid barrier. Returns the grid's.
+  __device__ Totals add_up_blocks() {
+    __shared__ Totals sums[2];  // Of the blocks before this one, and of all.
+    if (int which = threadIdx.x / WARP; which < 2) {
+      Totals sum{};
+#pragma unroll 5
+      for (unsigned i = warp_rank(); i < gridDim.x; i += WARP) {
+        Totals block = job.block_totals[i];
+        if (which || i < blockIdx.x) sum = sum + block;
+      }
+      sum = sum.over_warp();
+      if (warp_rank() == 0) sums[which] = sum;
+    }
+    __syncthreads();
+    before = before + sums[0] + Totals{at.nodes, at.end};
+    return sums[1];
+  }
+
+  // On a thin level without hubs, the warp that places a node also claims for it, saving a barrier.
+  __device__ void place_all(bool claiming) {
+    if (rounds == 1) place(last, claiming);
+    if (rounds > 1) for_my_winners(job, at, [&](Winner winner) { place(winner, claiming); });
+  }
+};
 
 extern "C" __global__ void __launch_bounds__(LARGE_BLOCK, 1)
     search_order(const __grid_constant__ SearchOrder job) {
@@ -157,11 +205,11 @@ extern "C" __global__ void __launch_bounds__(LARGE_BLOCK, 1)
                     [&](RowPart part, unsigned piece) { job.claim_or_drop(part.edges, piece); });
       grid_barrier();
     }
-    Totals before = count_winners(job, at) + Totals{at.nodes, at.end};
+    Winners winners(job, at);
     grid_barrier();
-    Totals found = sum_blocks(job, gridDim.x);
+    Totals found = winners.add_up_blocks();
     claimed = found.hubs == 0 && found.pieces <= grid_size() / 4;
-    place_winners(job, at, before + sum_blocks(job, blockIdx.x), claimed);
+    winners.place_all(claimed);
     grid_barrier();
     at = {at.nodes + found.nodes, at.end, at.end + found.pieces};
     modes |= found.hubs ? HUBS : PUSH;

@@ -40,8 +40,13 @@ struct Worklist {
     count = warp_sum(count);
     if (count == 0) return;
     Reserved slots = reserve(count);
-#pragma unroll
-    for (int i = 0; i < N; ++i) place(rows[i], slots);
+    Entry left[N];
+    memcpy(left, rows, sizeof(left));
+#pragma unroll 1  // One copy of `place` compiles sooner. Shifting keeps the rows in registers.
+    for (int placed = 0; placed < N; ++placed) {
+      place(left[0], slots);
+      for (int i = 1; i < N; ++i) left[i - 1] = left[i];
+    }
   }
 
   // Queues a row for the whole grid, past the block's queue. Any thread may call it.

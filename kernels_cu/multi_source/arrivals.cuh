@@ -130,6 +130,7 @@ class Arrivals {
  private:
   template <class Send>
   __device__ static void drain(unsigned* values, int count, Send send) {
+#pragma unroll 1
     for (int i = threadIdx.x; i < count; i += LARGE_BLOCK) {
       if (values[i]) send(i, values[i]);
       values[i] = 0;

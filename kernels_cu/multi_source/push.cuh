@@ -66,6 +66,7 @@ __device__ Piece take(const Lanes& lanes, int level, Cell cell, Tally& tally) {
   int pieces = whole.edges.pieces(lanes.piece_shift);
   if (pieces <= 1) return whole;
   unsigned slot = atomicAdd(&tally.pieces, pieces);
+#pragma unroll 1
   for (int i = 0; i < pieces; ++i) {
     lanes.pieces[slot + i] = {whole.edges.piece(i, lanes.piece_shift), whole.word, whole.bits};
   }

@@ -29,6 +29,13 @@ def test_running_out_is_reported_and_survived(limit_pool):
     assert np.flatnonzero(cgo.closure(graph, 0)).tolist() == [0, 30_000_000]
 
 
+def test_a_search_does_without_a_reverse_that_does_not_fit(limit_pool):
+    case = oracles.random_edges(10_000, 3_000_000)
+    graph, expected = case.graph(backend="cuda"), cgo.bfs(case.graph(backend="numpy"), 0)
+    limit_pool(4 << 20)
+    oracles.assert_same(cgo.bfs(graph, 0), expected)
+
+
 def test_batches_shrink_to_fit_a_pool_of_the_users():
     import cupy
 

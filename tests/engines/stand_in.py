@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from cugraphops._backends.backend import Backend
 from cugraphops._backends.cuda import Cuda, structs
 from cugraphops._backends.cuda.tuning import Tuning
-from tests.engines.variants import variants
+from cugraphops._backends.cuda.variants import variants
 
 
 @dataclass

@@ -13,14 +13,15 @@ import cugraphops as cgo
 from cugraphops._backends.cuda import kernels, sources
 from cugraphops._backends.cuda.backend import LOCAL_BYTES, Cuda
 from cugraphops._backends.cuda.tuning import Tuning
+from cugraphops._backends.cuda.variants import ARITHMETIC, STAGE, variants
 from cugraphops._engines.betweenness.by_block import COUNT_BYTES, SWEEP_BYTES
 from cugraphops._engines.cores import PEELED_BYTES
 from cugraphops._engines.multi_source import recorders
 from cugraphops._engines.products import jagged
 from cugraphops._engines.routing.searches import ERRAND_BYTES, FLOW_BYTES
 from cugraphops._engines.vectors.workspace import Workspace
+from tests.engines.declared import KERNELS
 from tests.engines.stand_in import StandIn, use_host_addresses
-from tests.engines.variants import ARITHMETIC, KERNELS, STAGE, variants
 from tests.linalg.calls import CALLS
 
 ARCHITECTURES = [75, 86, 90, 120]
@@ -72,8 +73,8 @@ def compile_to_ptx(nvrtc, text, options):
 def compiled(text, macros, architecture):
     from cuda.bindings import nvrtc
 
-    options = [*sources.options(macros, portable=False), f"-arch=sm_{architecture}"]
-    return compile_to_ptx(nvrtc, text, options)
+    text = sources.with_macros(text, {*macros, "PORTABLE=0"})
+    return compile_to_ptx(nvrtc, text, [*sources.OPTIONS, f"-arch=sm_{architecture}"])
 
 
 @pytest.mark.nvrtc

@@ -74,7 +74,8 @@ def failures(name, backend, failing):
         if countdown.left >= 0:
             assert number > 0
             return
-        assert message is not None
+        if message is None:  # A search does without its reversed edges.
+            continue
         edges = weakref.ref(views_of(graph).stored)
         del graph
         assert edges() is None  # At once, with no cycle through the error's frames.

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..._arrays import checks
 from ..._arrays.interop import namespace
+from ..._arrays.reductions import all_set
 from ..._base.records import Array, Rules
 from ..._engines.csr.building import entry_rows, from_entries
 from ..._engines.csr.sorting import edges_of
@@ -55,7 +56,7 @@ class Realisable:
     def follows(self, rules: Rules) -> bool:
         if self._barriers is None or rules.barriers is None:
             return self._barriers is rules.barriers and self._allow == rules.allow
-        return self._allow == rules.allow and bool((self._barriers == rules.barriers).all())
+        return self._allow == rules.allow and all_set(self._barriers == rules.barriers)
 
     def both_copies(self, nodes: Array) -> Array:
         return namespace(nodes).concatenate([nodes, nodes + self._n])

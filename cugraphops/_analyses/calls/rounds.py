@@ -12,6 +12,7 @@ from time import perf_counter
 
 import numpy as np
 
+from ..._arrays.reductions import total
 from ..._backends import host_memory
 from ..._backends.backend import Backend
 from ..._base.records import Array, Csr, Edges, Rules
@@ -105,7 +106,7 @@ def find_rounds(given: Candidates, lanes: Array, backend: Backend) -> tuple[Arra
     for number, joined in enumerate(_rounds(given, edges, lanes, backend), 1):
         rounds += ~joined
         xp.maximum.at(known, given.hops, joined.astype(np.uint32))
-        before, n_known = n_known, int(known.sum())
+        before, n_known = n_known, total(known)
         if n_known in (before, known.size):
             break
         if number >= _ROUNDS_ALONE and perf_counter() - began > _SECONDS_PER_PAIR * lanes.size:

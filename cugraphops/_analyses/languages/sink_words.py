@@ -4,6 +4,7 @@ from functools import lru_cache, partial
 
 import numpy as np
 
+from ..._arrays.reductions import bit_counts, total
 from ..._backends.cuda import Cuda
 from ..._backends.dispatch import select
 from ..._base.records import Array
@@ -50,7 +51,7 @@ class SinkWords:
             rows, words = (places % n_rows).astype(np.int32), block.ravel()[places]
             starts = xp.searchsorted(places, n_rows * xp.arange(len(block) + 1)).tolist()
             self._columns += [(rows, words, share) for share in map(slice, starts, starts[1:])]
-            self.count += int(xp.bitwise_count(words).sum())
+            self.count += total(bit_counts(words))
 
     def sink_rows(self) -> np.ndarray:
         return np.arange(self._ends.size)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
+from ..._arrays.reductions import any_set
 from ..._backends.backend import Backend, Operation
 from ..._backends.cuda import Cuda
 from . import bit_table, worklist
@@ -21,7 +22,7 @@ def tabulate(backend: Backend, given: Product, advance: Callable[[int], object])
 def _(gpu: Cuda, given: Product, advance: Callable[[int], object]) -> Solution:
     if not given.starts.size:
         return SinkWords(gpu, given, 0)
-    solve = bit_table.with_calls if (given.arcs.sites > 0).any() else bit_table.without_calls
+    solve = bit_table.with_calls if any_set(given.arcs.sites > 0) else bit_table.without_calls
     with suppress(Unsuited):
         return solve(gpu, given, gpu.free_bytes() // 2, advance)
     # The host's rows are sparse, are shared along cycles, and are swept in topological order.

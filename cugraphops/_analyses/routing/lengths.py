@@ -8,6 +8,7 @@ import numpy as np
 from ..._arrays import floats
 from ..._arrays.batching import batch_size
 from ..._arrays.checks import as_dtype
+from ..._arrays.reductions import any_set
 from ..._backends.backend import Backend
 from ..._base.records import Array, Csr
 from ..._engines.routing.records import Searches
@@ -34,7 +35,7 @@ def length_batches(
 
 
 def _narrowed(lengths: Array, dtype: np.dtype) -> Array:
-    if dtype.itemsize < 8 and ((lengths > float(np.finfo(dtype).max)) & (lengths < np.inf)).any():
+    if dtype.itemsize < 8 and any_set((lengths > float(np.finfo(dtype).max)) & (lengths < np.inf)):
         raise OverflowError(f"a distance is too long for {dtype}; pass float64, or set limit")
     return floats.cast(lengths, dtype)
 

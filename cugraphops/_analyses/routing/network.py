@@ -9,6 +9,7 @@ from typing import Any, LiteralString
 import numpy as np
 
 from ..._arrays import floats
+from ..._arrays.reductions import any_set
 from ..._base.messages import advice
 from ..._base.records import Array, Csr
 from ..._engines.csr.building import transposed
@@ -21,7 +22,7 @@ def require_lengths(views: Views, remedy: LiteralString = "use csgraph.bellman_f
     def check(weights: Array) -> None:
         if weights.dtype.kind == "c":
             raise TypeError("the weights are complex; give the graph real ones with with_weights")
-        if (is_negative := floats.widened(weights) < 0).any():
+        if any_set(is_negative := floats.widened(weights) < 0):
             weight = weights[int(is_negative.argmax())].item()
             raise ValueError(f"an edge has the negative weight {weight}; " + advice(remedy))
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..._arrays import checks, floats
 from ..._arrays.interop import as_array, to_backend, to_host
+from ..._arrays.reductions import all_set, any_set
 from ..._base.records import Array
 from ..._engines.routing.searches import weighted_searches
 from ..._model.labels import index_of, require_axes
@@ -103,7 +104,7 @@ def _demand(q: Query, demand: Any, starts: Array, ends: Array) -> Array:
     cells = q.backend.xp.ascontiguousarray(floats.cast(to_backend(table, q.backend), np.float64))
     cells = cells.ravel()
     with np.errstate(over="ignore"):
-        if not ((cells >= 0).all() and cells.sum() < np.inf):
+        if not (all_set(cells >= 0) and cells.sum() < np.inf):
             raise ValueError("demand is negative, NaN or infinite; pass finite amounts from 0")
     return cells
 
@@ -175,7 +176,7 @@ def edge_loads(
         with progress_bar(starts.size, progress, "source") as advance:
             asked = searches_of(q, starts, barriers, zones, advance)
             found = weighted_searches(q.backend, rows, asked._replace(targets=ends, demand=cells))
-        if (is_stranded := (cells > 0) & (found.lengths == np.inf)).any():
+        if any_set(is_stranded := (cells > 0) & (found.lengths == np.inf)):
             i, j = divmod(int(is_stranded.argmax()), ends.size)
             source, target = q.graph.names[[int(starts[i]), int(ends[j])]].tolist()
             cause = f"demand[{i}, {j}] has no route, from {source!r} to {target!r}"

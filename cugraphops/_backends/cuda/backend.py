@@ -54,6 +54,10 @@ class Cuda(Backend):
         """What enqueues the same so many times over, as one CUDA graph. It may allocate nothing."""
         raise NotImplementedError
 
+    def module(self, kernel: "Kernel[Any]", macros: frozenset[str]) -> Any:
+        """The kernel's file, compiled once."""
+        raise NotImplementedError
+
     def launch(self, kernel: "Kernel[Any]", blocks: int, job: Struct) -> None:
         """Enqueue on the current stream."""
         raise NotImplementedError

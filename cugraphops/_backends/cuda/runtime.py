@@ -3,19 +3,23 @@
 import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from functools import partial
 from typing import Any
 
 import cupy
 from cupy.cuda import runtime
 
+from ... import __version__
 from ..._base import stats
 from ..._base.cache import Cache
 from ..._base.records import Csr
-from . import discovery, memory, pacing, sources, transfers
+from . import discovery, head_start, memory, pacing, sources, transfers
 from .backend import Cuda
 from .kernels import Kernel, ReportArgs
 from .structs import Struct
 from .tuning import Tuning
+
+_H100_FLOAT64 = 132 * 1.98e6 / 2  # Multiprocessors times kilohertz, over the ratio to float32.
 
 
 class CudaBackend(Cuda):
@@ -35,9 +39,12 @@ class CudaBackend(Cuda):
         bandwidth = card.get("MemoryClockRate", 0), card.get("GlobalMemoryBusWidth", 0)
         speed = pacing.card_speed(*bandwidth)
         super().__init__(tuning or Tuning(), card["MultiProcessorCount"], speed)
+        cycles = card["MultiProcessorCount"] * card.get("ClockRate", 0)
+        self._float64_speed = cycles / card["SingleToDoublePrecisionPerfRatio"] / _H100_FLOAT64 or 1
         self._number = runtime.getDevice()
         self._by_card = {self._number: self}
-        self._modules = Cache()
+        self._modules: dict[tuple[str, frozenset[str]], Cache] = {}
+        self._compilers: list[threading.Thread] = []
         self._functions: dict[tuple[Kernel[Any], frozenset[str]], Any] = {}
         self._per_thread = threading.local()
 
@@ -85,22 +92,48 @@ class CudaBackend(Cuda):
 
     def launch(self, kernel: Kernel[Any], blocks: int, job: Struct) -> None:
         if (function := self._functions.get((kernel, job.macros))) is None:
-            module = self._modules.get(
-                (kernel.file, job.macros), lambda: self._compile(kernel, job)
-            )
+            module = self.module(kernel, job.macros)
             function = self._functions[kernel, job.macros] = module.get_function(kernel.name)
         function((blocks,), (kernel.block,), (job.argument,))
         stats.count("launches")
 
-    def _compile(self, kernel: Kernel[Any], job: Struct) -> Any:
-        module = cupy.RawModule(
-            code=sources.source_text(kernel.file),
-            options=sources.options(job.macros, self.tuning.portable),
-            enable_cooperative_groups=kernel.cooperative,
-        )
-        module.compile()
-        stats.count("compiles")
-        return module
+    def module(self, kernel: Kernel[Any], macros: frozenset[str]) -> Any:
+        def compiled() -> Any:
+            every_macro = {*macros, f"PORTABLE={self.tuning.portable:d}"}
+            module = cupy.RawModule(
+                code=sources.with_macros(sources.source_text(kernel.file), every_macro),
+                options=sources.OPTIONS,
+                enable_cooperative_groups=kernel.cooperative,
+            )
+            module.compile()
+            stats.count("compiles")
+            return module
+
+        # A cache for each, so that different ones compile side by side.
+        return self._modules.setdefault((kernel.file, macros), Cache()).get(None, compiled)
+
+    def get_head_start(self) -> None:
+        """On a new machine, begin to compile in the background."""
+        card = cupy.cuda.Device().compute_capability
+        if not head_start.is_first(f"{__version__}-cupy-{cupy.__version__}-sm{card}"):
+            return
+
+        def perform(task: head_start.Task) -> None:
+            with self.activate(), cupy.cuda.Stream(non_blocking=True) as stream:
+                task()
+                stream.synchronize()
+
+        by_file = {kernel.file: kernel for kernel in Kernel.declared}
+        ours = [
+            partial(self.module, by_file[file], macros) for file, macros in head_start.OUR_FILES
+        ]
+        self._compilers = head_start.begin([*ours, *head_start.cupys_kernels(cupy)], perform)
+
+    def slowness(self, float64_share: float) -> float:
+        return max(1 / self.speed, float64_share / self._float64_speed)
+
+    def is_warming_up(self) -> bool:
+        return any(thread.is_alive() for thread in self._compilers)
 
 
 class _Activation:

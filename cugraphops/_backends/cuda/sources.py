@@ -9,6 +9,7 @@ from .structs import Struct
 # A wheel has the kernels inside the package; a checkout and an sdist have them beside it.
 _INSIDE, _BESIDE = (folder / "kernels_cu" for folder in Path(__file__).parents[2:4])
 FOLDER = _INSIDE if _INSIDE.is_dir() else _BESIDE
+OPTIONS = ("--std=c++17",)
 _OWN_INCLUDE = re.compile(r'#include "(.+)"')
 _FIELDS = re.compile(r"\bFIELDS\((\w+)\)")
 
@@ -28,5 +29,6 @@ def source_text(file: str, included: set[str] | None = None) -> str:
     return "\n".join(lines)
 
 
-def options(macros: Iterable[str], portable: bool) -> tuple[str, ...]:
-    return ("--std=c++17", *sorted(f"-D{macro}" for macro in macros), f"-DPORTABLE={portable:d}")
+def with_macros(text: str, macros: Iterable[str]) -> str:
+    """As options, each new set would make CuPy run the compiler once more in every process."""
+    return "".join(f"#define {macro.replace('=', ' ', 1)}\n" for macro in sorted(macros)) + text

@@ -5,6 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from ..._arrays.batching import batch_size
+from ..._arrays.reductions import total
 from ..._backends.cuda import Buffer, Cuda, Int64, Kernel, Scratch, Struct
 from ..._backends.cuda.kernels import BLOCK
 from ..._base.records import Array, Csr
@@ -91,7 +92,7 @@ def _add_batch(gpu: Cuda, asked: Paths, sources: Array, scores: FixedSumsArgs) -
         of_edges=asked.of_edges,
         endpoints=asked.endpoints,
     )
-    if gpu.xp.count_nonzero(awaited) + sources.size < gpu.xp.count_nonzero(distances < np.inf):
+    if total(awaited > 0) + sources.size < total(distances < np.inf):
         raise lost_in_rounding()
     while True:
         _sweep(gpu, sources.size * BLOCK, job)

@@ -5,6 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from ..._arrays.batching import batch_size
+from ..._arrays.reductions import any_set
 from ..._backends.cuda import Buffer, Cuda, Kernel, Scratch, Struct
 from ..._base.records import Array, Csr, Edges, Rules, row_words
 from ..csr.arguments import GraphArgs, SegmentsArgs, graph_args, segments_args
@@ -48,7 +49,7 @@ def _levels(gpu: Cuda, asked: Paths, sources: Array) -> list[Array] | None:
             gpu, edges, frontier, None, Rules(), frontier := gpu.empty(unseen.shape, np.uint32)
         )
         frontier &= unseen
-        if not frontier.any():
+        if not any_set(frontier):
             return levels
         unseen ^= frontier
     return None

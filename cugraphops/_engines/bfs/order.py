@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse.csgraph import breadth_first_order  # By name, so that it stays SciPy's.
 
 from ..._backends.backend import Backend, Operation
-from ..._backends.cuda import Buffer, Cuda, LevelArgs, PersistentKernel, Scratch
+from ..._backends.cuda import Buffer, Cuda, LevelArgs, PersistentKernel, Scratch, Unsigned
 from ..._backends.cuda.kernels import ITEM_OFFSETS
 from ..._base.records import Array, Csr
 from ..csr.arguments import GraphArgs, graph_args
@@ -28,6 +28,7 @@ class SearchOrderArgs(LevelArgs):
     order: Buffer[np.int32]
     parents: Buffer[np.int32]
     source: int
+    shortest_run: Unsigned  # Of the rows that a warp takes. So many have at most 32 edges.
 
 
 _search_order = PersistentKernel("bfs/order.cu", "search_order", SearchOrderArgs)
@@ -45,6 +46,7 @@ def _(gpu: Cuda, graph: Csr, source: int) -> tuple[Array, Array]:
         order=gpu.empty(n, np.int32),
         parents=gpu.full(n, -1, np.int32),
         source=source,
+        shortest_run=32 // max(graph.longest_row, 1) or 1,
     )
     _search_order.run(gpu, job, gpu.tuning.search_levels)
     return job.order[: int(job.progress[0])], job.parents

@@ -97,7 +97,6 @@ def _launch(gpu: Cuda, edges: Edges, sources: Array, rules: Rules, as_mask: bool
     bitmaps_at = TALLIES_BYTES + 2 * RANGE_OFFSETS * graph.indptr.itemsize * job.queue_length
     scratch_bytes = bitmaps_at + 4 * 4 * -(-n // 32)
     gpu.require(scratch_bytes + (4 + as_mask) * n, "a search of this graph")
-    job.incoming = graph_args(edges.incoming(), rules.allow)
     if rules.allow is not None:
         job.outgoing = graph_args(graph, rules.allow)
     job.barriers, job.n_sources = rules.barriers, sources.size
@@ -110,6 +109,10 @@ def _launch(gpu: Cuda, edges: Edges, sources: Array, rules: Rules, as_mask: bool
     job.depth = gpu.empty(n, np.int32)
     if as_mask:
         job.reached = gpu.empty(n, np.bool_)
+    try:  # Last, since a search that only pushes can do without it.
+        job.incoming = graph_args(edges.incoming(), rules.allow)
+    except MemoryError:
+        job.pull_ratio = 0
     _search.run(gpu, job, gpu.tuning.search_levels, rules.depth_limit())
     return job
 

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.sparse.csgraph import connected_components  # By name, so that it stays SciPy's.
 
+from ..._arrays.reductions import total
 from ..._backends.backend import Backend, Operation
 from ..._backends.cuda import Buffer, Cuda, Kernel, Struct
 from ..._base.records import Array, Csr
@@ -59,7 +60,7 @@ def _(gpu: Cuda, graph: Csr) -> Array:
 def number_components(backend: Backend, smallest: Array) -> tuple[int, Array]:
     """How many components there are, and int32 labels from 0 in the order of `smallest`."""
     is_leader = smallest == backend.xp.arange(smallest.size)
-    return int(is_leader.sum()), is_leader.cumsum(dtype=np.int32)[smallest] - 1
+    return total(is_leader), is_leader.cumsum(dtype=np.int32)[smallest] - 1
 
 
 class LabelsArgs(Struct):

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..._arrays import floats
+from ..._arrays.reductions import all_set, total
 from ..._backends.backend import Backend
 from ..._base.cache import bytes_of
 from ..._base.records import Array, Csr, offset_type
@@ -126,7 +127,7 @@ def induced(graph: Csr, inside: Array, backend: Backend) -> Csr:
     backend.require(8 * graph.indices.size, "picking a subgraph's edges", "free some")
     tails = entry_rows(graph, backend)
     kept = backend.xp.flatnonzero(inside[tails] & inside[graph.indices])
-    n, numbers = int(inside.sum()), inside.cumsum(dtype=np.int32) - 1
+    n, numbers = total(inside), inside.cumsum(dtype=np.int32) - 1
     each = 12 + sum(array.itemsize for array in values_of(graph).values())
     backend.require(each * kept.size, f"a subgraph of {kept.size:,} edges", "take fewer nodes")
     values = {name: array[kept] for name, array in values_of(graph).items()}
@@ -139,7 +140,7 @@ def _is_canonical(csr: Csr, backend: Backend) -> bool:
     in_order = backend.xp.ones(csr.indices.size + 1, np.bool_)
     in_order[1:-1] = csr.indices[1:] > csr.indices[:-1]
     in_order[csr.indptr] = True
-    return bool(in_order.all())
+    return all_set(in_order)
 
 
 def merged(csr: Csr, backend: Backend, *, summed: bool) -> Csr:

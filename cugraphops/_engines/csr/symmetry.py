@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..._arrays.interop import namespace
+from ..._arrays.reductions import all_set
 from ..._backends.backend import Backend
 from ..._base.records import Array, Csr
 from .building import entry_rows
@@ -40,7 +41,7 @@ def is_symmetric(tails: Array, heads: Array, values: list[Array], *, as_often: b
         _sorted_rows([*keys, first.astype(np.int64) << 32 | second], xp, as_often)
         for first, second in ((tails, heads), (heads, tails))
     )
-    return forwards.shape == backwards.shape and bool((forwards == backwards).all())
+    return forwards.shape == backwards.shape and all_set(forwards == backwards)
 
 
 def is_directed(graph: Csr, backend: Backend) -> bool:

@@ -105,5 +105,5 @@ def _(gpu: Cuda, edges: Edges, sources: Array, rules: Rules) -> Array:
     if not (by_block and block_per_source.search(gpu, graph, sources, rules, counts=recorder)):
         deepest = lanes.spread(gpu, edges, rules, sources=sources, recorder=recorder)[1]
     first, *later = recorder.parts
-    counts = (gpu.xp.concatenate(recorder.parts) if later else first)[: deepest + 1, : sources.size]
-    return counts[: np.count_nonzero(gpu.download(counts.any(axis=1)))].T
+    counts = (gpu.xp.concatenate(recorder.parts) if later else first)[: deepest + 1]
+    return counts[: np.count_nonzero(gpu.download(counts.max(axis=1))), : sources.size].T

@@ -4,6 +4,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from ..._arrays.reductions import total
 from ..._backends.cuda import Buffer, Cuda, Kernel, Offsets, Scalars, Struct
 from ..._base.cache import bytes_of
 from ..._base.records import INT32_MAX, Array, Csr
@@ -94,7 +95,7 @@ def _sliced(gpu: Cuda, matrix: Csr) -> MatrixArgs:
     by_slice = _by_slice(gpu, lengths)
     slices = gpu.full((len(by_slice), 2), -1, np.int32)
     # Sorting costs a look-up a piece, which pays if threads would otherwise idle for longer.
-    if _SLICE * int(by_slice.max(axis=1).sum()) > 1.1 * matrix.indices.size + 4 * lengths.size:
+    if _SLICE * total(by_slice.max(axis=1)) > 1.1 * matrix.indices.size + 4 * lengths.size:
         order = xp.argsort(xp.arange(lengths.size) // _SORTED_TOGETHER * 256 - lengths)
         starts, lengths, destinations = starts[order], lengths[order], destinations[order]
         by_slice = _by_slice(gpu, lengths)
@@ -130,7 +131,7 @@ def _put_hot_columns_first(gpu: Cuda, a: MatrixArgs, n: int) -> None:
     uses = gpu.zeros(n, np.int32)
     xp.add.at(uses, a.indices[::_SAMPLED], np.int32(1))
     is_hot = uses > tuning.hub_degree * m // (_SAMPLED * n)
-    if 4 * _SAMPLED * int((uses * is_hot).sum()) >= m:
+    if 4 * _SAMPLED * total(uses * is_hot) >= m:
         a.ranking, a.ranks = xp.argsort(-uses).astype(np.int32), gpu.empty(n, np.int32)
         a.ranks[a.ranking] = xp.arange(n, dtype=np.int32)
         a.ranked_x, a.n_ranked = gpu.empty(n, a.values.dtype.type), n

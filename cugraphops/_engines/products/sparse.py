@@ -7,6 +7,7 @@ from typing import Annotated
 import numpy as np
 
 from ..._arrays import floats
+from ..._arrays.reductions import all_set
 from ..._backends.backend import Backend, Operation
 from ..._backends.cuda import Buffer, Cuda, Kernel, Scalars, Struct
 from ..._backends.cuda.kernels import BLOCK
@@ -63,7 +64,7 @@ def _batches(gpu: Cuda, left: Csr, right: Csr) -> list[int]:
 
 def without_zeros(matrix: Csr, backend: Backend) -> Csr:
     values: Array = matrix.weights
-    if (is_kept := floats.is_nonzero(values)).all():
+    if all_set(is_kept := floats.is_nonzero(values)):
         return matrix
     kept = backend.xp.flatnonzero(is_kept)
     indptr = backend.xp.searchsorted(kept, matrix.indptr.astype(np.int64))

@@ -100,7 +100,7 @@ class _Searcher:
         tails, heads, edges = tails[tight], heads[tight], edges[tight]
         is_usable, root = distances[tails] < distances[heads], nodes.searchsorted(source)
 
-        def hops(taken: np.ndarray, roots: np.ndarray) -> np.ndarray:
+        def hops(taken: np.ndarray, roots: np.ndarray | np.integer) -> np.ndarray:
             ends = tails[taken], heads[taken].astype(np.int32)
             matrix = from_grouped(*ends, (nodes.size,) * 2, self._backend).as_scipy()
             return dijkstra(matrix, indices=roots, min_only=True)

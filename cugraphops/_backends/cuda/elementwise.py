@@ -1,4 +1,4 @@
-"""The steps on float32 and complex64 in which CuPy's own kernels take 1e-39 for zero."""
+"""Stand-ins for CuPy's kernels that take a float32 of 1e-39 for zero, or are slow to compile."""
 
 import cupy
 import numpy as np
@@ -20,6 +20,7 @@ def _kernel(name: str, given: str, result: str, expression: str) -> cupy.Element
 _widen = _kernel("widen", "float32", "float64", "Float32{x}.widened()")
 _narrow = _kernel("narrow", "float64", "float32", "Float32::nearest(x).value")
 _is_nonzero = _kernel("is_nonzero", "float32", "bool", "Float32{x}.widened() != 0")
+count_bits = _kernel("count_bits", "T", "uint8", "__popcll(x)")
 
 
 def cast(array: Array, dtype: np.dtype) -> Array:

@@ -1,0 +1,81 @@
+"""The command that fills the kernel cache, so that no later process waits for a compiler."""
+
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+import cugraphops as cgo
+
+from .._backends import dispatch
+from .._backends.cuda import Cuda, Kernel
+from .._backends.cuda.variants import variants
+from .terminal import stage
+
+_N = 3000
+_FROM_SOURCES = "bfs closure bfs_batch depth_counts distances"
+_MEASURES = """pagerank eigenvector_centrality betweenness_centrality edge_betweenness_centrality
+    closeness_centrality harmonic_centrality eccentricity core_number clustering leiden"""
+_SOLVERS = "cg minres bicgstab gmres lsqr lsmr"
+
+
+def _small_calls() -> Iterator[Callable[[], object]]:
+    """They compile what no file holds: CuPy's kernels, and the solvers' fused steps."""
+    random, nodes = np.random.default_rng(0), np.arange(64)
+    tails, heads = (_N * random.random((2, 8 * _N)) ** 3).astype(int)
+    values = {"weights": 1 + random.random(tails.size), "kinds": random.choice([*"ab"], tails.size)}
+
+    def on_graph(function: Callable[..., object], *args: Any, **options: Any) -> None:
+        for directed in True, False:
+            function(
+                cgo.Graph.from_edges(tails, heads, **values, directed=directed), *args, **options
+            )
+
+    yield from (partial(on_graph, getattr(cgo, name), nodes) for name in _FROM_SOURCES.split())
+    yield from (partial(on_graph, getattr(cgo.network, name)) for name in _MEASURES.split())
+    for function in cgo.reachability, cgo.routes, cgo.witness_paths:
+        yield partial(on_graph, function, nodes, nodes[::-1])
+    yield partial(on_graph, cgo.within, nodes, 2)
+    yield partial(on_graph, cgo.network.betweenness_centrality, weighted=True)
+    yield partial(on_graph, cgo.transitive_closure)
+    yield partial(on_graph, cgo.language_reachability, cgo.Grammar("S -> a S b | a b"))
+    matrix = sparse.csr_array((values["weights"], (tails, heads)), (_N, _N))
+    yield partial(cgo.csgraph.dijkstra, matrix, indices=0, return_predecessors=True)
+    yield partial(cgo.csgraph.breadth_first_order, matrix, 0)
+    yield partial(cgo.csgraph.minimum_spanning_tree, matrix)
+    for connection in "weak", "strong":
+        yield partial(cgo.csgraph.connected_components, matrix, connection=connection)
+    system = sparse.csgraph.laplacian(matrix + matrix.T).tocsr() + 50 * sparse.eye_array(_N)
+    for A in system, system.astype(np.float32):
+        b = np.ones(_N, A.dtype)
+        yield from (
+            partial(getattr(cgo.linalg, name), A, b + A.diagonal()) for name in _SOLVERS.split()
+        )
+        yield partial(cgo.linalg.eigsh, A, 2)
+        yield partial(cgo.linalg.svds, A, 2)
+        yield partial(cgo.linalg.expm_multiply, A / -A.max(), b)
+
+
+def warm() -> dict[str, str]:
+    gpu = dispatch.select("cuda")
+    assert isinstance(gpu, Cuda)
+
+    def perform(task: Callable[[], object]) -> None:
+        with cgo.use_backend("cuda"), gpu.activate():
+            task()
+
+    for name in dir(cgo):
+        getattr(cgo, name)  # Loading an export declares its kernels.
+    files = {kernel.file: kernel for kernel in Kernel.declared}
+    tasks = [
+        partial(gpu.module, kernel, each)
+        for file, kernel in files.items()
+        for each in variants(file)
+    ]
+    with stage("Compiling"), ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(perform, [*tasks, *_small_calls()]))
+    return {"kernel files": str(len(files)), "variants": str(len(tasks))}
