@@ -1,11 +1,13 @@
 """Runs each test on every backend, and decides what a missing GPU means."""
 
 import gc
+import time
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 import cugraphops as cgo
+from cugraphops._backends import dispatch
 from cugraphops._base import records
 from cugraphops._engines.csr import building
 
@@ -62,6 +64,8 @@ def pytest_runtest_setup(item):
         if item.config.getoption("--require-gpu"):
             pytest.fail("--require-gpu was given, but there is no usable GPU", pytrace=False)
         pytest.skip("needs a GPU")
+    while item.get_closest_marker("gpu") and dispatch.select("cuda").is_warming_up():
+        time.sleep(0.1)  # Meanwhile "auto" would leave calls to SciPy.
 
 
 @pytest.fixture(params=["numpy", pytest.param("cuda", marks=pytest.mark.gpu)])

@@ -11,13 +11,17 @@ from .interop import is_cupy
 _WIDENED_AT_ONCE = 1 << 24
 
 
+def _as_numbers(array: Array) -> Array:
+    return array.view(np.uint8) if array.dtype == np.bool_ else array
+
+
 def any_set(array: Array) -> bool:
     """Of booleans or unsigned words."""
-    return bool(array.size and array.max())
+    return bool(array.size and _as_numbers(array).max())
 
 
 def all_set(mask: Array) -> bool:
-    return bool(not mask.size or mask.min())
+    return bool(not mask.size or _as_numbers(mask).min())
 
 
 def total(array: Array) -> int:

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from multiprocessing import get_context
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,8 @@ from .._backends.cuda import Cuda, Kernel
 from .._backends.cuda.variants import variants
 from .terminal import stage
 
-_N = 3000
+_N = 1000
+_MOST_WORKERS, _BYTES_EACH = 12, 1 << 31  # Each starts CUDA.
 _FROM_SOURCES = "bfs closure bfs_batch depth_counts distances"
 _MEASURES = """pagerank eigenvector_centrality betweenness_centrality edge_betweenness_centrality
     closeness_centrality harmonic_centrality eccentricity core_number clustering leiden"""
@@ -60,22 +62,30 @@ def _small_calls() -> Iterator[Callable[[], object]]:
         yield partial(cgo.linalg.expm_multiply, A / -A.max(), b)
 
 
-def warm() -> dict[str, str]:
-    gpu = dispatch.select("cuda")
-    assert isinstance(gpu, Cuda)
-
-    def perform(task: Callable[[], object]) -> None:
-        with cgo.use_backend("cuda"), gpu.activate():
-            task()
-
+def _variants() -> list[tuple[Kernel[Any], frozenset[str]]]:
     for name in dir(cgo):
         getattr(cgo, name)  # Loading an export declares its kernels.
     files = {kernel.file: kernel for kernel in Kernel.declared}
-    tasks = [
-        partial(gpu.module, kernel, each)
-        for file, kernel in files.items()
-        for each in variants(file)
-    ]
-    with stage("Compiling"), ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(perform, [*tasks, *_small_calls()]))
-    return {"kernel files": str(len(files)), "variants": str(len(tasks))}
+    return [(files[file], macros) for file in sorted(files) for macros in variants(file)]
+
+
+def _do_share(worker: int, n_workers: int) -> None:
+    with cgo.use_backend("cuda"):
+        gpu, files = dispatch.select(None), _variants()
+        assert isinstance(gpu, Cuda)
+        with gpu.activate():
+            for kernel, macros in files[worker::n_workers]:
+                gpu.module(kernel, macros)
+        for call in list(_small_calls())[worker::n_workers]:
+            call()
+
+
+def warm() -> dict[str, str]:
+    """Processes share the work, since NVRTC lets threads do only a part of it at once."""
+    variants_in_all = len(_variants())
+    workers = min(
+        os.cpu_count() or 1, dispatch.select("cuda").free_bytes() // _BYTES_EACH or 1, _MOST_WORKERS
+    )
+    with stage("Compiling"), ProcessPoolExecutor(workers, get_context("spawn")) as pool:
+        list(pool.map(_do_share, range(workers), [workers] * workers))
+    return {"compiled": f"{variants_in_all} variants of the kernels' files"}

@@ -11,7 +11,7 @@ from .._auto import choice
 from .._backends.backend import Backend
 from .._backends.dispatch import select
 from .._base.records import Csr
-from ._costs import Work, estimate
+from ._costs import FAR, Work, estimate
 from ._input import Input
 
 #: SciPy's own functions, which `accelerate` goes on to replace in SciPy's module.
@@ -46,5 +46,5 @@ def answer(
             return on_backend(backend)
 
     holder = held.backend if held else select(None) if graph.on_device else None
-    gain = estimate(work, n, m)
+    gain = estimate(work, n, m, graph.far_share() if n > 4 * FAR else 0)
     return choice.answer(function, gain, holder, if_it_fits, lambda: from_scipy(in_scipy(), graph))

@@ -22,13 +22,25 @@ from .._model import matrices
 from .._model.graph import Graph, views_of
 from .._model.networkx_graphs import is_networkx
 from .._model.views import Merge, Views
+from ._costs import FAR
 
+_SAMPLED = 64
 _PLAIN_DTYPES = "?bBhHiIlLqQfd"  # Those that a backend turns into float64 itself.
 
 
 def has_negative(weights: Array) -> bool:
     # The minimum needs no temporary array, and only a NaN leaves the question open.
     return bool(weights.size and not weights.min() >= 0 and any_set(weights < 0))
+
+
+def _far_share(rows: Any) -> float:
+    """By the first edges of some rows."""
+    step = rows.indptr.size // _SAMPLED + 1
+    places = to_host(rows.indptr[::step])
+    if not (taken := np.flatnonzero(np.diff(places) > 0)).size or not rows.indices.size:
+        return 0
+    heads = rows.indices[np.clip(places[taken], 0, rows.indices.size - 1)]
+    return float((abs(to_host(heads) - taken * step) > FAR).mean())
 
 
 class Input(ABC):
@@ -52,6 +64,10 @@ class Input(ABC):
     @abstractmethod
     def is_negative(self, rows: Csr) -> bool:
         """Whether a weight is negative, even one that `rows` left out."""
+
+    def far_share(self) -> float:
+        """Of the edges, those whose ends' numbers are far apart, if that is cheap to tell."""
+        return 0
 
     def deliver(self, array: Array, backend: Backend) -> Array:
         return deliver(array, backend, self.on_device)
@@ -82,6 +98,13 @@ class GraphInput(Input):
 
     def for_scipy(self) -> Any:
         return self._views.cached("scipy", self.given.to_scipy)
+
+    def far_share(self) -> float:
+        def sampled() -> float:
+            with self._views.activate():
+                return _far_share(self._views.stored)
+
+        return self._views.kept.get("far share", sampled)
 
     def views(
         self, backend: Backend, directed: bool, weighted: bool, merge: Merge = "sum"
@@ -117,6 +140,10 @@ class MatrixInput(Input):
         if sparse.issparse(matrix):
             matrices.check_indices(matrix)
         return matrix
+
+    def far_share(self) -> float:
+        is_compressed = getattr(self._matrix, "format", None) in ("csr", "csc")
+        return _far_share(self._matrix) if is_compressed else 0
 
     def _compressed(self, directed: bool, dtype: Any) -> Any:
         """What a backend can take as it is, or else SciPy's conversion."""

@@ -51,7 +51,7 @@ def _by_length(q: NetworkQuery, nodes: Array, reverse: bool, progress: bool) -> 
         asked = searches_of(q, nodes, None, None, advance)
         for _, lengths in length_batches(q.backend, rows, asked, _every_node(q)):
             is_reached = lengths < np.inf
-            yield is_reached, q.backend.xp.where(is_reached, lengths, 0)
+            yield is_reached.astype(np.float64), q.backend.xp.where(is_reached, lengths, 0)
 
 
 def _measured(

@@ -8,6 +8,29 @@
 #include "common/graph.cuh"
 
 namespace network {
+struct LaneLevel {
+  FIELDS(LaneLevelArgs);
+};
+
+extern "C" __global__ void place_lanes(const LaneLevel job) {
+  i64 lane = grid_rank();
+  if (lane >= job.n_sources) return;
+  job.frontier[i64(job.sources[lane]) * job.row_words + lane / 32] = 1u << lane % 32;
+}
+
+// Leaves in the frontier what has not been seen, and writes that down as the level.
+extern "C" __global__ void keep_new_lanes(const LaneLevel job) {
+  i64 cell = grid_rank();
+  i64 node = cell / job.row_words;
+  int word = cell % job.row_words;
+  if (node >= job.nodes || 32 * word >= job.n_sources) return;
+  unsigned fresh = job.frontier[cell] & ~job.seen[cell];
+  job.level[word * i64(job.nodes) + node] = job.frontier[cell] = fresh;
+  if (!fresh) return;
+  job.seen[cell] |= fresh;
+  if (*job.deepest != job.depth) *job.deepest = job.depth;
+}
+
 struct LevelSums {
   FIELDS(LevelSumsArgs);
 };

@@ -82,6 +82,33 @@ def test_a_very_deep_graph_is_given_up():
 
 
 @pytest.mark.gpu
+def test_a_very_deep_graph_is_given_up_even_if_it_is_on_the_card():
+    graph = cgo.Graph(answers.path(1_000_000))
+    with answered_by("scipy"):
+        assert_same(ours.breadth_first_order(graph, 0)[0], range(1_000_000), np.int32)
+
+
+def test_a_slower_card_saves_less(monkeypatch):
+    size = costs.DISTANCES, 10**6, 10**7
+    on_an_h100 = saving(*size)
+    monkeypatch.setattr(costs, "slowness", lambda: 10)
+    assert 0 < saving(*size) < on_an_h100
+
+
+@pytest.mark.gpu
+def test_scipy_answers_while_a_new_machine_compiles(tmp_path, monkeypatch):
+    monkeypatch.setenv("CUPY_CACHE_DIR", str(tmp_path))
+    code = """
+        import scipy.sparse, cugraphops as cgo
+        graph = scipy.sparse.random_array((200_000, 200_000), density=4e-5, rng=0)
+        cgo.device_info()
+        cgo.csgraph.dijkstra(graph, indices=0)
+        print(*cgo.stats()["calls"], "being compiled" in str(cgo.report()))
+    """
+    assert run_python(code) == ["scipy", "True"]
+
+
+@pytest.mark.gpu
 def test_a_named_backend_never_gives_up():
     with cgo.use_backend("cuda"), answered_by("cuda", calls=2):
         assert_same(ours.dijkstra(answers.path(20_000), indices=0), np.arange(2e4))

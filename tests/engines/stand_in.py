@@ -3,6 +3,8 @@
 import struct
 from dataclasses import dataclass
 
+import numpy as np
+
 from cugraphops._backends.backend import Backend
 from cugraphops._backends.cuda import Cuda, structs
 from cugraphops._backends.cuda.tuning import Tuning
@@ -47,8 +49,13 @@ class StandIn(Cuda):
         # The answers that lead a launcher down its longer path.
         if kernel.name == "check_room":
             job.crowded.fill(1)
-        if kernel.name == "flow_rows" and job.rows.flat[0]:
-            job.out[1:] = 1
+        if kernel.name == "keep_new_lanes" and job.depth == 1:
+            job.deepest.fill(1)
+        if kernel.name == "count_cuts":
+            job.through[:] = np.maximum(np.diff(job.indptr) - 1, 0) // job.length
+        if kernel.name == "list_cuts":
+            job.rows[:] = np.arange(job.n_rows).repeat(np.diff(job.through, prepend=0))
+            job.begins[:] = job.indptr[job.rows]
         if kernel.name == "start_groups":
             job.unfinished.fill(1)
 

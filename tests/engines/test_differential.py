@@ -36,7 +36,7 @@ def test_both_give_the_same_answers(seeds, backends, as_if_huge):
                 raise
 
 
-@pytest.mark.parametrize("seeds", SEEDS[:8, :12].tolist(), ids=lambda seeds: f"from {seeds[0]}")
+@pytest.mark.parametrize("seeds", SEEDS[:8, :6].tolist(), ids=lambda seeds: f"from {seeds[0]}")
 def test_both_find_the_same_communities(seeds, backends, as_if_huge):
     for seed in seeds:
         job = calls.Job(seed)

@@ -156,6 +156,13 @@ def test_communities_are_connected_repeatable_and_as_good_as_louvains(pair, reso
     assert network.modularity(ours, labels, **options) >= floor
 
 
+def test_faint_communities_are_as_good_as_louvains():
+    theirs = nx.gnp_random_graph(90, 0.4, seed=0)
+    floor = 0.99 * nx.community.modularity(theirs, nx.community.louvain_communities(theirs, seed=0))
+    ours = cgo.Graph.from_networkx(theirs)
+    assert network.modularity(ours, network.leiden(ours)) >= floor
+
+
 def test_a_ring_of_cliques_and_a_lone_node():
     theirs = nx.ring_of_cliques(6, 5)
     theirs.add_node(30)

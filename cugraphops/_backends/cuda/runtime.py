@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from functools import partial
 from typing import Any
 
 import cupy
@@ -113,21 +112,14 @@ class CudaBackend(Cuda):
         return self._modules.setdefault((kernel.file, macros), Cache()).get(None, compiled)
 
     def get_head_start(self) -> None:
-        """On a new machine, begin to compile in the background."""
-        card = cupy.cuda.Device().compute_capability
-        if not head_start.is_first(f"{__version__}-cupy-{cupy.__version__}-sm{card}"):
-            return
+        def compile_file(file: str, macros: frozenset[str]) -> None:
+            with self.activate():
+                self.module(next(each for each in Kernel.declared if each.file == file), macros)
 
-        def perform(task: head_start.Task) -> None:
-            with self.activate(), cupy.cuda.Stream(non_blocking=True) as stream:
-                task()
-                stream.synchronize()
-
-        by_file = {kernel.file: kernel for kernel in Kernel.declared}
-        ours = [
-            partial(self.module, by_file[file], macros) for file, macros in head_start.OUR_FILES
-        ]
-        self._compilers = head_start.begin([*ours, *head_start.cupys_kernels(cupy)], perform)
+        versions = (
+            f"{__version__}-cupy-{cupy.__version__}-sm{cupy.cuda.Device().compute_capability}"
+        )
+        self._compilers = head_start.begin(versions, compile_file)
 
     def slowness(self, float64_share: float) -> float:
         return max(1 / self.speed, float64_share / self._float64_speed)

@@ -5,16 +5,27 @@ from typing import Annotated
 import numpy as np
 
 from ..._arrays.batching import batch_size
-from ..._arrays.reductions import any_set
 from ..._backends.cuda import Buffer, Cuda, Kernel, Scratch, Struct
 from ..._base.records import Array, Csr, Edges, Rules, row_words
-from ..csr.arguments import GraphArgs, SegmentsArgs, graph_args, segments_args
+from ..csr.arguments import GraphArgs, SegmentsArgs, graph_args, offset_bytes, segments_args
 from ..fixed_point import FixedSumsArgs
 from ..multi_source.flow import flow_step
 from .records import Paths
 
 _ROW_BYTES = 32 * 8
 _EDGES_AT_ONCE, _ROWS_AT_ONCE = 1 << 27, 1 << 23  # Each for a word of sources.
+
+
+class LaneLevelArgs(Struct):
+    sources: Buffer[np.int32]
+    frontier: Buffer[np.uint32]  # Rows of lanes,
+    seen: Buffer[np.uint32]  # as these are.
+    level: Buffer[np.uint32] | None = None  # The same frontier, by word and node.
+    deepest: Buffer[np.int32]  # The last depth at which anything was found.
+    nodes: int
+    n_sources: int
+    row_words: int
+    depth: int = 0
 
 
 class LevelSumsArgs(Struct):
@@ -32,26 +43,36 @@ class LevelSumsArgs(Struct):
     bonus: int = 0  # What a node gets as a path's end.
 
 
+_place_lanes = Kernel("network/paths_by_lane.cu", "place_lanes", LaneLevelArgs)
+_keep_new_lanes = Kernel("network/paths_by_lane.cu", "keep_new_lanes", LaneLevelArgs)
 _sum_segments = Kernel("network/paths_by_lane.cu", "sum_segments", LevelSumsArgs)
 _sum_rows = Kernel("network/paths_by_lane.cu", "sum_rows", LevelSumsArgs)
 
 
 def _levels(gpu: Cuda, asked: Paths, sources: Array) -> list[Array] | None:
     """The lanes at each depth, by word and node. None if the searches are too deep."""
-    lanes = gpu.xp.arange(sources.size, dtype=np.uint32)
-    edges, words = Edges(asked.outgoing, lambda: asked.incoming), -(-sources.size // 32)
-    frontier = gpu.zeros((asked.outgoing.n_rows, row_words(sources.size)), np.uint32)
-    frontier[sources, lanes // 32] = np.uint32(1) << lanes % 32
-    levels, unseen = [], ~frontier
-    for _ in range(gpu.tuning.counted_levels):
-        levels.append(frontier.T[:words].copy())
-        flow_step(
-            gpu, edges, frontier, None, Rules(), frontier := gpu.empty(unseen.shape, np.uint32)
-        )
-        frontier &= unseen
-        if not any_set(frontier):
+    edges, n = Edges(asked.outgoing, lambda: asked.incoming), asked.outgoing.n_rows
+    shape = n, row_words(sources.size)
+    levels: list[Array] = []
+    job = LaneLevelArgs(
+        sources=sources,
+        frontier=gpu.zeros(shape, np.uint32),
+        seen=gpu.zeros(shape, np.uint32),
+        deepest=gpu.zeros(1, np.int32),
+        nodes=n,
+        n_sources=sources.size,
+        row_words=shape[1],
+    ).define(OFFSET_BYTES=offset_bytes(asked.outgoing))
+    _place_lanes(gpu, sources.size, job)
+    for depth in range(gpu.tuning.counted_levels + 1):
+        if depth:
+            before, job.frontier = job.frontier, gpu.empty(shape, np.uint32)
+            flow_step(gpu, edges, before, None, Rules(), job.frontier)
+        job.depth, job.level = depth, gpu.empty((-(-sources.size // 32), n), np.uint32)
+        _keep_new_lanes(gpu, job.frontier.size, job)
+        if int(job.deepest[0]) < depth:
             return levels
-        unseen ^= frontier
+        levels.append(job.level)
     return None
 
 

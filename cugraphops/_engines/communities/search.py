@@ -12,7 +12,9 @@ from .moves import Sweep, move_nodes
 _TURNS, _MOST_SWEEPS, _MOST_ROUNDS = 16, 12, 12
 _CALM = 500  # A level is settled once only 1/this of its nodes want to move.
 _LEAST_GAIN = 0.003  # Of the modularity, for another round to follow.
-_EDGES_FOR_STARTS, _MOST_STARTS = 1 << 11, 4  # On a small graph, luck matters and starts are cheap.
+# On a small graph, luck matters and starts are cheap. It matters most if communities are faint.
+_EDGES_FOR_STARTS, _MOST_STARTS = 1 << 11, 4
+_FAINT, _EDGES_IF_FAINT, _MOST_IF_FAINT = 0.25, 1 << 17, 8
 
 
 class Search:
@@ -77,5 +79,12 @@ class Search:
 
     def communities(self, graph: Level) -> Array:
         """Each node's int32 label."""
-        starts = min(_EDGES_FOR_STARTS // (graph.links.indices.size + 1) + 1, _MOST_STARTS)
-        return max((self._from_scratch(graph) for _ in range(starts)), key=lambda t: t[1])[0]
+        first = self._from_scratch(graph)
+        is_faint = first[1] < _FAINT
+        edges, most = (
+            (_EDGES_IF_FAINT, _MOST_IF_FAINT) if is_faint else (_EDGES_FOR_STARTS, _MOST_STARTS)
+        )
+        more = min(edges // (graph.links.indices.size + 1), most - 1)
+        return max([first, *(self._from_scratch(graph) for _ in range(more))], key=lambda t: t[1])[
+            0
+        ]

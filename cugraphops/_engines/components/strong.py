@@ -91,6 +91,10 @@ def _(gpu: Cuda, edges: Edges) -> Array:
     graph = edges.outgoing
     if not graph.n_rows:
         return gpu.empty(0, np.int32)
-    with suppress(budget.TooDeep), budget.at_most(gpu.tuning.chain_depth * isqrt(graph.n_rows)):
+    with (
+        suppress(budget.TooDeep),
+        budget.at_most(levels := gpu.tuning.chain_depth * isqrt(graph.n_rows)),
+    ):
         return _components_within(gpu, edges, _runs(gpu, graph))
+    budget.check(levels + levels // 2)  # The cuts take half as long again, at least.
     return _components_within(gpu, edges, tree_parts(gpu, graph))

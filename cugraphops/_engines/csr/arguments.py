@@ -65,14 +65,29 @@ def graph_args(csr: Csr, allow: int | None = None) -> GraphArgs:
     return found
 
 
+class CutsArgs(Struct):
+    indptr: Offsets
+    through: Buffer[np.int32]  # The listed segments of each row, and then of all up to it.
+    rows: Buffer[np.int32] | None = None
+    begins: Offsets | None = None
+    n_rows: int
+    length: int
+
+
+_count_cuts = Kernel("csr/segments.cu", "count_cuts", CutsArgs)
+_list_cuts = Kernel("csr/segments.cu", "list_cuts", CutsArgs)
+
+
 def cut_rows(gpu: Cuda, indptr: Array, length: int) -> tuple[Array, Array]:
     """Cut rows into segments of `length`; return the row and start of all but each row's first."""
-    xp = gpu.xp
-    extra = xp.maximum(xp.diff(indptr) - 1, 0) // length
-    through = xp.cumsum(extra, dtype=np.int32)
-    numbers = xp.arange(int(through[-1]) if through.size else 0, dtype=np.int32)
-    rows = xp.searchsorted(through, numbers, side="right").astype(np.int32)
-    return rows, indptr[rows] + (numbers - through[rows] + extra[rows] + 1) * length
+    n = indptr.size - 1
+    job = CutsArgs(indptr=indptr, through=gpu.empty(n, np.int32), n_rows=n, length=length)
+    _count_cuts(gpu, n, job.define(OFFSET_BYTES=indptr.itemsize))
+    job.through = gpu.xp.cumsum(job.through, dtype=np.int32)
+    count = int(job.through[-1]) if n else 0
+    job.rows, job.begins = gpu.empty(count, np.int32), gpu.empty(count, indptr.dtype)
+    _list_cuts(gpu, count, job)
+    return job.rows, job.begins
 
 
 def segments_args(gpu: Cuda, graph: Csr, scale: int = 1) -> SegmentsArgs:

@@ -1,0 +1,34 @@
+// Cuts rows into segments, and lists all but each row's first.
+#include "common/graph.cuh"
+
+namespace csr {
+struct Cuts {
+  FIELDS(CutsArgs);
+
+  __device__ int extra(i64 row) const {
+    return max(indptr[row + 1] - indptr[row] - 1, Offset(0)) / length;
+  }
+};
+
+extern "C" __global__ void count_cuts(const Cuts job) {
+  if (grid_rank() < job.n_rows) job.through[grid_rank()] = job.extra(grid_rank());
+}
+
+// `through` has been summed up.
+extern "C" __global__ void list_cuts(const Cuts job) {
+  if (grid_rank() >= job.through[job.n_rows - 1]) return;
+  int segment = grid_rank();
+  int row = 0;
+  for (int last = job.n_rows - 1; row < last;) {
+    int middle = row + (last - row) / 2;
+    if (job.through[middle] <= segment) {
+      row = middle + 1;
+    } else {
+      last = middle;
+    }
+  }
+  job.rows[segment] = row;
+  int place = segment - job.through[row] + job.extra(row) + 1;
+  job.begins[segment] = job.indptr[row] + Offset(place) * job.length;
+}
+}  // namespace csr
