@@ -112,6 +112,27 @@ def test_small_loads_survive_beside_large_ones():
         np.testing.assert_allclose(cgo.edge_loads(graph, 0, [1, 2], [amounts]), amounts, 1e-12)
 
 
+def test_one_end_serves_many_routes_and_a_limit_may_be_huge():
+    graph = cgo.Graph.from_edges([0, 1], [1, 2])
+    assert [path.tolist() for path in cgo.routes(graph, 0, [2, 1])[1]] == [[0, 1, 2], [0, 1]]
+    assert cgo.routes(graph, [1, 0], 2)[0].tolist() == [1, 2]
+    assert cgo.routes(graph, 0, [])[1] == []
+    assert cgo.distances(graph, 0, limit=10**400).tolist() == [[0, 1, 2]]
+
+
+def test_the_host_searches_little_beyond_near_targets(monkeypatch):
+    limits, path = [], cgo.Graph.from_edges(range(9999), range(1, 10000), backend="numpy")
+
+    def noted(*args, limit, **options):
+        limits.append(limit)
+        return dijkstra(*args, limit=limit, **options)
+
+    monkeypatch.setattr(on_host, "dijkstra", noted)
+    assert cgo.distances(path, 0, targets=200).tolist() == [[200]]
+    assert 200 <= max(limits) < 400
+    assert cgo.distances(path, 1, targets=[9999, 0]).tolist() == [[9998, np.inf]]
+
+
 def test_nothing_to_search():
     graph = cgo.Graph.from_edges([0], [1])
     assert cgo.distances(graph, []).shape == (0, 2)
@@ -136,8 +157,8 @@ def test_bad_input_is_refused():
             cgo.edge_loads(graph, 0, 1, [[wrong]])
         with refused("limit"):
             cgo.within(graph, 0, wrong)
-    with refused("2 nodes and targets 1"):
-        cgo.routes(graph, [0, 1], 1)
+    with refused("2 nodes and targets 3"):
+        cgo.routes(graph, [0, 1], [1, 1, 1])
     with refused("float32", error=TypeError):
         cgo.distances(graph, 0, dtype=int)
     with refused("use within", error=MemoryError):

@@ -59,7 +59,11 @@ def searches_of(
 ) -> Searches:
     if isinstance(limit, bool) or not isinstance(limit, Real):
         raise TypeError(f"limit is {limit!r}; pass a distance")
-    if not float(limit) >= 0:
+    if limit < 0 or limit != limit:
         raise ValueError(f"limit is {limit}; pass a distance of 0 or more")
     barriers, zones = q.rules(barriers).barriers, None if zones is None else q.mask(zones, "zones")
-    return Searches(sources, min(float(limit), float_info.max), barriers, zones, advance)
+    try:
+        longest = min(float(limit), float_info.max)
+    except OverflowError:  # An integer beyond any distance.
+        longest = float_info.max
+    return Searches(sources, longest, barriers, zones, advance)

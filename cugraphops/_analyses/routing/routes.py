@@ -36,9 +36,9 @@ def routes(
         The graph, whose weights are lengths. An unweighted edge has length 1, and one whose weight
         is infinite or NaN is never taken.
     sources : int or array_like
-        The first node of each route.
+        The first node of each route, or one node for all.
     targets : int or array_like
-        The last node of each route. There must be as many as there are sources.
+        The last node of each route, or one node for all.
     allow : str, iterable of str or int, optional
         The kinds of edge that pass, as for `bfs`. By default every edge passes.
     barriers : int or array_like, optional
@@ -58,8 +58,8 @@ def routes(
     Raises
     ------
     ValueError
-        If `sources` and `targets` differ in length, a weight is negative, or a node is out of
-        range.
+        If `sources` and `targets` differ in length and neither is one node, a weight is negative,
+        or a node is out of range.
     TypeError
         If an argument has the wrong type, as when nodes are given by name.
     MemoryError
@@ -75,6 +75,8 @@ def routes(
     with Query(graph, allow=allow, device=False, weighted=True) as q:
         rows, upload = lengths_of(q), q.backend.upload
         starts, ends = to_host(q.nodes(sources, "sources")), to_host(q.nodes(targets, "targets"))
+        if 1 in (starts.size, ends.size):
+            starts, ends = np.broadcast_arrays(starts, ends)
         if starts.size != ends.size:
             cause = f"sources has {starts.size} nodes and targets {ends.size}"
             raise ValueError(f"{cause}; pass one of each for every route, or use distances")

@@ -3,6 +3,7 @@
 from functools import cached_property
 from heapq import heappop, heappush
 from itertools import pairwise
+from sys import float_info
 
 import numpy as np
 from scipy import sparse
@@ -15,6 +16,7 @@ from ..csr.frontiers import expand
 from .records import Found, Searches
 
 _SHARE_BY_HEAP = 256  # For 1/this of the graph, Python takes as long as SciPy does to begin.
+_SHARE_BY_RADIUS = 32  # Once a search has passed 1/this of the graph, its next try has no radius.
 _BYTES_TO_JOIN = 32
 
 Settled = tuple[np.ndarray, np.ndarray]  # Ascending nodes, and their distances.
@@ -23,6 +25,7 @@ Settled = tuple[np.ndarray, np.ndarray]  # Ascending nodes, and their distances.
 class _Searcher:
     def __init__(self, backend: Backend, graph: Csr, asked: Searches) -> None:
         self._backend, self._graph, self._asked = backend, graph, asked
+        self._were_near = True  # The last search's targets, and so most likely the next one's.
 
     def _are_left(self, nodes: np.ndarray, source: int) -> np.ndarray:
         barriers, zones = self._asked.barriers, self._asked.zones
@@ -30,13 +33,14 @@ class _Searcher:
         are_left[nodes == source] = True
         return are_left if barriers is None else are_left & ~barriers[nodes]
 
-    def _by_heap(self, source: int, targets: np.ndarray | None) -> Settled | None:
+    def _by_heap(self, source: int, targets: np.ndarray | None) -> Settled | float:
+        """If it gives up, the distance that it came to."""
         graph, (_, limit, barriers, zones, *_) = self._graph, self._asked
         indptr, heads = graph.indptr.data, graph.indices.data
         weights = None if graph.weights is None else graph.weights.data
         work = (graph.n_rows + len(heads)) // _SHARE_BY_HEAP
         if targets is not None and targets.size > work:
-            return None
+            return np.inf
         wanted = {-1} if targets is None else set(targets.tolist())
         heap: list[tuple[float, int]] = [(0.0, source)]
         settled: dict[int, float] = {}
@@ -51,7 +55,7 @@ class _Searcher:
             if is_zone or (barriers is not None and barriers[node]):
                 continue
             if (work := work - 1 - indptr[node + 1] + indptr[node]) < 0:
-                return None
+                return distance
             for edge in range(indptr[node], indptr[node + 1]):
                 offer = distance + (1.0 if weights is None else weights[edge])
                 if offer <= limit and heads[edge] not in settled:
@@ -78,14 +82,22 @@ class _Searcher:
 
     def settled(self, source: int, targets: np.ndarray | None) -> Settled:
         """At least the nodes that are as near as the targets."""
-        if found := self._by_heap(source, targets):
+        if isinstance(found := self._by_heap(source, targets), tuple):
             return found
-        n, zones = self._graph.n_rows, self._asked.zones
+        n, zones, limit = self._graph.n_rows, self._asked.zones, self._asked.limit
         start = source + n * (zones is not None and bool(zones[source]))
-        row = dijkstra(self._passable, indices=start, limit=self._asked.limit)[:n]
-        row[source] = 0
-        nodes = np.flatnonzero(row < np.inf)
-        return nodes, row[nodes]
+        # SciPy cannot stop at a target, but it can at a radius. That doubles until it has them all.
+        radius, reached = 2 * found if targets is not None and self._were_near else np.inf, 0
+        while True:
+            row = dijkstra(self._passable, indices=start, limit=min(radius, limit))[:n]
+            row[source] = 0
+            farthest = np.inf if targets is None else row[targets].max(initial=0)
+            nodes = np.flatnonzero(row <= min(farthest, float_info.max))
+            if farthest < np.inf or radius >= limit:
+                self._were_near = farthest < np.inf and nodes.size < 2 * n / _SHARE_BY_RADIUS
+                return nodes, row[nodes]
+            goes_on = 1.5 * reached < nodes.size < n / _SHARE_BY_RADIUS
+            radius, reached = 2 * radius if goes_on else np.inf, nodes.size
 
     def tree(self, source: int, nodes: np.ndarray, distances: np.ndarray) -> np.ndarray:
         """For each of the nodes: its hops, its edge, and that edge's tail among the nodes."""
