@@ -10,7 +10,7 @@ from .. import network
 from .._arrays import checks
 from .._arrays.interop import to_host
 from .._model.graph import Graph
-from ..network._betweenness import path_shares, sample, scaled
+from ..network._betweenness import countable_links, path_shares, sample, scaled
 from ..network._distance import closeness_of
 from ..network._query import NetworkQuery
 from . import _job
@@ -28,8 +28,12 @@ def _job_of(
 ) -> _job.Job:
     """With the options checked, `directed` settled, and each source once."""
     checked = options | {key: checks.flag(options[key], key) for key in _FLAGS if key in options}
-    graph = _job.graph_to_send(graph, checked.get("weighted", False))
-    with _query(graph, directed=options.get("directed")) as q:
+    graph = _job.graph_to_send(graph, weighted := checked.get("weighted", False))
+    with _query(graph, weighted, options.get("directed")) as q:
+        if weighted:  # Each worker would print a traceback for a bad weight.
+            q.require_lengths()
+        if weighted and task is not _closeness:
+            countable_links(q)
         checked["directed"] = q.directed
         return _job.Job(client, task, graph, to_host(sample(q, sources)), checked)
 
@@ -60,7 +64,7 @@ def betweenness_centrality(
     graph : Graph or matrix
         The graph, which must fit on each worker. A `Graph` is sent to the workers once, and a
         matrix on every call.
-    sources : int or array_like, optional
+    sources : array_like, optional
         A set of nodes whose paths stand for those from all, as a sample. By default all nodes.
     batch_size : int, optional
         The number of sources in a task. By default each thread of the cluster gets about four
@@ -120,7 +124,7 @@ def edge_betweenness_centrality(
     graph : Graph or matrix
         The graph, which must fit on each worker. A `Graph` is sent to the workers once, and a
         matrix on every call.
-    sources : int or array_like, optional
+    sources : array_like, optional
         A set of nodes whose paths stand for those from all, as a sample. By default all nodes.
     batch_size : int, optional
         The number of sources in a task. By default each thread of the cluster gets about four

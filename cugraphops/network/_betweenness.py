@@ -19,22 +19,31 @@ def sample(q: NetworkQuery, sources: Any) -> Array:
     """The distinct sources."""
     if sources is None:
         return q.backend.xp.arange(q.n, dtype=np.int32)
+    if checks.is_integer(sources) or getattr(sources, "ndim", None) == 0:
+        drawn = f"numpy.random.default_rng(0).choice(g.n_nodes, {sources}, replace=False)"
+        remedy = f"pass [{sources}] for that node, or {drawn} for a sample"
+        raise TypeError(f"sources is {sources}, which may be a node or a count; {remedy}")
     if not (chosen := q.backend.xp.flatnonzero(q.mask(sources, "sources"))).size:
         raise ValueError("sources is empty; pass some nodes, or None for all")
     return chosen.astype(np.int32)
+
+
+def countable_links(q: NetworkQuery) -> Csr:
+    links = q.links()
+    if links.weights is not None and any_set(links.weights == 0):
+        cause = "an edge has the weight 0, which leaves no one way to count shortest paths"
+        raise ValueError(
+            f"{cause}; " + advice("make every weight positive, or pass weighted=False")
+        )
+    return links
 
 
 def path_shares(
     q: NetworkQuery, sources: Array, progress: bool, endpoints: bool, of_edges: bool = False
 ) -> Array:
     """The sums over these sources, for each node or for each edge of `q.links`."""
-    outgoing = q.links()
+    outgoing = countable_links(q)
     incoming = q.links(reverse=True) if q.directed else outgoing
-    if outgoing.weights is not None and any_set(outgoing.weights == 0):
-        cause = "an edge has the weight 0, which leaves no one way to count shortest paths"
-        raise ValueError(
-            f"{cause}; " + advice("make every weight positive, or pass weighted=False")
-        )
     if not outgoing.indices.size:
         return q.backend.xp.zeros(0 if of_edges else q.n)
     with progress_bar(sources.size, progress, "source") as advance:
@@ -75,7 +84,7 @@ def betweenness_centrality(
     ----------
     g : Graph or matrix
         The graph. Parallel edges count as one, the lightest.
-    sources : int or array_like, optional
+    sources : array_like, optional
         A set of nodes whose paths stand for those from all, as a sample. By default all nodes.
     weighted : bool, default False
         Whether to read the weights as lengths, and not to count hops. Two paths tie only if their
@@ -101,6 +110,8 @@ def betweenness_centrality(
     ValueError
         If `sources` is empty, or if `weighted` is set and a weight is negative, zero, or too small
         to change a distance.
+    TypeError
+        If `sources` is one integer, which could be a node or the size of a sample.
 
     Examples
     --------
@@ -155,7 +166,7 @@ def edge_betweenness_centrality(
     ----------
     g : Graph or matrix
         The graph. The lightest of parallel edges split their share equally.
-    sources : int or array_like, optional
+    sources : array_like, optional
         A set of nodes whose paths stand for those from all, as a sample. By default all nodes.
     weighted : bool, default False
         Whether to read the weights as lengths, and not to count hops. Two paths tie only if their
@@ -180,6 +191,8 @@ def edge_betweenness_centrality(
     ValueError
         If `sources` is empty, or if `weighted` is set and a weight is negative, zero, or too small
         to change a distance.
+    TypeError
+        If `sources` is one integer, which could be a node or the size of a sample.
 
     Examples
     --------

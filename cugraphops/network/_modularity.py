@@ -4,9 +4,27 @@ from typing import Any
 
 import numpy as np
 
+from .._arrays import checks
 from .._arrays.interop import to_host
 from .._engines.csr.building import entry_rows
 from ._query import NetworkQuery, number
+
+_REMEDY = "pass one label for each node"
+
+
+def _numbered(q: NetworkQuery, labels: Any) -> np.ndarray:
+    is_listed = isinstance(labels := checks.listed(labels), list | tuple)
+    if is_listed and labels and isinstance(labels[0], set | frozenset):
+        raise TypeError(f"labels is a list of sets; {_REMEDY}, in node order")
+    given = to_host(q.for_nodes(labels, "labels"))
+    try:
+        if given.ndim == 1 and (given == given).all():
+            return np.unique(given, return_inverse=True)[1]
+    except TypeError:  # None and pandas' NA cannot be sorted, nor numbers among text.
+        raise TypeError(
+            f"labels has gaps or mixed types; {_REMEDY}, all numbers or all text"
+        ) from None
+    raise ValueError(f"labels has gaps or several columns; {_REMEDY}")
 
 
 def modularity(
@@ -42,6 +60,8 @@ def modularity(
     ValueError
         If there is not one label for each node, if a weight is negative or not finite, or if the
         graph has no weight at all.
+    TypeError
+        If `labels` is a list of sets, or its labels are of mixed types.
 
     Examples
     --------
@@ -50,10 +70,8 @@ def modularity(
     """
     resolution = number(resolution, "resolution")
     with NetworkQuery(g, directed=directed, weighted=weighted, device=False) as q:
-        if (given := to_host(q.for_nodes(labels, "labels"))).ndim != 1 or (given != given).any():
-            raise ValueError("labels has gaps or several columns; pass one label for each node")
+        communities = _numbered(q, labels)
         backend, xp, rows = q.backend, q.backend.xp, q.strengths()
-        communities = np.unique(given, return_inverse=True)[1]
         if not rows.indices.size or not (leaving := backend.download(q.out_strengths())).any():
             raise ValueError("the graph has no edge of positive weight, and so no modularity")
         heads, on_backend = entry_rows(rows, backend), backend.upload(communities)

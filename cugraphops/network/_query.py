@@ -10,6 +10,7 @@ from .._analyses.query import Query
 from .._analyses.routing.network import require_lengths
 from .._arrays import checks
 from .._arrays.interop import as_array
+from .._arrays.reductions import all_set
 from .._base.messages import advice
 from .._base.records import Array, Csr, Edges, Product
 from .._engines.csr.building import both_ways, merged, transposed
@@ -63,15 +64,18 @@ class NetworkQuery(Query):
             return Edges(rows, lambda: rows)
         return self.views.edges().backwards() if reverse else self.views.edges()
 
-    def lengths(self, reverse: bool) -> Csr:
+    def require_lengths(self) -> None:
         require_lengths(self.views, _OTHER_WEIGHTS)
+
+    def lengths(self, reverse: bool) -> Csr:
+        self.require_lengths()
         return self.views.rows(weighted=True, reverse=reverse, symmetric=self.adds_reverses)
 
     def links(self, reverse: bool = False) -> Csr:
         """The lightest edge from each node to each other, in ascending rows."""
         views, weighted = self.views, self.weighted
         if weighted:
-            require_lengths(views, _OTHER_WEIGHTS)
+            self.require_lengths()
         if not self.adds_reverses:
             return views.rows(weighted=weighted, reverse=reverse, loops=False, merge="min")
 
@@ -87,7 +91,7 @@ class NetworkQuery(Query):
 
         def build() -> Csr:
             if weighted:
-                require_lengths(self.views, _OTHER_WEIGHTS)
+                self.require_lengths()
             rows = self.views.rows(weighted=weighted, reverse=True)
             rows = both_ways(rows, backend) if adds_reverses else rows
             rows = rows if weighted else merged(rows, backend, summed=False)
@@ -95,9 +99,10 @@ class NetworkQuery(Query):
                 return replace(rows, weights=backend.xp.ones(rows.indices.size))
             with np.errstate(over="ignore"):
                 if not rows.weights.sum() < np.inf:
-                    raise ValueError(
-                        advice("a weight is NaN or infinite; mend it, or pass weighted=False")
-                    )
+                    fault = "a weight is NaN or infinite; mend it"
+                    if all_set(rows.weights < np.inf):
+                        fault = "the weights add up to more than float64 holds; scale them down"
+                    raise ValueError(fault + advice(", or pass weighted=False"))
             return rows
 
         return self.views.cached(("strengths", weighted, adds_reverses), build)

@@ -85,6 +85,8 @@ def test_bad_arguments(client):
     spread = cgo.distributed
     with refused("sources is empty"):
         spread.betweenness_centrality(client, MATRIX, sources=[])
+    with refused("for a sample", error=TypeError):
+        spread.betweenness_centrality(client, MATRIX, sources=10)
     with refused("endpoints is 'no'"):
         spread.betweenness_centrality(client, MATRIX, endpoints="no")
     with refused("no endpoints=", "'normalized'"):
@@ -97,3 +99,10 @@ def test_bad_arguments(client):
         spread.distances(client, -MATRIX, 0)
     with refused("limit is -1"):
         spread.distances(client, MATRIX, 0, limit=-1)
+
+
+def test_a_zero_weight_is_refused_before_any_task(client, monkeypatch):
+    monkeypatch.setattr("cugraphops.distributed._centrality.results", None)
+    with refused("weight 0"):
+        graph = cgo.Graph.from_edges([0], [1], weights=[0])
+        cgo.distributed.betweenness_centrality(client, graph, weighted=True)

@@ -216,6 +216,14 @@ def test_bad_input_is_refused():
             network.betweenness_centrality(path.with_weights(weights), weighted=True)
     with refused("sources is empty"):
         network.betweenness_centrality(path, sources=[])
+    for count in 2, np.int32(2), np.array(2):
+        with refused("pass [2]", "for a sample", error=TypeError):
+            network.betweenness_centrality(path, sources=count)
+    with refused("add up to more", "scale them down"):
+        network.pagerank(path.with_weights([1e308, 1e308]))
+    for labels in [{0}, {1, 2}], [{0}, {1}, {2}], [None, 1, "a"]:
+        with refused("one label for each node", error=TypeError):
+            network.modularity(path, labels)
     with refused("directed=False"):
         network.triangles(path)
     with refused("each of 3 nodes"):
