@@ -1,6 +1,5 @@
 """The path of a call: whether we can answer it, whether we should, and answering it."""
 
-import threading
 from collections.abc import Callable
 from functools import cache, partial
 from importlib import import_module
@@ -14,20 +13,13 @@ from .._auto import ledger
 from .._auto.choice import Declined
 from .._backends import dispatch
 from .._model.graph import Graph, views_of
-from . import generators, payoff, reading
+from . import generators, leaving, payoff, reading, refusals
 from .info import HOMES
 from .memo import is_plain
 from .network import Network
 from .plans import VERSION, Plan, StandIn, require
 
 Arguments = tuple[Any, ...]
-
-
-class _Thread(threading.local):
-    is_in_networkx = False  # Its inner calls are part of the one that we have left to it.
-
-
-_thread = _Thread()
 
 
 @cache
@@ -52,13 +44,20 @@ def _planned(name: str, args: Arguments, kwargs: dict[str, Any]) -> tuple[Any, P
     except TypeError:
         raise Declined("it has an argument that we do not know") from None
     require(not callable(plan.weight), "the weight is a function")
+    if isinstance(G, Graph) and plan.weight not in (None, "weight"):
+        raise Declined(f"the weights of a Graph are called 'weight', not {plan.weight!r}")
     return G, plan
+
+
+def _is_ours(args: Arguments, kwargs: dict[str, Any]) -> bool:
+    return isinstance(args[0] if args else kwargs["G"], Graph)
 
 
 def why_cannot(name: str, args: Arguments, kwargs: dict[str, Any]) -> str | None:
     try:
         _planned(name, args, kwargs)
     except Declined as declined:
+        refusals.raise_if_final(name, str(declined), _is_ours(args, kwargs))
         return str(declined)
     return None
 
@@ -66,8 +65,8 @@ def why_cannot(name: str, args: Arguments, kwargs: dict[str, Any]) -> str | None
 def why_should_not(name: str, args: Arguments, kwargs: dict[str, Any]) -> str | None:
     if not _has_original(name):
         return None
-    if args and payoff.is_tiny(args[0]):
-        return payoff.SMALL
+    if args and leaving.is_tiny(args[0]):
+        return leaving.SMALL
     try:
         return payoff.why_not(*_planned(name, args, kwargs))
     except Declined as declined:
@@ -99,6 +98,7 @@ def answer(name: str, args: Arguments, kwargs: dict[str, Any]) -> Any:
             net = reading.of_ours(G, plan) if is_ours else reading.of_theirs(G, plan, backend)
             result = _outcome(name, net, plan, args, kwargs)
     except Declined as declined:
+        refusals.raise_if_final(name, str(declined), _is_ours(args, kwargs))
         raise NotImplementedError(str(declined)) from None
     except MemoryError as error:
         if not isinstance(G, nx.Graph) or dispatch.default_name() != "auto":
@@ -117,8 +117,6 @@ def answer_or_leave(
     name: str, theirs: Callable[..., Any], args: Arguments, kwargs: dict[str, Any]
 ) -> Any:
     """What NetworkX's dispatcher would do with only this backend, but quicker, and on record."""
-    if _thread.is_in_networkx:
-        return theirs(*args, **kwargs)
     started = perf_counter()
     if (why := why_should_not(name, args, kwargs)) is None:
         try:
@@ -127,10 +125,4 @@ def answer_or_leave(
             if not _has_original(name):
                 raise
             why = str(declined)
-    _thread.is_in_networkx = True
-    try:
-        result = theirs(*args, **kwargs)
-    finally:
-        _thread.is_in_networkx = False
-    ledger.record((name, "networkx", why), perf_counter() - started)
-    return result
+    return leaving.leave(name, theirs, args, kwargs, why, started)

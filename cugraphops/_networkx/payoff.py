@@ -15,13 +15,13 @@ from .._backends.backend import Backend
 from .._model.networkx_graphs import is_view
 from . import costs
 from .costs import Cost, Rate
+from .leaving import FEWEST_NODES, SMALL
 from .memo import Memo, memo_of, size_of
 from .plans import Plan
 
-SMALL = "it is too small to pay"
 _ONCE = "it does not repay converting the graph"
+_UNPAID_GPU = {choice.decide(saving, 0, is_running=False)[1] for saving in (0, 1)}
 
-_FEWEST_NODES = 16  # On fewer, even weighing a call would slow it.
 _SAMPLE = 8  # Of the searches, so many are tried.
 _MARGIN = 1.2  # NetworkX must take so many times our time.
 _ENOUGH = 2  # A trial stops once it has shown so many times our time.
@@ -78,7 +78,7 @@ def _reading(G: Any, plan: Plan) -> Rate:
 
 def _saving(G: Any, plan: Plan, cost: Cost, conversion: Rate | None) -> float:
     """Against NetworkX, once the graph is converted. A trial goes on to cover `conversion`."""
-    if (n := len(G)) < _FEWEST_NODES:
+    if (n := len(G)) < FEWEST_NODES:
         return 0
     searches, counting = _searches(plan), 2 * costs.CHECK.of(n, 0)
     bounds, bound = _trial(G, plan, cost.theirs), searches * n * cost.idle
@@ -92,11 +92,6 @@ def _saving(G: Any, plan: Plan, cost: Cost, conversion: Rate | None) -> float:
         goal = _ENOUGH * ours + (conversion.of(n, m) if conversion else 0)
         theirs = min(theirs, _beyond(bounds, goal, bound))
     return theirs - _MARGIN * ours
-
-
-def is_tiny(G: Any) -> bool:
-    """A view is not counted, which could take a pass over the graph behind it."""
-    return type(nodes := getattr(G, "_node", None)) is dict and len(nodes) < _FEWEST_NODES
 
 
 def _is_light(G: Any, plan: Plan, cost: Cost, conversion: Rate) -> bool:
@@ -137,4 +132,6 @@ def backend_for(G: Any, plan: Plan) -> tuple[Backend, str]:
         return dispatch.select("numpy"), "a GPU would not speed it up"
     work = _searches(plan), *size_of(G)
     saving = cost.ours(*work, on_gpu=False) - cost.on_gpu(*work)
-    return choice.choose(saving, is_steady=cost.is_steady)
+    backend, why = choice.choose(saving, is_steady=cost.is_steady)
+    # We do answer the call, and do not know whether there is a GPU, so those would mislead.
+    return backend, "NumPy is quick enough without a GPU" if why in _UNPAID_GPU else why

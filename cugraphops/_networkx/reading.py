@@ -90,7 +90,6 @@ def of_theirs(G: Any, plan: Plan, backend: Backend) -> Network:
 
 def of_ours(g: Graph, plan: Plan) -> Network:
     """Nothing is converted. Parallel edges are joined where the graph is held."""
-    require(plan.weight in (None, "weight"), "the weights of a Graph are called 'weight'")
     directed, parallel = g.is_directed(), g.is_multigraph()
     views = views_of(g.T if plan.reverse and directed else g)
     weights = None if plan.weight is None else views.stored.weights

@@ -1,10 +1,12 @@
 """Putting the backend among NetworkX's priorities, with a short cut past its dispatcher."""
 
 import sys
-from importlib.machinery import ModuleSpec
+from time import perf_counter
 from types import ModuleType
 from typing import Any
 
+from .._base.imports import AfterImport
+from . import leaving
 from .info import HOMES, NAME
 from .interface import calls
 
@@ -25,7 +27,13 @@ def _with_short_cut(nx: ModuleType) -> type:
             priorities = nx.config.backend_priority
             usual = priorities.generators if self._returns_graph else priorities.algos
             if priorities.get(self.name, usual) == [NAME]:
-                return calls().answer_or_leave(self.name, self.orig_func, args, kwargs)
+                asked = self.name, self.orig_func, args, kwargs
+                if leaving.thread.is_in_networkx:
+                    return self.orig_func(*args, **kwargs)
+                # Before 3.7, NetworkX has no code of its own for Leiden's method.
+                if leaving.is_tiny(args[0]) and self.name != "leiden_communities":
+                    return leaving.leave(*asked, leaving.SMALL, perf_counter())
+                return calls().answer_or_leave(*asked)
         return plain.__call__(self, *args, backend=backend, **kwargs)
 
     return type(plain.__name__, (plain,), {"__call__": call, "__doc__": vars(plain)["__doc__"]})
@@ -58,33 +66,17 @@ def _switch_off(nx: ModuleType) -> None:
     _dispatch_by(nx, nx.utils.backends._dispatchable)
 
 
-class _OnImport:
-    """Waits among the finders, so that a script with no use for NetworkX never imports it."""
-
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        if name != "networkx":
-            return None
-        later = sys.meta_path[sys.meta_path.index(self) + 1 :]
-        specs = (each.find_spec(name, path, target) for each in later if hasattr(each, "find_spec"))
-        spec: Any = next(filter(None, specs), None)
-        if spec and spec.loader:
-            execute = spec.loader.exec_module
-
-            def exec_module(module: ModuleType) -> None:
-                execute(module)
-                if module.__name__ == name and self in sys.meta_path and _knows_us(module):
-                    _switch_on(module)
-
-            spec.loader.exec_module = exec_module
-        return spec
+def _switch_on_if_known(nx: ModuleType) -> None:
+    if _knows_us(nx):
+        _switch_on(nx)
 
 
-_on_import = _OnImport()
+# So that a script with no use for NetworkX never imports it.
+_on_import = AfterImport(lambda name: name == "networkx", _switch_on_if_known)
 
 
 def switch(on: bool) -> None:
-    sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not _on_import]
-    if (nx := sys.modules.get("networkx")) and _knows_us(nx):
+    nx = sys.modules.get("networkx")
+    _on_import.switch(on and not nx)
+    if nx and _knows_us(nx):
         (_switch_on if on else _switch_off)(nx)
-    elif on and not nx:
-        sys.meta_path.insert(0, _on_import)

@@ -27,7 +27,7 @@ def ring(weight):
 W, CLOSENESS = {"distance": "weight"}, nx.closeness_centrality
 DECLINED = {
     "function": (CLOSENESS, ring(2), {"distance": lambda *_: 2}, "is a function"),
-    "negative": (CLOSENESS, ring(-1), W, None),
+    "negative": (CLOSENESS, ring(-1), W, "is negative"),
     "hidden": (CLOSENESS, ring(None), W, "neither an int nor a float"),
     "fraction": (CLOSENESS, ring(Fraction(1, 3)), W, "neither an int nor a float"),
     "float32": (CLOSENESS, ring(np.float32(0.1)), W, "neither an int nor a float"),
@@ -35,7 +35,7 @@ DECLINED = {
     "huge": (CLOSENESS, ring(10**30), W, "huge"),
     "zero": (nx.betweenness_centrality, ring(0), {"weight": "weight"}, "zero"),
     "lost": (nx.betweenness_centrality, ring(1e-20), {"weight": "weight"}, "rounding"),
-    "no steps": (nx.pagerank, ring(1), {"max_iter": 0}, None),
+    "no steps": (nx.pagerank, ring(1), {"max_iter": 0}, "max_iter is not positive"),
     "subclass": (nx.harmonic_centrality, Shy(ring(1).edges), {}, "class"),
     "one way": (CLOSENESS, nx.subgraph_view(ring(1), filter_edge=int.__lt__), {}, "one way"),
 }
@@ -44,13 +44,15 @@ DECLINED = {
 @each("case", DECLINED)
 def test_networkx_answers_what_we_decline(case):
     function, G, options, reason = case
-    with pytest.raises(NotImplementedError):
+    with pytest.raises(NotImplementedError) as caught:
         function(G, **options, backend="cugraphops")
+    assert reason in str(caught.value.__cause__ or caught.value)
     theirs = outcome(function, G, **options)
     with cgo.accelerate(), reported() as calls:
         assert_alike(outcome(function, G, **options), theirs)
-    expected = [("networkx", True)] if reason else []  # A call that raises is not recorded.
-    assert [(where, reason in why) for _, where, why in calls] == expected
+    # A call that raises is not recorded. NetworkX's own use of SciPy may be.
+    rows = [(where, reason in why) for name, where, why in calls if name == function.__name__]
+    assert rows == ([] if isinstance(theirs, tuple) else [("networkx", True)])
 
 
 def test_weights_whose_squares_overflow():

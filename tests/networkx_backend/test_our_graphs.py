@@ -57,8 +57,14 @@ def test_graphs_come_back_as_networkxs():
 
 def test_any_other_call_needs_networkxs_fallback():
     g = cgo.Graph.from_edges([0, 1], [1, 2], directed=False)
-    for call in (lambda: nx.is_tree(g), lambda: nx.pagerank(g, weight="cost")):
-        with pytest.raises(NotImplementedError):
-            call()
+    with pytest.raises(NotImplementedError):
+        nx.is_tree(g)
+    with pytest.raises(ValueError, match=r"called 'weight', not 'cost'.*to_networkx"):
+        nx.pagerank(g, weight="cost")
+    with pytest.raises(NotImplementedError, match="called 'weight', not 'cost'"):
+        nx.pagerank(g, weight="cost", backend="cugraphops")
+    with pytest.raises(ValueError, match="a weight is negative"):
+        nx.closeness_centrality(g.with_weights([-1] * 4), distance="weight")
     with nx.config(fallback_to_nx=True):
         assert nx.is_tree(g)
+        assert nx.dijkstra_path_length(g, 0, 2, weight="cost") == 2

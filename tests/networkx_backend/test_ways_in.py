@@ -56,6 +56,7 @@ def test_run_accelerates_a_script_that_imports_networkx_later(tmp_path):
     assert (done.returncode, done.stdout) == (0, "200 2\n")
     rows = [line.split()[:3] for line in done.stderr.splitlines()[1:]]
     assert rows == [["betweenness_centrality", "numpy", "1"], ["diameter", "networkx", "1"]]
+    assert "NumPy is quick enough without a GPU" in done.stderr
 
 
 def test_accelerate_takes_what_pays_until_its_block_ends(backend):
@@ -93,6 +94,22 @@ def test_a_loop_of_wide_searches_comes_to_repay_the_conversion(backend):
             assert all(len(nx.descendants(G, node)) == 4999 for node in range(20))
     assert first == {("descendants", "networkx", "it does not repay converting the graph"): 1}
     assert ("descendants", backend) in answerers(later)
+
+
+def test_the_first_of_all_pairs_takes_one_search(backend, monkeypatch):
+    from cugraphops._networkx.algorithms import searches
+
+    sizes, G = [], nx.path_graph(9)
+    G[0][1]["weight"] = 2
+
+    def counted(graph, sources, **options):
+        sizes.append(sources.size)
+        return cgo.distances(graph, sources, **options)
+
+    monkeypatch.setattr(searches, "distances", counted)
+    pairs = nx.all_pairs_dijkstra_path_length(G, backend="cugraphops")
+    assert (next(pairs)[0], sizes) == (0, [1])
+    assert (len(list(pairs)), sizes) == (8, [1, 2, 4, 2])
 
 
 def test_searches_that_reach_little_stay_with_networkx():

@@ -53,14 +53,25 @@ def by_hops(net: Network, source: int, cutoff: float = inf) -> Tree:
     return Tree(order[: ends[-1]], parents, hops.tolist())
 
 
+def _batches(sources: np.ndarray, size: int, largest: int) -> Iterator[np.ndarray]:
+    while sources.size:
+        yield sources[:size]
+        sources, size = sources[size:], min(2 * size, largest)
+
+
 def length_rows(
-    net: Network, graph: Graph, sources: np.ndarray, limit: float = inf, device: bool = False
+    net: Network,
+    graph: Graph,
+    sources: np.ndarray,
+    limit: float = inf,
+    device: bool = False,
+    is_lazy: bool = False,
 ) -> Iterator[Array]:
-    """The distances from the sources, some rows at a time."""
+    """The distances from the sources, some rows at a time, or few at first for a lazy reader."""
     net.require_no_negative()
     most = _CELLS_ON_GPU if device else _CELLS_ON_HOST
     step = max(min(most, net.backend.free_bytes() // _BYTES_PER_CELL) // net.n, 1)
-    batches = (sources[first : first + step] for first in range(0, sources.size, step))
+    batches = _batches(sources, 1 if is_lazy else step, step)
     return (distances(graph, batch, limit=limit, device=device) for batch in batches)
 
 
@@ -90,6 +101,6 @@ def by_length(net: Network, sources: np.ndarray, cutoff: float = inf) -> Iterato
     if not net.weighted:
         hops = cutoff if abs(cutoff) == inf else cutoff // 1
         return (by_hops(net, source, hops) for source in sources.tolist())
-    blocks = length_rows(net, net.graph, sources, cutoff)
+    blocks = length_rows(net, net.graph, sources, cutoff, is_lazy=True)
     rows = (row for block in blocks for row in block)
     return (_as_settled(net, *each) for each in zip(sources.tolist(), rows, strict=True))
