@@ -5,7 +5,7 @@ import warnings
 
 from .._base.errors import BackendUnavailableError
 from .._base.messages import message_of
-from . import arguments, commands, destination, formats, rank, script
+from . import arguments, destination, formats, script
 from .reading_flags import with_flags
 from .terminal import say
 
@@ -25,6 +25,8 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
 
 
 def _answer(options: arguments.Options) -> int:
+    from . import commands, rank  # They load SciPy, which `run` leaves until its script needs it.
+
     if vars(options).get("output"):
         destination.check(options.output, commands.inputs(options))
     match options.command:
@@ -45,6 +47,8 @@ def _answer(options: arguments.Options) -> int:
         case name:
             report = commands.ANALYSES[name](options)
             destination.write(formats.FORMATS[options.output_format](report), options.output)
+            if report.note:
+                say(report.note)
     return 0
 
 

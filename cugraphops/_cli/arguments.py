@@ -1,6 +1,7 @@
 """The commands' flags and their help."""
 
 import argparse
+import re
 from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
@@ -59,6 +60,14 @@ class _Parser(argparse.ArgumentParser):
         layout = argparse.RawDescriptionHelpFormatter
         super().__init__(allow_abbrev=False, formatter_class=layout, **settings)
         self.register("action", None, _Once)
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        """Only a command's own parser knows the flags that a cut-off one may stand for."""
+        options, unknown = super().parse_known_args(args, namespace)
+        for word in (each.partition("=")[0] for each in unknown if re.match(r"--\w", each)):
+            if meant := sorted(f for f in self._option_string_actions if f.startswith(word)):
+                self.error(f"unrecognized arguments: {word} (did you mean {' or '.join(meant)}?)")
+        return options, unknown
 
     def error(self, message: str) -> NoReturn:
         if message.endswith("required: FILE"):

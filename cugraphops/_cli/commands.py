@@ -1,7 +1,7 @@
 """The commands that read a graph, but for those of `reach.py` and `rank.py`."""
 
 import platform
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
 from importlib import metadata
 from os.path import expanduser
@@ -14,6 +14,7 @@ import cugraphops as cgo
 
 from .._backends.cuda import discovery
 from .._files import parts_of, read_described
+from .._model.graph import views_of
 from .._scan import names
 from .arguments import Options
 from .formats import Report
@@ -38,11 +39,17 @@ def inputs(options: Options) -> Iterator[Path]:
         )
 
 
-def read(options: Options, needs_weights: bool = False) -> tuple[cgo.Graph, dict[str, str]]:
+def read(options: Options, uses: Collection[str] = ()) -> tuple[cgo.Graph, dict[str, str]]:
+    """`uses` are what the weights will be read as, such as "lengths"."""
     first, *others = options.files
     given = {key: vars(options)[key] for key in READING_FLAGS}
+    given |= {"needs_weights": bool(uses), "needs_lengths": "lengths" in uses}
     with stage(f"Reading {first}" + (f" and {len(others):,} more" if others else "")):
-        return read_described(options.files, **given, needs_weights=needs_weights)
+        return read_described(options.files, **given)
+
+
+def weights_in_words(description: dict[str, str]) -> str:
+    return f"the weights ({description['weight']})" if "weight" in description else "the weights"
 
 
 def _nodes(known: np.ndarray, words: list[str], flag: str) -> list[int]:
@@ -70,7 +77,7 @@ def _bfs(options: Options) -> Report:
 
 
 def _route(options: Options) -> Report:
-    graph, _ = read(options, needs_weights=True)
+    graph, description = read(options, ["lengths"])
     nodes = partial(_nodes, known := names.node_ids(graph))
     starts, ends = nodes(options.sources, "--from"), nodes(options.sinks, "--to")
     sources, targets = np.repeat(starts, len(ends)), np.tile(ends, len(starts))
@@ -80,7 +87,10 @@ def _route(options: Options) -> Report:
         lengths, paths = cgo.routes(graph, sources, targets, zones=zones, **rules)
     distances = np.array([None if each == np.inf else each for each in lengths.tolist()], object)
     columns = {"source": known[sources], "target": known[targets], "distance": distances}
-    return Report(columns, [known[path].tolist() for path in paths])
+    note = f"{weights_in_words(description)} are the lengths"
+    if views_of(graph).stored.weights is None:
+        note = "no weights were read, so a distance counts hops"
+    return Report(columns, [known[path].tolist() for path in paths], note=note)
 
 
 def _components(options: Options) -> Report:
@@ -98,7 +108,7 @@ ANALYSES = {"bfs": _bfs, "route": _route, "components": _components}
 
 
 def convert(options: Options) -> None:
-    graph, _ = read(options, needs_weights=True)
+    graph, _ = read(options, ["lengths"])  # `route` will not see the other columns.
     with stage(f"Writing {options.output}"):
         graph.save(options.output.absolute())  # The file that was checked, even if named `~`.
 

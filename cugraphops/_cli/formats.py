@@ -1,14 +1,18 @@
 """A command's result as lines of text, in which a name can never be more than a name."""
 
+from __future__ import annotations
+
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, pairwise
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from .._base.text import printable
+
+if TYPE_CHECKING:  # `run` needs the formats' names, and should not wait for NumPy.
+    import numpy as np
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@]")
 
@@ -20,6 +24,7 @@ class Report:
     columns: dict[str, np.ndarray]
     paths: Iterable[list[int | str]] | None = None
     least_width: int = 0  # Of a table's columns.
+    note: str = ""  # For standard error, once the rows are out.
 
 
 def _cells(report: Report, text: Callable[[str], str], gap: str = "") -> dict[str, Iterable[str]]:

@@ -7,13 +7,15 @@ import numpy as np
 
 import cugraphops as cgo
 
+from .._base.messages import message_of
 from .._model.graph import views_of
 from .._scan import names
 from . import destination
 from .arguments import Options
-from .commands import read
+from .commands import read, weights_in_words
 from .formats import FORMATS, Report
 from .measures import MEASURES
+from .reading_flags import with_flags
 from .terminal import is_watched, say, stage
 
 _DIGITS = 10  # Beyond these, rounding errors would part equal nodes, differently on each backend.
@@ -26,20 +28,25 @@ def _refuse_idle_flags(options: Options) -> None:
         raise ValueError("--seed draws a sample; add --sample, or leave it out")
 
 
+def _asking_flags(options: Options) -> list[str]:
+    """To pick the weights' column is to ask for them."""
+    given = {"--weighted": options.weighted, "--weight-column": type(options.weight) in (int, str)}
+    return [flag for flag, is_given in given.items() if is_given]
+
+
 def _use_of_weights(name: str, options: Options) -> str:
-    """As in Python, only PageRank reads them unasked. To pick their column is to ask."""
-    is_asked = options.weighted or type(options.weight) in (int, str)
-    return MEASURES[name].weights if is_asked or name == "pagerank" else "ignored"
+    """As in Python, only PageRank reads them unasked."""
+    return MEASURES[name].weights if _asking_flags(options) or name == "pagerank" else "ignored"
 
 
-def _note_on_weights(uses: dict[str, str]) -> str:
+def _note_on_weights(uses: dict[str, str], description: dict[str, str]) -> str:
     users: dict[str, list[str]] = {}
     for name, use in uses.items():
         users.setdefault(use, []).append(name)
     note = "; ".join(f"{use} for {', '.join(each)}" for use, each in users.items())
     if unasked := [name for name, use in uses.items() if use != MEASURES[name].weights]:
         note += f" (add --weighted for {', '.join(unasked)})"
-    return f"the weights are {note}"
+    return f"{weights_in_words(description)} are {note}"
 
 
 def _sample(n_nodes: int, options: Options) -> np.ndarray | None:
@@ -57,6 +64,13 @@ def _scores(graph: cgo.Graph, name: str, weighted: bool, options: Options) -> np
     try:
         with stage(f"Measuring {name}"):
             return function(graph, **given)
+    except ValueError as error:
+        if not (flags := " and ".join(_asking_flags(options))):
+            raise
+        # `weighted=False` reads as --no-weights, which does not go with those flags.
+        usual = "pass --no-weights"
+        remedy = f"{usual} in place of {flags}" if name == "pagerank" else f"leave {flags} out"
+        raise ValueError(with_flags(message_of(error)).replace(usual, remedy)) from error
     except RuntimeError as error:
         if "no convergence" not in str(error):
             raise
@@ -83,7 +97,8 @@ def _shown(scores: np.ndarray) -> np.ndarray:
 def rank(options: Options) -> None:
     _refuse_idle_flags(options)
     uses = {name: _use_of_weights(name, options) for name in options.by}
-    graph, _ = read(options, needs_weights=options.weighted or set(uses.values()) != {"ignored"})
+    needed = {use for use in uses.values() if options.weighted or use != "ignored"}
+    graph, description = read(options, needed)
     has_weights = views_of(graph).stored.weights is not None
     if options.weighted and not has_weights:
         remedy = "leave it out, or pick their column with --weight-column"
@@ -98,4 +113,4 @@ def rank(options: Options) -> None:
     report = Report({"node": names.node_ids(graph)[order], **columns})
     destination.write(FORMATS[options.output_format](report), options.output)
     if has_weights:
-        say(_note_on_weights(uses))
+        say(_note_on_weights(uses, description))

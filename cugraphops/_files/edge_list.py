@@ -1,6 +1,6 @@
 """The last step of every format: from numbered edges, or a matrix, to a `Graph`."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,6 +26,7 @@ class Direction:
     undirected: Any = False  # For all edges, or as a boolean for each.
     words: str = ""  # With which it says so.
     parallel: bool = False  # Whether `a b` and `b a` are two links, and not one listed both ways.
+    lists_reverses: bool = False  # Whether a link's way back may have a row with its own values.
 
 
 @dataclass
@@ -58,6 +59,11 @@ def mirror_images(edges: EdgeList) -> np.ndarray:
     return mirrored
 
 
+def _lacking_reverses(edges: EdgeList, links: np.ndarray) -> np.ndarray:
+    tails, heads = edges.tails.astype(np.int64), edges.heads.astype(np.int64)
+    return links & ~np.isin(heads << 32 | tails, (tails << 32 | heads)[links])
+
+
 def _with_reverses(edges: EdgeList, links: np.ndarray) -> EdgeList:
     added = np.flatnonzero(links & (edges.tails != edges.heads))
     both, new = edges.take(np.append(np.arange(links.size), added)), slice(links.size, None)
@@ -72,6 +78,8 @@ def _directed(edges: EdgeList, said: Direction, options: Options) -> tuple[EdgeL
     if options.directed:
         return edges, True, "directed, as asked"
     links = np.broadcast_to(said.undirected, edges.tails.shape)
+    if said.lists_reverses:
+        said = replace(said, undirected=(links := _lacking_reverses(edges, links)))
     if links.any() and not said.parallel:
         kept = np.ones(links.size, np.bool_)
         kept[links] = ~mirror_images(edges if links.all() else edges.take(links))

@@ -30,6 +30,7 @@ class Options:
     return_kind: str | Sequence[str] | None = None
     backend: str | None = None
     needs_weights: bool = True  # If not, they are left out where their column is uncertain.
+    needs_lengths: bool = False  # If so, a flow or a count is no safe guess for them.
 
     def __post_init__(self) -> None:
         for name in ("directed", "header"):

@@ -14,10 +14,11 @@ class CommandLine:
         self.capsys = capsys
 
     def __call__(self, line, *words):
-        """What a command that succeeds prints."""
+        """What a command that succeeds prints. Only `route` has a note, which is kept."""
         status = main([*shlex.split(line), *words])
         out, err = self.capsys.readouterr()
-        assert (status, err) == (0, "")
+        assert (status, len(err.splitlines())) == (0, line.split()[:1] == ["route"]), err
+        self.note = err
         return out
 
     def rows(self, line, *words):

@@ -117,3 +117,24 @@ def test_route_goes_by_weight_and_round_zones(cli, backend):
     ]
     found = [row[2:] for row in cli.rows("route roads.csv --from a c --to c a --zones b")]
     assert found == [(5, ["a", "c"]), (0, ["a"]), (0, ["c"]), (None, [])]
+
+
+@pytest.mark.parametrize("header", ["minutes,flow", "time,count", "SHAPE_Leng,capacity"])
+def test_a_flow_is_not_guessed_to_be_the_length(cli, header):
+    Path("t.csv").write_text(f"from,to,{header}\nA,B,9,50\nB,C,9,50\nA,C,200,30\n")
+    route, (length, flow) = "route t.csv --from A --to C", header.split(",")
+    for line in route, "rank t.csv --by closeness --weighted", "convert t.csv -o t.npz":
+        assert f"{length!r} or {flow!r} may be the length; pick it" in cli.refusal(line)
+    assert cli.rows(f"{route} --weight-column {length}")[0][2] == 18
+    assert cli.note == f"cugraphops: the weights (column 2, {length!r}) are the lengths\n"
+    assert cli.rows(f"{route} --no-weights")[0][2] == 1
+    assert "counts hops" in cli.note
+
+
+def test_route_takes_a_sure_length_and_asks_about_a_likely_attribute(cli):
+    Path("t.csv").write_text("from,to,lanes,length_m\nA,B,2,50\n")
+    assert cli.rows("route t.csv --from A --to B")[0][2] == 50
+    Path("t.json").write_text(
+        '{"nodes": [1, 2], "links": [{"source": 1, "target": 2, "minutes": 9}]}'
+    )
+    assert "'minutes' may be the length" in cli.refusal("route t.json --from 1 --to 2")

@@ -57,7 +57,7 @@ def test_it_says_what_the_weights_meant(club, backend, capsys, flag):
         nx.betweenness_centrality(club, weight="weight" if flag else None),
         nx.core_number(club),
     )
-    assert err == "cugraphops: the weights are strengths for pagerank; " + (
+    assert err == "cugraphops: the weights (column 2, 'weight') are strengths for pagerank; " + (
         "lengths for betweenness; ignored for core\n"
         if flag
         else "ignored for betweenness, core (add --weighted for betweenness)\n"
@@ -109,7 +109,10 @@ def test_a_terminal_gets_a_bar(cli, capsys, monkeypatch):
         ("g.csv --by betweenness --seed 1", "add --sample"),
         ("g.csv --by pagerank --max-iter 2", "raise --max-iter"),
         ("0.csv --by eigenvector", "pass --undirected"),
-        ("0.csv --by betweenness --weighted", "pass --no-weights"),
+        ("0.csv --by betweenness --weighted", "or leave --weighted out"),
+        ("0.csv --by betweenness --weight-column 2", "or leave --weight-column out"),
+        ("minus.csv --by pagerank --weighted", "pass --no-weights in place of --weighted"),
+        ("0.csv --by closeness --weight weight", "did you mean --weight-column or --weighted?"),
         ("minus.csv --by pagerank", "pass --no-weights"),
         ("g.csv --by core -o g.csv", "overwrite"),
     ],

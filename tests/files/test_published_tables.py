@@ -29,6 +29,16 @@ READ = {
     "a time in a comment": ("# node1 node2 timestamp / 1 2 1700000000", "", "1>2"),
     "a sentence": ("# This is an undirected graph / 1 2", "", "1>2 2>1"),
     "a setting": ("# directed: false / 1 2", "", "1>2 2>1"),
+    "streets listed one way": (
+        "u,v,key,osmid,length,oneway / A,B,0,5,9,False / B,C,0,6,9,True / B,A,0,7,4,True",
+        "",
+        "A>B:9 B>A:4 B>A:9 B>C:9",
+    ),
+    "streets listed both ways": (
+        'u,v,key,osmid,cost,oneway / A,B,0,5,9,False / B,A,0,5,7,False / B,C,0,6,1,"[True, False]"',
+        "",
+        "A>B:9 B>A:7 B>C:1",
+    ),
     "descriptors": ("from\tto / f\tLa/B; / g\tLa/C;", "", "f>La/B; g>La/C;"),
     "names with spaces": ("New York,Rome,{'weight': 2}", "", "New York>Rome:2"),
     "rows of JSON": ('[["source","target"],["a","b"]]', "", "a>b"),

@@ -22,8 +22,7 @@ _MEANINGS = {
 
 def direction_column(table: Table) -> int | None:
     plains = list(map(plain, table.names or []))
-    # OSMnx lists both directions of a street that is not one-way.
-    if table.has_attributes or {"osmid", "key"} <= set(plains):
+    if table.has_attributes:
         return None
     for i, name in enumerate(plains):
         if name in _MEANINGS and len(plains) > 2:
@@ -39,13 +38,16 @@ def read_direction(table: Table, i: int) -> Direction:
     meanings = _MEANINGS[plain(table.name(i))]
     choices = "directed or undirected" if meanings is _TYPES else "true or false"
     text, codes = distinct(table.columns[i].labels)
+    if is_osmnx := {"osmid", "key"} <= set(map(plain, table.names or [])):
+        # A street that was joined from unlike parts has a list, and keeps its row's direction.
+        meanings = {cell.lower(): False for cell in text if cell.startswith("[")} | meanings
     for code in (code for code, cell in enumerate(text) if cell.lower() not in meanings):
         fault = f"has {text[code]!r} under {table.title(i)}, which is no direction"
         remedy = advice("pass directed=True if each direction has a row of its own")
         table.refuse(codes == code, f"{fault}; write {choices}, or " + remedy)
     undirected = np.array([meanings[cell.lower()] for cell in text], np.bool_)
     said = text[undirected.argmax()]
-    return Direction(undirected[codes], f"{table.name(i)}: {said}")
+    return Direction(undirected[codes], f"{table.name(i)}: {said}", lists_reverses=is_osmnx)
 
 
 def refuse_reverse_costs(table: Table, roles: dict[str, int]) -> None:

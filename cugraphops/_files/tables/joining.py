@@ -39,13 +39,15 @@ def stacked(tables: list[Table], keys: list[list[str]]) -> Table:
 
     undirected = np.concatenate([np.broadcast_to(t.direction.undirected, t.size) for t in tables])
     words = next((table.direction.words for table in tables if table.direction.words), "")
+    parallel = any(table.direction.parallel for table in tables)
+    lists_reverses = any(table.direction.lists_reverses for table in tables)
     nodes = [table.nodes for table in tables if table.nodes]
     return replace(
         tables[0],
         columns=columns,
         size=starts[-1],
         place=place,
-        direction=Direction(undirected, words, any(table.direction.parallel for table in tables)),
+        direction=Direction(undirected, words, parallel, lists_reverses),
         nodes=_stacked(nodes) if nodes else None,
         has_attributes=all(table.has_attributes for table in tables),
         checks=[check for table in tables for check in table.checks],

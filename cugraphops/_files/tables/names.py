@@ -29,6 +29,10 @@ _WEIGHTS = (
     "frequency|freq|amount|volume|flow|rating|probability|prob|correlation|corr|duration|wt|km|"
     "travel ?time"
 )
+_LENGTHS = (
+    "cost|distance|dist|length|leng|len|duration|time|traveltime|impedance|km|metre|meter|mile|"
+    "second|minute|hour"
+)
 _TIMES = "timestamp|ts|date|datetime|year|month|day|epoch|since"
 _ROW_IDS = "(?:edge|link|arc|row|e|f|object|record)?(?:id|index|idx|name|key|no|number)"
 _DETAILS = (
@@ -90,6 +94,11 @@ def is_weight(name: str) -> bool:
     """Whether the name is like `value`, `length_m` or `combined_score`."""
     like = _has_word(f"(?:{_WEIGHTS})s?", name) or plain(name).endswith(("weight", "weights"))
     return like and not is_detail(name) and not _has_word("p|q|source|target|src|dst", name)
+
+
+def is_length(name: str) -> bool:
+    """Whether the name is like `length_m`, `SHAPE_Leng` or `minutes`, and not `trips_per_hour`."""
+    return _has_word(f"(?:{_LENGTHS})s?", name) and not _has_word("per|count|flow|volume", name)
 
 
 def is_index(name: str) -> bool:

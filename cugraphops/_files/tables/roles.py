@@ -149,15 +149,19 @@ def _unnamed_weight(table: Table, roles: Roles, spare: list[int], options: Optio
         likely = [i for i in numbers if after in numbers or table.columns[i].holds == "fractions"]
         numbers = between + [i for i in likely if i > high]
     elif like := [i for i in numbers if names.is_weight(table.name(i)) or table.name(i) == "w"]:
+        if options.needs_lengths and not names.is_length(table.name(like[0])):
+            like = [i for i in numbers if i in like or not _is_detail(table, i, after)]
         numbers, after = like, like[0]
     elif table.has_attributes:
-        return {}
+        lengths = [i for i in numbers if options.needs_lengths and names.is_length(table.name(i))]
+        numbers, after = [i for i in lengths if not _is_detail(table, i, None)], None
     else:
         numbers = [i for i in numbers if not _is_detail(table, i, after)]
     if numbers == [after] and (options.needs_weights or _is_worth_reading(table, numbers[0])):
         return {"weight": numbers[0]}
     if numbers and options.needs_weights:
-        cause = f"the column {' or '.join(map(table.title, numbers[:6]))} may be the weight; "
+        role = "length" if options.needs_lengths else "weight"
+        cause = f"the column {' or '.join(map(table.title, numbers[:6]))} may be the {role}; "
         raise ValueError(cause + advice("pick it with weight=") + _OR_READ_NONE)
     return {}
 
