@@ -38,7 +38,7 @@ class _Acceleration(AbstractContextManager[None]):
     _blocks = 0
     _to_undo: "_Acceleration | None" = None
 
-    def __init__(self) -> None:
+    def __init__(self, with_networkx: bool = True) -> None:
         with self._lock.held:
             self._is_first = scipy_csgraph.dijkstra is not csgraph.dijkstra
             self._ours_before = {(id(names), name) for names, name in _places(_SCIPYS)}
@@ -46,6 +46,7 @@ class _Acceleration(AbstractContextManager[None]):
                 names[name] = _OURS[id(names[name])]
             if self._is_first:
                 _matmul.switch(True)
+            if self._is_first and with_networkx:
                 networkx_backend.switch(True)
 
     def __enter__(self) -> None:
@@ -65,6 +66,11 @@ class _Acceleration(AbstractContextManager[None]):
             _matmul.switch(False)
             networkx_backend.switch(False)
             _Acceleration._to_undo = None
+
+
+def accelerate_scipy() -> None:
+    """For good, and leaving NetworkX's priorities as the script may have set them meanwhile."""
+    _Acceleration(with_networkx=False)
 
 
 def accelerate() -> AbstractContextManager[None]:

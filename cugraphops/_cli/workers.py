@@ -8,8 +8,8 @@ from multiprocessing import spawn
 from pathlib import Path
 from typing import Any
 
-from .._accelerate import accelerate
 from .._auto import ledger
+from .deferral import accelerate_when_needed
 
 _KEY = "cugraphops"
 
@@ -32,7 +32,7 @@ def accelerate_with_workers(folder: Path | None, is_worker: bool = False) -> _Sw
     global _switch
     if _switch is None:
         switch = _switch = _Switch(folder)
-        accelerate()
+        accelerate_when_needed()
         if folder:
             ledger.share(folder, is_worker)
         # Every kind of process, joblib's too, is sent a copy of its parent's settings.

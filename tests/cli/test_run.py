@@ -118,3 +118,19 @@ def test_the_workers_of_joblib_are_accelerated(run):
     """
     done = run(code, "--report", "job.py")
     assert (done.stdout, calls(done)) == ("[1, 1, 1]\n", small(3))
+
+
+@pytest.mark.parametrize(
+    "trigger", ["import scipy.linalg", "import cugraphops.network", "threading.Thread().start()"]
+)
+def test_scipy_loads_only_once_it_is_needed(tmp_path, trigger):
+    pytest.importorskip("networkx")
+    (script := tmp_path / "script.py").write_text(
+        "import sys, threading, networkx as nx\n"
+        "print(nx.diameter(nx.path_graph(3)), 'numpy' in sys.modules)\n"
+        f"nx.config.backend_priority.algos = []; {trigger}\n"
+        "print(sys.modules['scipy.sparse.csgraph'].dijkstra.__module__.split('.')[0])\n"
+        "print(nx.config.backend_priority.algos)"
+    )
+    done = python("-m", "cugraphops", "run", script)
+    assert (done.stdout, done.stderr) == ("2 False\ncugraphops\n[]\n", "")
