@@ -14,7 +14,7 @@ import cugraphops as cgo
 from cugraphops._auto import ledger
 
 from . import systems, timing
-from .workloads import ON_GPU
+from .workloads import ON_GPU, find
 
 
 def decomposed(model):
@@ -86,6 +86,18 @@ def test_whole_fit(name, scale, new_row):
         row["Accelerated"] = row.headline(lambda: fit(data), 3 if ON_GPU else 1)
     row["Times as fast"] = row["SciPy"] / row["Accelerated"]
     row["Per cent taken over"] = 1e5 * seconds / row["SciPy"]
+
+
+def test_whole_networkx_script(data, tmp_path, new_row):
+    """NetworkX alone would take hours, as the table of networks shows."""
+    script = Path(__file__).parents[1] / "examples" / "centrality.py"
+    arguments = [script, find(data, "musae-github.csv.gz"), "-o", tmp_path / "plot.png"]
+    run = partial(subprocess.check_output, [sys.executable, "-m", "cugraphops", "run", *arguments])
+    row = new_row("Unchanged clients", "examples/centrality.py, musae-github, as a whole process")
+    assert (
+        run().count(b"  31890\n") == 3
+    )  # The best-connected developer is among the first by each.
+    row["Accelerated"], _ = row.once(run)
 
 
 def test_whole_script(scale, new_row):
