@@ -12,8 +12,7 @@ from scipy import sparse
 
 from .._arrays import checks
 from .._arrays.interop import on_gpu, to_backend
-from .._backends.backend import Backend
-from .._backends.dispatch import select
+from .._backends.dispatch import default_name, select
 from .._base.cache import bytes_of
 from .._base.records import Csr
 from .._engines.csr import building
@@ -82,7 +81,7 @@ class Graph:
     def __init__(
         self, matrix: Any, *, names: Any = None, directed: bool = True, backend: str | None = None
     ) -> None:
-        self._views, self._index = _read_matrix(matrix, select(backend), names, directed)
+        self._views, self._index = _read_matrix(matrix, backend, names, directed)
 
     @classmethod
     def from_csr(
@@ -159,7 +158,7 @@ class Graph:
             csr = matrices.from_rows(indptr, indices, None, chosen, bytes_of(*given.values()))
             values, kind_names = edge_values(given, csr.indices.size, chosen)
             index = None if names is None else NameIndex.checked(names, csr.n_rows)
-            views = _views(replace(csr, **values), chosen, directed, on_device)
+            views = _views(replace(csr, **values), backend, directed, on_device)
         return assemble(views, kind_names, index, cls)
 
     @classmethod
@@ -245,7 +244,7 @@ class Graph:
             heads = to_backend(heads, chosen).astype(np.int32, copy=False)
             values, kind_names = edge_values(given, tails.size, chosen)
             csr = building.from_entries(tails, heads, (n, n), chosen, **values)
-            return assemble(_views(csr, chosen, directed, on_device), kind_names, index, cls)
+            return assemble(_views(csr, backend, directed, on_device), kind_names, index, cls)
 
     @classmethod
     def from_networkx(
@@ -648,25 +647,26 @@ def assemble(
     return graph
 
 
-def _views(rows: Csr, backend: Backend, directed: bool, on_device: bool) -> Views:
+def _views(rows: Csr, named: str | None, directed: bool, on_device: bool) -> Views:
+    backend, is_automatic = select(named), (named or default_name()) == "auto"
     rows = rows if checks.flag(directed, "directed") else building.both_ways(rows, backend)
-    return Views.of(rows, backend, not directed, on_device)
+    return replace(Views.of(rows, backend, not directed, on_device), is_automatic=is_automatic)
 
 
 def _read_matrix(
-    matrix: Any, backend: Backend, names: Any = None, directed: bool = True, weighted: bool = True
+    matrix: Any, named: str | None, names: Any = None, directed: bool = True, weighted: bool = True
 ) -> tuple[Views, NameIndex | None]:
-    with backend.activate():
+    with (backend := select(named)).activate():
         rows = matrices.from_matrix(matrix, backend, square=True, weighted=weighted)
         index = names_of_rows(matrix, names, rows.n_rows)
-        return _views(rows, backend, directed, matrices.matrix_on_gpu(matrix)), index
+        return _views(rows, named, directed, matrices.matrix_on_gpu(matrix)), index
 
 
 def as_graph(graph: Any, weighted: bool = False) -> Graph:
     """A `Graph` as it is, or a matrix as one."""
     if isinstance(graph, Graph):
         return graph
-    views, index = _read_matrix(graph, select(None), weighted=weighted)
+    views, index = _read_matrix(graph, None, weighted=weighted)
     return assemble(views, (), index)
 
 

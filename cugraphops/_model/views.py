@@ -35,6 +35,7 @@ class Views:
     symmetric: bool = False  # Whether `stored` is known to hold each edge's reverse.
     on_device: bool = False  # Whether it was built from GPU data, so that results stay there.
     reversed: bool = False  # The transpose shares all the rest, and reads `stored` backwards.
+    is_automatic: bool = False  # Whether "auto" chose the backend, and so may leave it for SciPy.
     kept: Cache = field(default_factory=Cache)  # Never dropped: small facts, locks and leases.
 
     @classmethod
@@ -58,7 +59,8 @@ class Views:
         if self.symmetric:  # The new weights need not be, but the edges still are their reverse.
             self.structure_cache.get("reverse", lambda: replace(self.stored, weights=None))
         other = Views.of(replace(self.stored, weights=weights), self.backend, False, on_device)
-        return replace(other, structure_cache=self.structure_cache, reversed=self.reversed)
+        other = replace(other, reversed=self.reversed, is_automatic=self.is_automatic)
+        return replace(other, structure_cache=self.structure_cache)
 
     def activate(self) -> _Use:
         """A context for work on the backend, in which no view can be dropped."""

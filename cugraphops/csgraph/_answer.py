@@ -46,5 +46,8 @@ def answer(
             return on_backend(backend)
 
     holder = held.backend if held else select(None) if graph.on_device else None
-    gain = estimate(work, n, m, graph.far_share() if n > 4 * FAR else 0)
+    if held and not (held.is_automatic and held.backend.on_gpu):
+        gain = choice.Estimate(0)
+    else:
+        gain = estimate(work, n, m, graph.far_share() if n > 4 * FAR else 0)
     return choice.answer(function, gain, holder, if_it_fits, lambda: from_scipy(in_scipy(), graph))

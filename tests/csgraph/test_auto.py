@@ -83,9 +83,10 @@ def test_a_very_deep_graph_is_given_up():
 
 @pytest.mark.gpu
 def test_a_very_deep_graph_is_given_up_even_if_it_is_on_the_card():
-    graph = cgo.Graph(answers.path(1_000_000))
-    with answered_by("scipy"):
-        assert_same(ours.breadth_first_order(graph, 0)[0], range(1_000_000), np.int32)
+    for named, answerer in (None, "scipy"), ("cuda", "cuda"):
+        graph = cgo.Graph(answers.path(50_000), backend=named)
+        with answered_by(answerer):
+            assert_same(ours.breadth_first_order(graph, 0)[0], range(50_000), np.int32)
 
 
 def test_a_slower_card_saves_less(monkeypatch):

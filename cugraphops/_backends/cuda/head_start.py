@@ -1,14 +1,14 @@
 """Compiling the slowest of the common kernels in the background, on a new machine.
 
-Meanwhile the first call compiles the many small ones that it needs from CuPy. Those gain nothing
-from more threads, since NVRTC reads their headers one at a time.
+Meanwhile the first call compiles the many small ones that it needs from CuPy. More threads would
+hold that up, since NVRTC runs only a part of its work side by side.
 """
 
 import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from threading import Thread
+from threading import Thread, main_thread
 
 _FILES = {
     "bfs/search.cu": [],
@@ -28,15 +28,14 @@ def _is_first(versions: str) -> bool:
     return False
 
 
-def begin(versions: str, compile_file: Callable[[str, frozenset[str]], object]) -> list[Thread]:
-    """The threads, of which each spare core gets one."""
+def begin(versions: str, compile_file: Callable[[str, frozenset[str]], object]) -> Thread | None:
+    def work() -> None:
+        for file, macros in _FILES.items():
+            if main_thread().is_alive():  # Or else the process waits only for this thread.
+                with suppress(Exception):  # A call that needs the file meets the error itself.
+                    compile_file(file, frozenset({"OFFSET_BYTES=4", *macros}))
 
-    def work(file: str) -> None:
-        with suppress(Exception):  # A call that needs the file will meet the error itself.
-            compile_file(file, frozenset({"OFFSET_BYTES=4", *_FILES[file]}))
-
-    files = list(_FILES)[: (os.cpu_count() or 1) - 1] if _is_first(versions) else []
-    threads = [Thread(target=work, args=[file]) for file in files]
-    for thread in threads:
-        thread.start()
-    return threads
+    if not _is_first(versions):
+        return None
+    (thread := Thread(target=work)).start()
+    return thread

@@ -43,7 +43,7 @@ class CudaBackend(Cuda):
         self._number = runtime.getDevice()
         self._by_card = {self._number: self}
         self._modules: dict[tuple[str, frozenset[str]], Cache] = {}
-        self._compilers: list[threading.Thread] = []
+        self._compiler: threading.Thread | None = None
         self._functions: dict[tuple[Kernel[Any], frozenset[str]], Any] = {}
         self._per_thread = threading.local()
 
@@ -119,13 +119,13 @@ class CudaBackend(Cuda):
         versions = (
             f"{__version__}-cupy-{cupy.__version__}-sm{cupy.cuda.Device().compute_capability}"
         )
-        self._compilers = head_start.begin(versions, compile_file)
+        self._compiler = head_start.begin(versions, compile_file)
 
     def slowness(self, float64_share: float) -> float:
         return max(1 / self.speed, float64_share / self._float64_speed)
 
     def is_warming_up(self) -> bool:
-        return any(thread.is_alive() for thread in self._compilers)
+        return self._compiler is not None and self._compiler.is_alive()
 
 
 class _Activation:
