@@ -12,6 +12,7 @@ from .._base.records import Array, Csr
 from .._engines.betweenness.dependencies import dependencies
 from .._engines.betweenness.records import Paths
 from .._engines.csr.building import entry_rows
+from .._engines.routing.backbone import backbone
 from ._query import NetworkQuery
 
 
@@ -47,8 +48,14 @@ def path_shares(
     if not outgoing.indices.size:
         return q.backend.xp.zeros(0 if of_edges else q.n)
     with progress_bar(sources.size, progress, "source") as advance:
-        asked = Paths(outgoing, incoming, sources, of_edges, endpoints, advance)
-        return dependencies(q.backend, asked)
+        part = backbone(q.backend, outgoing, incoming, sources.size)
+        asked = Paths(part.outgoing, part.incoming, sources, of_edges, endpoints, advance)
+        found = dependencies(q.backend, asked)
+    if not of_edges:
+        return found
+    shares = q.backend.xp.zeros(outgoing.indices.size)
+    shares[part.edges] = found
+    return shares
 
 
 def _unit(ends: int, normalized: bool, directed: bool) -> float:

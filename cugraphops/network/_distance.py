@@ -12,6 +12,7 @@ from .._analyses.routing.network import searches_of
 from .._analyses.subgraphs import Subgraph
 from .._base.records import Array, Rules
 from .._engines.multi_source.searches import count_many
+from .._engines.routing.backbone import backbone
 from ._query import NetworkQuery
 
 _LEVELS_JOINED = 256
@@ -47,6 +48,8 @@ def _by_hops(q: NetworkQuery, nodes: Array, reverse: bool, progress: bool) -> It
 
 def _by_length(q: NetworkQuery, nodes: Array, reverse: bool, progress: bool) -> Iterator[Histogram]:
     rows = q.lengths(reverse)
+    others = q.lengths(not reverse) if q.directed else rows
+    rows = backbone(q.backend, rows, others, nodes.size).outgoing
     with progress_bar(nodes.size, progress, "source") as advance:
         asked = searches_of(q, nodes, None, None, advance)
         for _, lengths in length_batches(q.backend, rows, asked, _every_node(q)):

@@ -125,6 +125,21 @@ def test_hubs_and_a_long_tail(directed, tail):
         assert_close(getattr(network, name)(ours), getattr(nx, name)(theirs))
 
 
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("unit", [1, 0.1])
+def test_many_sources_among_edges_that_no_path_takes(directed, unit):
+    theirs, random = nx.gnm_random_graph(130, 700, seed=1, directed=directed), Random(0)
+    for *_, edge in theirs.edges(data=True):
+        edge["weight"] = unit * random.choice([1, 2, 3, 4, 6, 9, 30])
+    ours = cgo.Graph.from_networkx(theirs)
+    expected = nx.closeness_centrality(theirs, distance="weight")
+    assert_close(network.closeness_centrality(ours, weighted=True), expected)
+    scores, edges = nx.edge_betweenness_centrality(theirs, weight="weight"), ours.edges()
+    ends = zip(edges["source"].tolist(), edges["target"].tolist(), strict=True)
+    expected = [scores.get((u, v), scores.get((v, u))) for u, v in ends]
+    assert_close(network.edge_betweenness_centrality(ours, weighted=True), expected)
+
+
 def test_a_clique_has_long_rows():
     clique = cgo.Graph(np.ones((300, 300)))
     assert set(network.triangles(clique)) == {299 * 298 // 2}
