@@ -3,58 +3,9 @@
 // A block keeps one row of distances, and puts back only what a search has touched. So a search
 // costs what it reaches. If routes are wanted, one pass then gives each node its first tight edge
 // from a nearer node. A breadth-first search serves those that only weights of zero lead to.
-#include "common/fixed_point.cuh"
-#include "common/graph.cuh"
+#include "sssp/answers.cuh"
 
 namespace sssp {
-constexpr u64 UNTOUCHED = ~0ull;  // Of a distance or a parent. As a double, it is NaN.
-constexpr int EDGE_BITS = 36;     // A parent is its edge, below the step that found it.
-
-enum Stage : int { IDLE, SEARCHING, ADOPTING, LEVELLING };
-
-// What a block is doing. It is kept between launches.
-struct Errand {
-  double ceiling;  // Of the window. When no node is near, all up to it are settled.
-  double width;
-  u64 nearest;  // Of the far nodes.
-  u64 expanded;
-  u64 slot;    // In the listing.
-  i64 target;  // Those before it are settled.
-  int search;
-  Stage stage;
-  unsigned steps;
-  unsigned settled;
-  unsigned touched;
-  unsigned near[2];  // The lengths of the queues, which take turns.
-  unsigned far[2];
-  int near_side;
-  int far_side;
-  int has_overflowed;
-};
-
-struct Flow {
-  u64 words[2];       // Of fixed point.
-  unsigned expected;  // The demands that end at its node, and the routes that go on from there.
-  unsigned arrived;
-
-  // Whether `amount` was the last to come. It then becomes the sum, and all here is zero again.
-  __device__ bool join(Fixed& amount) {
-    if (unsigned all = __ldcg(&expected); all > 1) {
-      amount.add_to(words);
-      __threadfence_block();
-      if (atomicAdd(&arrived, 1u) + 1 < all) return false;
-      __threadfence_block();
-      amount = {atomicExch(words, 0ull), atomicExch(words + 1, 0ull)};
-    }
-    expected = arrived = 0;
-    return true;
-  }
-};
-
-struct Routes {
-  FIELDS(RoutesArgs);
-};
-
 // Edges to expand, and the distance of their tail.
 struct Exits {
   Range edges;
@@ -82,15 +33,8 @@ struct Pieces {
   }
 };
 
-enum Status { NEXT_SEARCH, FINISHED, IS_BUSY, HAS_OVERFLOWED, LISTED, REFUSED, LARGEST };
-
-class Router {
-  const Routes& job;
-  Errand& my;
+class Router : BlockSearch {
   Pieces& pieces;
-  u64* distances;
-  u64* parents;
-  int* touched;
 
   __device__ int* queue(int number) const {
     return job.queues + (4ll * blockIdx.x + number) * job.queue_length;
@@ -99,25 +43,6 @@ class Router {
   __device__ unsigned& marks(int side, int node) const {
     return job.marks[(2ll * blockIdx.x + side) * (job.graph.nodes / 32 + 1) + node / 32];
   }
-  __device__ double distance(int node) const {
-    return __longlong_as_double(__ldcg(distances + node));
-  }
-  __device__ u64 parent(int node) const { return __ldcg(parents + node); }
-  __device__ static i64 edge_of(u64 parent) { return parent % (1ull << EDGE_BITS); }
-
-  __device__ i64 first_cell() const { return job.cell_starts[my.search]; }
-  __device__ i64 end_cell() const { return job.cell_starts[my.search + 1]; }
-  __device__ int target(i64 cell) const {
-    return job.targets[job.shares_targets ? cell - first_cell() : cell];
-  }
-
-  template <class Change>
-  __device__ static void alone(Change change) {
-    __syncthreads();
-    if (threadIdx.x == 0) change();
-    __syncthreads();
-  }
-
   __device__ void append(int number, unsigned& length, int node) const {
     unsigned place = atomicAdd(&length, 1u);
     if (place < job.queue_length) queue(number)[place] = node;
@@ -193,97 +118,9 @@ class Router {
     }
   }
 
-  // Takes room for so many entries in the listing. If there is none, the host must empty it first.
-  __device__ bool reserve(u64 count) const {
-    alone([&] {
-      my.slot = atomicAdd(job.status + LISTED, count);
-      if (my.slot + count <= job.capacity) return;
-      atomicMax(job.status + REFUSED, ~my.slot);
-      atomicMax(job.status + LARGEST, count);
-      my.slot = UNTOUCHED;
-    });
-    return !__syncthreads_or(my.slot == UNTOUCHED);
-  }
-
-  __device__ bool list_reached() const {
-    if (!reserve(my.touched)) return false;
-    for (i64 i = threadIdx.x; i < my.touched; i += LARGE_BLOCK) {
-      job.keys[my.slot + i] = i64(my.search) << 32 | touched[i];
-      job.values[my.slot + i] = distance(touched[i]);
-    }
-    return true;
-  }
-
-  __device__ u64 route_nodes(i64 cell) const {
-    u64 count = 1;
-    for (u64 key = parent(target(cell)); key; key = parent(job.tails[edge_of(key)]), ++count) {
-      if (key == UNTOUCHED) return 0;
-    }
-    return count;
-  }
-
-  __device__ bool list_routes() const {
-    alone([&] { my.slot = 0; });
-    for (i64 cell = first_cell() + threadIdx.x; cell < end_cell(); cell += LARGE_BLOCK) {
-      atomicAdd(&my.slot, route_nodes(cell));
-    }
-    __syncthreads();
-    if (!reserve(my.slot)) return false;
-    for (i64 cell = first_cell() + threadIdx.x; cell < end_cell(); cell += LARGE_BLOCK) {
-      u64 left = route_nodes(cell);
-      u64 slot = atomicAdd(&my.slot, left);
-      for (int node = target(cell); left--;) {
-        job.keys[slot + left] = cell << 32 | left;
-        job.values[slot + left] = node;
-        if (left) node = job.tails[edge_of(parent(node))];
-      }
-    }
-    return true;
-  }
-
-  __device__ void write_lengths() const {
-    for (i64 cell = first_cell() + threadIdx.x; cell < end_cell(); cell += LARGE_BLOCK) {
-      if (double length = distance(target(cell)); length >= 0) job.lengths[cell] = length;
-    }
-  }
-
-  __device__ bool is_sent(i64 cell) const {
-    return job.demand[cell] > 0 && parent(target(cell)) != UNTOUCHED;
-  }
-
-  // Each demand starts at its target. Where routes join, only the last to come goes on, with the
-  // sum, so each edge of the tree is crossed once.
-  __device__ void add_loads() const {
-    Flow* flows = job.flows + i64(blockIdx.x) * job.graph.nodes;
-    for (i64 cell = first_cell() + threadIdx.x; cell < end_cell(); cell += LARGE_BLOCK) {
-      if (!is_sent(cell)) continue;
-      for (int node = target(cell);;) {
-        u64 key = parent(node);
-        if (atomicAdd(&flows[node].expected, 1u) || !key) break;
-        node = job.tails[edge_of(key)];
-      }
-    }
-    __syncthreads();
-    for (i64 cell = first_cell() + threadIdx.x; cell < end_cell(); cell += LARGE_BLOCK) {
-      if (!is_sent(cell)) continue;
-      Fixed amount = job.loads.fixed(job.demand[cell]);
-      for (int node = target(cell);;) {
-        u64 key = parent(node);
-        if (!flows[node].join(amount) || !key) break;
-        node = job.tails[edge_of(key)];
-        job.loads.add(edge_of(key), amount);
-      }
-    }
-  }
-
  public:
   __device__ Router(const Routes& job, Errand& errand, Pieces& pieces)
-      : job(job), my(errand), pieces(pieces) {
-    i64 row = i64(blockIdx.x) * job.graph.nodes;
-    distances = job.distances + row;
-    parents = job.parents ? job.parents + row : nullptr;
-    touched = job.touched + row;
-  }
+      : BlockSearch(job, errand), pieces(pieces) {}
 
   // Returns whether a search was left.
   __device__ bool start() const {
@@ -343,9 +180,9 @@ class Router {
     alone([&] {
       // A wide window saves steps, but expands its nodes more often.
       u64 fresh = my.touched - count - my.settled;
-      if (my.steps > 64 || my.expanded > 3 * fresh + 8 * LARGE_BLOCK) {
+      if (my.steps > 24 || my.expanded > 3 * fresh + 8 * LARGE_BLOCK) {
         my.width = fmax(my.width / 2, job.narrowest);
-      } else if (my.steps < 16 && my.expanded < 2 * fresh + 4 * LARGE_BLOCK) {
+      } else if (my.steps < 8 && my.expanded < 2 * fresh + 4 * LARGE_BLOCK) {
         my.width = fmin(2 * my.width, job.limit);
       }
       bool was_empty = !my.steps && my.nearest != UNTOUCHED;
@@ -383,9 +220,7 @@ class Router {
 
   // Writes the results, unless the listing is full.
   __device__ bool finish() const {
-    if (job.keys && !(job.cell_starts ? list_routes() : list_reached())) return false;
-    if (job.demand) add_loads();
-    if (job.cell_starts) write_lengths();
+    if (!Answers(*this).write()) return false;
     __syncthreads();
     for (i64 i = threadIdx.x; i < n_to_pass(); i += LARGE_BLOCK) {
       distances[passed(i)] = UNTOUCHED;

@@ -20,7 +20,7 @@ from .records import Found, Searches
 
 ERRAND_BYTES, FLOW_BYTES = 96, 24
 _CELLS_BY_GRID, _CYCLES_PER_LEVEL = 1 << 24, 1 << 13
-_FINISHED, _IS_BUSY, _N_STATUSES = 1, 2, 7  # As in sssp/routes.cu.
+_FINISHED, _IS_BUSY, _N_STATUSES = 1, 2, 7  # As in sssp/routes.cuh.
 
 
 @Operation
