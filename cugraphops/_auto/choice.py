@@ -57,7 +57,7 @@ def forgo(saving: float) -> None:
 
 
 def choose(saving: float, is_steady: bool = False) -> tuple[Backend, str]:
-    """If `is_steady`, as where the backends' answers differ, a call is weighed as if the first."""
+    """If `is_steady`, a call is weighed as if it were the first, whatever came before it."""
     history = (0.0, False) if is_steady else (_forgone, dispatch.is_loaded("cuda"))
     pays, reason = decide(saving, *history)
     forgo(min(saving, START_UP))

@@ -129,7 +129,7 @@ def eigsh(
     ([5.0, 7.0], [4, 2])
     """
     shape = getattr(A, "shape", ())
-    n, is_complex = shape[0] if shape else 0, np.iscomplexobj(A) if shape else False
+    n, is_complex = shape[0] if shape else 0, "complex" in str(getattr(A, "dtype", ""))
     is_usual = (
         tuple(shape) == (n, n)
         and are_counts(k or 0, ncv, maxiter)

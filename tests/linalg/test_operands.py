@@ -21,6 +21,18 @@ from tests.oracles import each
 A, B = definite(), noise(90)
 
 
+@each("call", CALLS)
+def test_a_pydata_array_is_taken_as_scipy_takes_it(call, worker):
+    matrix = pytest.importorskip("sparse").COO.from_scipy_sparse(A)
+    try:
+        expected = call(theirs, matrix, B)
+    except Exception as error:
+        with pytest.raises(type(error)):
+            call(ours, matrix, B)
+    else:
+        np.testing.assert_allclose(call(ours, matrix, B), expected, rtol=1e-5, atol=1e-7)
+
+
 def test_every_name_of_scipys_is_there_with_its_parameters():
     assert ours.__all__ == theirs.__all__
     assert ours.spsolve is theirs.spsolve
