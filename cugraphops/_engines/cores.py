@@ -9,7 +9,7 @@ from .._backends.cuda import Buffer, Cuda, LevelArgs, PersistentKernel, Scratch,
 from .._backends.cuda.kernels import RANGE_OFFSETS, TALLIES_BYTES
 from .._base.records import Array, Csr, Rules
 from .csr.arguments import GraphArgs, graph_args
-from .csr.frontiers import expand, representatives
+from .csr.frontiers import distinct, expand
 
 PEELED_BYTES = 32
 _FEW_EDGES = 64  # Python takes so many as fast as NumPy begins.
@@ -42,8 +42,7 @@ def core_numbers(backend: Backend, graph: Csr) -> Array:
             heads = expand(graph, nodes, Rules())[1]
             heads = heads.compress(degrees.take(heads) > core)
             np.subtract.at(degrees, heads, np.int32(1))
-            nodes = heads.compress(degrees.take(heads) <= core)
-            nodes = nodes.compress(representatives(nodes, scratch) == np.arange(nodes.size))
+            nodes = distinct(heads.compress(degrees.take(heads) <= core), scratch)
             degrees[nodes] = core
             if nodes.size <= _FEW_EDGES:
                 nodes = np.array(_peel_thin(graph, degrees, nodes.tolist(), core), np.intp)

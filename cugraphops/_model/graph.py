@@ -334,11 +334,15 @@ class Graph:
         views = self._views
         if views.symmetric or self.directed or not self.is_multigraph():
             return self.directed
-        with views.activate() as backend:
+
+        def is_even() -> bool:
             rows = views.rows(weighted=True)
-            columns = building.entry_rows(rows, backend), rows.indices
+            tails = building.entry_rows(rows, views.backend)
             values = [] if rows.weights is None else [rows.weights]
-            return not views.kept.get("even", lambda: is_symmetric(*columns, values, as_often=True))
+            return is_symmetric(tails, rows.indices, values, as_often=True)
+
+        with views.activate():
+            return not views.kept.get("even", is_even)
 
     def is_multigraph(self) -> bool:
         """Return whether the graph has parallel edges, which NetworkX's functions ask.

@@ -27,12 +27,8 @@ class Unpacker:
     def _tree(self, entry: int, before_round: int) -> Callable[[int], dict[int, int]]:
         """The parents of a breadth-first search along the hops of earlier rounds, up to a node."""
         parents, queue = {entry: entry}, [entry]
-        indptr, heads, rounds, waiting = (
-            self._indptr,
-            self._hops.heads,
-            self._hops.rounds,
-            iter(queue),
-        )
+        indptr, heads, rounds = self._indptr, self._hops.heads, self._hops.rounds
+        waiting = iter(queue)
 
         def up_to(last: int) -> dict[int, int]:
             while last not in parents:

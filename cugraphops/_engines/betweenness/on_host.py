@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import dijkstra  # By name, so that `accelerate` leave
 from ..._arrays.batching import batch_size
 from ..._backends.backend import Backend
 from ..._base.records import Csr
-from ..csr.frontiers import entries, representatives
+from ..csr.frontiers import distinct, entries
 from .records import Paths, lost_in_rounding
 
 _FEWEST_AT_ONCE, _MOST_AT_ONCE = 1 << 19, 1 << 23  # Cells and their edges.
@@ -25,10 +25,6 @@ class _Level(NamedTuple):
     edges: np.ndarray
 
 
-def _distinct(cells: np.ndarray, scratch: np.ndarray) -> np.ndarray:
-    return cells.compress(representatives(cells, scratch) == np.arange(cells.size))
-
-
 def _by_hops(graph: Csr, roots: np.ndarray) -> Iterator[_Level]:
     n, cells = graph.n_rows, roots
     is_new, scratch = np.ones(n * roots.size, np.bool_), np.empty(n * roots.size, np.int32)
@@ -42,7 +38,7 @@ def _by_hops(graph: Csr, roots: np.ndarray) -> Iterator[_Level]:
         yield _Level(
             cells.repeat(lengths).take(tight), heads := heads.take(tight), edges.take(tight)
         )
-        cells = _distinct(heads, scratch)
+        cells = distinct(heads, scratch)
 
 
 def _by_length(graph: Csr, roots: np.ndarray) -> Iterator[_Level]:
@@ -65,7 +61,7 @@ def _by_length(graph: Csr, roots: np.ndarray) -> Iterator[_Level]:
         lengths, places = entries(indptr, cells)
         yield _Level(cells.repeat(lengths), reached := heads.take(places), edges.take(places))
         np.subtract.at(awaited, reached, 1)
-        cells = _distinct(reached.compress(awaited.take(reached) == 0), scratch)
+        cells = distinct(reached.compress(awaited.take(reached) == 0), scratch)
 
 
 def _shares(levels: list[_Level], roots: np.ndarray, n_cells: int) -> Iterator[np.ndarray]:

@@ -9,7 +9,7 @@ from ..._backends.cuda import Buffer, Cuda, Float32, Int64, Scratch, Unsigned
 from ..._backends.cuda.kernels import RANGE_OFFSETS, TALLIES_BYTES, LevelArgs, PersistentKernel
 from ..._base.records import Array, Csr, Edges, Rules
 from ..csr.arguments import GraphArgs, graph_args
-from ..csr.frontiers import expand, pieces, representatives
+from ..csr.frontiers import distinct, expand, pieces
 
 _SORTED_FROM = 4096
 _BYTES_PER_NODE = 20  # On the host: a depth, a mark, and a place in a wide frontier.
@@ -24,8 +24,7 @@ def search(backend: Backend, edges: Edges, sources: Array, rules: Rules) -> Arra
     unreached = np.ones(graph.n_rows, np.bool_)  # A quarter of `depth`'s size, for random reads.
 
     def claim(nodes: np.ndarray, level: int) -> np.ndarray:
-        fresh = nodes.compress(unreached.take(nodes))
-        fresh = fresh.compress(representatives(fresh, depth) == np.arange(fresh.size))
+        fresh = distinct(nodes.compress(unreached.take(nodes)), depth)
         depth[fresh], unreached[fresh] = level, False
         return fresh
 

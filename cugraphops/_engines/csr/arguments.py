@@ -90,11 +90,9 @@ def cut_rows(gpu: Cuda, indptr: Array, length: int) -> tuple[Array, Array]:
     return job.rows, job.begins
 
 
-def segments_args(gpu: Cuda, graph: Csr, scale: int = 1) -> SegmentsArgs:
-    """They are `scale` times as long as usual."""
-
+def segments_args(gpu: Cuda, graph: Csr) -> SegmentsArgs:
     def cut() -> SegmentsArgs:
-        nodes, begins = cut_rows(gpu, graph.indptr, length := scale * gpu.tuning.segment_length)
+        nodes, begins = cut_rows(gpu, graph.indptr, length := gpu.tuning.segment_length)
         return SegmentsArgs(nodes=nodes, begins=begins, count=nodes.size, length=length)
 
-    return graph.rows_cache.get(("segments", scale), cut, gpu.synchronize)
+    return graph.rows_cache.get("segments", cut, gpu.synchronize)

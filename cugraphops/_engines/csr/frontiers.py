@@ -46,3 +46,8 @@ def representatives(items: np.ndarray, scratch: np.ndarray) -> np.ndarray:
     """For each item, the position of one chosen equal item. It overwrites `scratch[items]`."""
     scratch[items] = np.arange(items.size)
     return scratch.take(items)
+
+
+def distinct(items: np.ndarray, scratch: np.ndarray) -> np.ndarray:
+    """One of each, with no sort. It overwrites `scratch[items]`."""
+    return items.compress(representatives(items, scratch) == np.arange(items.size))

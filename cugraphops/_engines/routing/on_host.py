@@ -10,9 +10,9 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra  # By name, so that `accelerate` leaves it SciPy's.
 
 from ..._backends.backend import Backend
-from ..._base.records import Csr, Rules, offset_type
+from ..._base.records import Csr, offset_type
 from ..csr.building import from_grouped
-from ..csr.frontiers import expand
+from ..csr.frontiers import entries
 from .records import Found, Searches
 
 _SHARE_BY_HEAP = 256  # For 1/this of the graph, Python takes as long as SciPy does to begin.
@@ -102,10 +102,8 @@ class _Searcher:
     def tree(self, source: int, nodes: np.ndarray, distances: np.ndarray) -> np.ndarray:
         """For each of the nodes: its hops, its edge, and that edge's tail among the nodes."""
         graph, left = self._graph, np.flatnonzero(self._are_left(nodes, source))
-        owners, heads = expand(graph, nodes[left], Rules())
-        edges = graph.indptr[nodes[left]][owners] + np.arange(owners.size)
-        edges -= owners.searchsorted(np.arange(left.size))[owners]
-        tails, (heads, is_settled) = left[owners], _places(nodes, heads)
+        degrees, edges = entries(graph.indptr, nodes[left])
+        tails, (heads, is_settled) = left.repeat(degrees), _places(nodes, graph.indices[edges])
         with np.errstate(over="ignore"):
             offers = distances[tails] + (1.0 if graph.weights is None else graph.weights[edges])
         tight = np.flatnonzero(is_settled & (offers == distances[heads]))
