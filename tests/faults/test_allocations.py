@@ -74,7 +74,8 @@ def failures(name, backend, failing):
         if countdown.left >= 0:
             assert number > 0
             return
-        if message is None:  # A search does without its reversed edges.
+        if message is None:  # A search on the GPU does without its reversed edges.
+            assert failing is failing_on_the_gpu
             continue
         edges = weakref.ref(views_of(graph).stored)
         del graph
