@@ -1,9 +1,9 @@
 """NetworkX's graphs to and from columns of edges."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, compress
-from operator import itemgetter
-from typing import Any
+from itertools import chain
+from operator import contains, itemgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -47,9 +47,13 @@ def rows_of(adjacency: Any, nodes: list[Any]) -> list[dict[Any, Any]]:
     return rows if set(map(type, rows)) <= {dict} else [dict(row.items()) for row in rows]
 
 
+def _fit_a_table(nodes: list[Any]) -> bool:
+    are_integers = set(map(type, nodes)) == {int}
+    return are_integers and min(nodes) >= 0 and max(nodes) < _SPARSEST * len(nodes)
+
+
 def _numbered(nodes: list[Any], ends: Iterable[Any], count: int) -> np.ndarray:
-    if set(map(type, nodes)) == {int} and min(nodes) >= 0 and max(nodes) < _SPARSEST * len(nodes):
-        # A table is far faster than hashing each end.
+    if _fit_a_table(nodes):  # That is far faster than hashing each end.
         numbers = np.empty(max(nodes) + 1, np.int32)
         numbers[nodes] = np.arange(len(nodes))
         return numbers.take(np.fromiter(ends, np.intp, count))
@@ -57,12 +61,15 @@ def _numbered(nodes: list[Any], ends: Iterable[Any], count: int) -> np.ndarray:
     return np.fromiter(map(places.__getitem__, ends), np.int32, count)
 
 
+def _offsets(rows: list[dict[Any, Any]]) -> np.ndarray:
+    indptr = np.append(0, np.fromiter(map(len, rows), np.int64, len(rows)).cumsum())
+    return indptr.astype(offset_type(int(indptr[-1])))
+
+
 def structure(nodes: list[Any], rows: list[dict[Any, Any]]) -> Csr:
     """An entry for each neighbour, in NetworkX's own order, which decides its ties."""
-    indptr = np.zeros(len(nodes) + 1, np.int64)
-    np.cumsum(np.fromiter(map(len, rows), np.int64, len(rows)), out=indptr[1:])
-    heads = _numbered(nodes, chain.from_iterable(rows), count := int(indptr[-1]))
-    return Csr(indptr.astype(offset_type(count)), heads, len(nodes))
+    indptr = _offsets(rows)
+    return Csr(indptr, _numbered(nodes, chain.from_iterable(rows), int(indptr[-1])), len(nodes))
 
 
 def entries(rows: Iterable[dict[Any, Any]]) -> Iterator[Any]:
@@ -85,17 +92,40 @@ def uniform(edges: Iterator[Any], key: Any) -> np.ndarray | None:
         return None
 
 
-def _uniform_of_links(rows: list[dict[Any, Any]], csr: Csr, key: Any) -> np.ndarray | None:
-    """The same for each entry of an undirected graph, from one visit to each link's dict."""
-    is_first = np.arange(csr.n_rows, dtype=np.int32).repeat(np.diff(csr.indptr)) <= csr.indices
-    if (found := uniform(compress(entries(rows), is_first.tobytes()), key)) is None:
+class _Links(NamedTuple):
+    csr: Csr
+    held: np.ndarray  # What the two entries of each link hold, in the order of the memory.
+    numbers: np.ndarray  # Each entry's link.
+
+
+def _links(nodes: list[Any], rows: list[dict[Any, Any]]) -> _Links | None:
+    """The structure of an undirected graph, from the dict that the two entries of a link share.
+
+    No neighbour is read or hashed. None if the dicts are shared otherwise, as in a subclass that
+    has one for all edges.
+    """
+    indptr = _offsets(rows)
+    held = np.fromiter(entries(rows), object, count := int(indptr[-1]))
+    tails = np.arange(len(nodes), dtype=np.int32).repeat(np.diff(indptr))
+    # An array of objects holds their addresses. Sorting 32 bits of each, with its place, is faster
+    # than `argsort`.
+    keys = np.empty(count, "<u8")
+    places, addresses = keys.view("<u4").reshape(-1, 2).T
+    places[:], addresses[:] = np.arange(count), np.frombuffer(held, np.uintp) >> 4
+    keys.sort()
+    is_bound = np.ones(count + 1, np.bool_)
+    is_bound[1:-1] = addresses[1:] != addresses[:-1]
+    firsts, lasts = places[is_bound[:-1]], places[is_bound[1:]]
+    alone = np.sort(tails[firsts[firsts == lasts]])
+    loops = np.flatnonzero(np.fromiter(map(contains, rows, nodes), np.bool_, len(nodes)))
+    # A loop's dict must come once, and every other twice.
+    if 2 * firsts.size - alone.size != count or not np.array_equal(alone, loops):
         return None
-    # Transposing sorts the rows. So twice puts an entry where once has put its reverse.
-    once = csr.as_scipy(np.arange(is_first.size, dtype=csr.indptr.dtype)).tocsc()
-    reverses = np.empty_like(once.data)
-    reverses[once.T.tocsc().data] = once.data
-    places = is_first.cumsum(dtype=reverses.dtype) - 1
-    return found.take(np.where(is_first, places, places.take(reverses)))
+    numbers = np.empty(count, np.int32)
+    numbers[firsts] = numbers[lasts] = np.arange(firsts.size, dtype=np.int32)
+    # Of a link's two ends, XOR leaves the one that is not the entry's tail.
+    heads = (tails.take(firsts) ^ tails.take(lasts)).take(numbers) ^ tails
+    return _Links(Csr(indptr, heads, len(nodes)), held.take(firsts), numbers)
 
 
 def _attribute(graph: Any, edges: list[Any], key: Any, option: str) -> list[Any]:
@@ -120,20 +150,23 @@ def read(graph: Any, weight: Any, kind: Any) -> tuple[dict[str, Any], NameIndex]
     if not is_networkx(graph):
         raise TypeError(f"G is a {type(graph).__name__}; pass a NetworkX graph")
     rows = rows_of(graph._adj, nodes := list(graph))
-    csr, edges = structure(nodes, rows), entries(rows)
+    # Links halve the visits to the edges' dicts. With none to make, a table of integers is faster.
+    visits = weight is not None and not graph.is_multigraph() and next(entries(rows), None)
+    by_links = is_mirrored(graph) and (visits or not _fit_a_table(nodes))
+    links = _links(nodes, rows) if by_links else None
+    csr, edges = links.csr if links else structure(nodes, rows), entries(rows)
     arguments = {"indptr": csr.indptr, "indices": csr.indices}
     if graph.is_multigraph():
         counts = np.fromiter(map(len, entries(rows)), np.int64, csr.indices.size)
         starts = np.append(0, counts.cumsum())
         arguments = {"indptr": starts[csr.indptr], "indices": csr.indices.repeat(counts)}
         edges = (data for parallel in edges for data in parallel.values())
-    elif weight == "weight" and not any(entries(rows)):
+    elif weight == "weight" and not any(links.held if links else entries(rows)):
         weight = None
     elif weight is not None:
-        halves = is_mirrored(graph)
-        found = _uniform_of_links(rows, csr, weight) if halves else uniform(entries(rows), weight)
+        found = uniform(iter(links.held) if links else entries(rows), weight)
         if found is not None:
-            arguments["weights"], weight = found, None
+            arguments["weights"], weight = found.take(links.numbers) if links else found, None
     if weight is not None or kind is not None:
         listed = list(edges)
         if weight is not None and (weight != "weight" or any(weight in data for data in listed)):

@@ -87,6 +87,36 @@ def test_each_edge_gets_its_own_weight(kind, weights):
     assert (edges["weight"].dtype, edges["weight"].tolist()) == (expected.dtype, expected.tolist())
 
 
+class Thin(nx.Graph):
+    """All edges share one dict, as in NetworkX's example of a subclass."""
+
+    def edge_attr_dict_factory(self):
+        return self.graph
+
+
+LINKS = {
+    "two loops": [(0, 0), (1, 1)],
+    "a loop and a link": [(1, 1), (2, 0)],
+    "many": np.random.default_rng(0).integers(30, size=(200, 2)).tolist(),
+}
+
+
+@each("pairs", LINKS)
+@each("name", {"integers": int, "text": str})
+@each("kind", {"Graph": nx.Graph, "MultiGraph": nx.MultiGraph, "one dict": Thin})
+def test_links_keep_networkxs_order(kind, name, pairs):
+    G = kind()
+    G.add_weighted_edges_from((name(u), name(v), w) for w, (u, v) in enumerate(pairs, 2))
+    expected = [
+        (list(G).index(u), list(G).index(v), data["weight"])
+        for u, row in G.adjacency()
+        for v, held in row.items()
+        for data in (held.values() if G.is_multigraph() else [held])
+    ]
+    edges = cgo.Graph.from_networkx(G).edges()
+    assert list(zip(edges["source"], edges["target"], edges["weight"], strict=True)) == expected
+
+
 def test_a_view_that_hides_one_way_of_a_link_is_directed():
     G = nx.path_graph(3)
     assert cgo.Graph.from_networkx(nx.subgraph_view(G, filter_edge=lambda u, v: u < v)).directed
