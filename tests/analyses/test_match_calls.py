@@ -223,6 +223,23 @@ def nested(levels, calls):
     return build(edges + [(levels * size + i, levels * size + i + 1, 0) for i in range(calls)])
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_call_is_unpacked_as_the_first_of_its_shortest_paths(backend, seed):
+    """Node n calls node 0, and each node v of the callee returns to n + 1 + v."""
+    n, rng = 60, np.random.default_rng(seed)
+    plain = sorted(map(tuple, rng.integers(n, size=(4 * n, 2)).tolist()))
+    returns = [(v, n + 1 + v, -1) for v in range(n)]
+    graph = build([*((u, v, 0) for u, v in plain), (n, 0, 1), *returns])
+    insides, queue = {0: [0]}, [0]
+    for node in queue:
+        for head in (v for u, v in plain if u == node and v not in insides):
+            insides[head] = [*insides[node], head]
+            queue.append(head)
+    exits = rng.permutation(queue)
+    paths = cgo.witness_paths(graph, [n] * exits.size, n + 1 + exits, match_calls=True)
+    assert [path.tolist() for path in paths] == [[n, *insides[v], n + 1 + v] for v in exits]
+
+
 def test_deep_nesting(backend):
     graph = nested(150, calls=1)
     assert list(cgo.reachability(graph, 0, 1, match_calls=True)) == [(0, 1, 1)]

@@ -4,87 +4,164 @@ A callee is a small part of a graph, so a search of it in Python costs less than
 over all the nodes.
 """
 
+from array import array
 from bisect import bisect_left
-from collections.abc import Callable
-from functools import cache
-from itertools import pairwise
+from collections.abc import Iterator
+from functools import cache, partial
+from itertools import islice, pairwise
 
 import numpy as np
+from scipy import sparse
 
+from ..._base.records import offset_type
 from .summaries import Hops
 
 MAX_NODES = 1_000_000  # Nested calls can make a path exponentially long.
 
-Step = tuple[int, int] | int  # A hop to unpack, or a node to write.
+
+class _Rows:
+    """Each node's hops. Single items come from a memoryview far faster than from an array."""
+
+    def __init__(self, matrix: sparse.csr_array | sparse.csc_array) -> None:
+        self.indptr, self.degrees = matrix.indptr.data, np.diff(matrix.indptr).data
+        self.ends, self.rounds = matrix.indices.data, matrix.data.data
+
+
+class _Search:
+    """A breadth-first search along the hops of earlier rounds, a level at a time."""
+
+    def __init__(self, rows: _Rows, root: int, before_round: int) -> None:
+        self._rows, self._before_round = rows, before_round
+        self.parents, self.frontier = {root: -1}, [root]
+        self.work = rows.degrees[root]  # In hops, with those of the next level.
+
+    def advance(self) -> list[int]:
+        indptr, ends, rounds = self._rows.indptr, self._rows.ends, self._rows.rounds
+        parents, before_round, frontier = self.parents, self._before_round, []
+        for node in self.frontier:
+            hop, stop = indptr[node], indptr[node + 1]
+            while hop < stop:  # Most rows are too short to repay a `range`.
+                if (end := ends[hop]) not in parents and rounds[hop] < before_round:
+                    parents[end] = node
+                    frontier.append(end)
+                hop += 1
+        self.work += sum(map(self._rows.degrees.__getitem__, frontier))
+        self.frontier = frontier
+        return frontier
+
+    def to_root(self, node: int) -> list[int]:
+        nodes = []
+        while node >= 0:
+            nodes.append(node)
+            node = self.parents[node]
+        return nodes
+
+
+def _route(ahead: _Search, back: _Search) -> list[int]:
+    """The path that `ahead` alone would find to the root of `back`: the first of the shortest.
+
+    `ahead` may serve many exits. It is charged for the searches from those, so that together they
+    never do more work than it does.
+    """
+    met = ahead.parents.keys() & back.frontier
+    while not met:
+        if back.work <= ahead.work:
+            back.frontier.sort()  # So that each node's parent is its lowest way on.
+            met = ahead.parents.keys() & back.advance()
+        else:
+            met = back.parents.keys() & ahead.advance()
+    ahead.work -= back.work
+    if len(met) > 1:  # All lie in its frontier, which is in the order of their paths.
+        ahead.work -= len(ahead.frontier)
+        met = {next(filter(met.__contains__, ahead.frontier))}
+    (middle,) = met
+    return ahead.to_root(middle)[:0:-1] + back.to_root(middle)
+
+
+class _Insides:
+    """The nodes that summaries stand for. They go in one array, which repeats are copied from."""
+
+    def __init__(self, hops: Hops, outgoing: _Rows, incoming: _Rows) -> None:
+        self._hops, self._indptr = hops, outgoing.indptr
+        self._ahead, self._back = cache(partial(_Search, outgoing)), partial(_Search, incoming)
+        self._nodes = array("i")
+        self._spans: dict[tuple[int, int, int], slice] = {}
+
+    def _write(self, summary: int) -> Iterator[int]:
+        """It pauses at each summary within, since recursion would limit the nesting."""
+        nodes, indptr, (_, heads, rounds, entries, exits) = self._nodes, self._indptr, self._hops
+        inside = entry, last, before_round = entries[summary], exits[summary], rounds[summary]
+        if span := self._spans.get(inside):
+            nodes += nodes[span]
+            return
+        start = len(nodes)
+        nodes.append(entry)
+        route = _route(self._ahead(entry, before_round), self._back(last, before_round))
+        for tail, head in pairwise(route):
+            if rounds[hop := bisect_left(heads, head, indptr[tail], indptr[tail + 1])]:
+                yield hop
+            nodes.append(head)
+        self._spans[inside] = slice(start, len(nodes))
+
+    def of(self, summary: int) -> "array[int]":
+        """All its nodes, or else too many."""
+        start, stack = len(self._nodes), [self._write(summary)]
+        while stack and len(self._nodes) - start <= MAX_NODES:
+            if (within := next(stack[-1], None)) is None:
+                stack.pop()
+            else:
+                stack.append(self._write(within))
+        return self._nodes[start:]
 
 
 class Unpacker:
     def __init__(self, n: int, hops: Hops) -> None:
-        # Single items come from a memoryview several times as fast as from an array.
         self._n, self._hops = n, Hops(*(np.ascontiguousarray(each).data for each in hops))
-        self._indptr = np.append(0, np.bincount(hops.tails, minlength=n).cumsum()).data
+        indptr: np.ndarray = np.zeros(n + 1, offset_type(hops.tails.size))
+        np.bincount(hops.tails, minlength=n).cumsum(out=indptr[1:])
+        self._matrix = sparse.csr_array((hops.rounds, hops.heads, indptr), (n, n))
+        self._rows = _Rows(self._matrix), _Rows(self._matrix.tocsc())
 
-    def _tree(self, entry: int, before_round: int) -> Callable[[int], dict[int, int]]:
-        """The parents of a breadth-first search along the hops of earlier rounds, up to a node."""
-        parents, queue = {entry: entry}, [entry]
-        indptr, heads, rounds = self._indptr, self._hops.heads, self._hops.rounds
-        waiting = iter(queue)
-
-        def up_to(last: int) -> dict[int, int]:
-            while last not in parents:
-                node = next(waiting)
-                for hop in range(indptr[node], indptr[node + 1]):
-                    if rounds[hop] < before_round and (head := heads[hop]) not in parents:
-                        parents[head] = node
-                        queue.append(head)
-            return parents
-
-        return up_to
-
-    def _steps(self) -> Callable[[int, int], list[Step]]:
-        """What stands for a hop, last first."""
-        hops, tree = self._hops, cache(self._tree)
-
-        @cache
-        def steps(tail: int, head: int) -> list[Step]:
-            end = self._indptr[tail + 1]
-            hop = bisect_left(hops.heads, head, self._indptr[tail], end)
-            if hop == end or hops.heads[hop] != head or not hops.rounds[hop]:
-                return [head]
-            entry, inside = hops.entries[hop], [hops.exits[hop]]
-            parents = tree(entry, hops.rounds[hop])(inside[0])
-            while inside[-1] != entry:
-                inside.append(parents[inside[-1]])
-            return [head, *((before, after) for after, before in pairwise(inside)), entry]
-
-        return steps
+    def _summaries(self, walk: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The places in the joined paths that a summary leads to, and those summaries."""
+        indptr, heads, rounds = self._matrix.indptr, self._matrix.indices, self._matrix.data
+        copies, nodes = np.divmod(walk, self._n)
+        # A hop between the copies is a call that stays open, and never a summary.
+        follows = np.r_[False, copies[:-1] == copies[1:], False]
+        follows[bounds] = False
+        places = np.flatnonzero(follows)
+        places = places[indptr.take(nodes[places - 1]) < indptr[1:].take(nodes[places - 1])]
+        tails, wanted = nodes[places - 1], nodes[places]
+        # A binary search in each row, for the last head that is not too high.
+        hops, lasts = indptr.take(tails), indptr[1:].take(tails) - 1
+        for bit in reversed(range(int((lasts - hops).max(initial=0)).bit_length())):
+            further = hops + np.minimum(lasts - hops, 1 << bit)
+            hops = np.where(heads.take(further) <= wanted, further, hops)
+        is_summary = (heads[hops] == wanted) & (rounds[hops] > 0)
+        return places[is_summary], hops[is_summary]
 
     def unpack(self, paths: list[np.ndarray]) -> list[np.ndarray]:
         """Paths through the two copies of the nodes, as paths along the graph's own edges."""
-        n, steps = self._n, self._steps()
+        walk, bounds = np.concatenate(paths), np.cumsum([0, *map(len, paths)])
+        places, hops = self._summaries(walk, bounds)
+        summaries = zip(places.tolist(), hops.tolist(), strict=True)
+        counts = np.diff(places.searchsorted(bounds)).tolist()
+        packed = array("i", (walk % self._n).astype(np.int32).tobytes())
+        inside = cache(_Insides(self._hops, *self._rows).of)
 
-        @cache
-        def nodes_after(tail: int, head: int) -> list[int]:
-            """Those of a path's own hop, or else too many."""
-            # A hop between the copies is a call that stays open, and never a summary.
-            stack: list[Step] = [(tail % n, head % n) if tail // n == head // n else head - n]
-            nodes: list[int] = []
-            while stack and len(nodes) <= MAX_NODES:
-                if isinstance(step := stack.pop(), tuple):
-                    stack += steps(*step)
-                else:
-                    nodes.append(step)
-            return nodes
-
-        def unpacked(path: list[int]) -> np.ndarray:
-            nodes = path[:1]
-            for part in map(nodes_after, path, path[1:]):
-                nodes += part
+        def unpacked(first: int, end: int, count: int) -> np.ndarray:
+            nodes, done = array("i"), first
+            for place, summary in islice(summaries, count):
+                nodes += packed[done:place] + inside(summary)
                 if len(nodes) > MAX_NODES:
-                    raise ValueError(
-                        f"the path from node {path[0]} to node {path[-1] % n} passes more than "
-                        f"{MAX_NODES:,} nodes once its calls are unpacked; leave that pair out"
-                    )
+                    break
+                done = place
+            nodes += packed[done:end]
+            if len(nodes) > MAX_NODES:
+                raise ValueError(
+                    f"the path from node {packed[first]} to node {packed[end - 1]} passes more "
+                    f"than {MAX_NODES:,} nodes once its calls are unpacked; leave that pair out"
+                )
             return np.array(nodes, np.int32)
 
-        return [unpacked(path.tolist()) for path in paths]
+        return list(map(unpacked, bounds.tolist(), bounds[1:].tolist(), counts))
