@@ -23,12 +23,13 @@ def _walk_back(parents: np.ndarray, sinks: np.ndarray, depths: np.ndarray) -> li
     ends = np.cumsum(depths + 1, dtype=np.int64)
     select("numpy").require(4 * int(ends[-1]), "these paths", "pass fewer pairs at a time")
     nodes = np.empty(ends[-1], np.int32)
-    at, places = sinks[depths >= 0], ends[depths >= 0] - 1
-    while at.size:
-        nodes[places] = at
-        at = parents[at]
-        at, places = at[at >= 0], places[at >= 0] - 1
-    return np.split(nodes, ends[:-1])
+    order = np.argsort(-depths)  # So that those still on their way are always the first few.
+    at, lasts = sinks[order], ends[order] - 1
+    walking = np.bincount(depths + 1)[:0:-1].cumsum()[::-1]
+    for step, count in enumerate(walking.tolist()):
+        nodes[lasts[:count] - step] = at = at[:count]
+        at = parents.take(at)
+    return [nodes[start:end] for start, end in pairwise([0, *ends.tolist()])]
 
 
 def _paths_from(graph: Subgraph, source: np.ndarray, sinks: np.ndarray) -> list[np.ndarray]:
