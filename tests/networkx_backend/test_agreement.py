@@ -180,6 +180,14 @@ def test_strong_components_come_in_networkxs_order(seed):
     agrees(nx.condensation, G)
 
 
+@pytest.mark.parametrize("directed", [False, True])
+def test_weighted_measures_where_most_edges_are_on_no_shortest_path(directed):
+    G = nx.gnm_random_graph(130, 1500, seed=0, directed=directed)
+    nx.set_edge_attributes(G, {(u, v): 2 ** ((u + 3 * v) % 10) for u, v in G.edges}, "cost")
+    agrees(nx.closeness_centrality, G, distance="cost")
+    agrees(nx.eccentricity, G, weight="cost")
+
+
 def test_lengths_keep_the_types_of_their_weights():
     G = nx.DiGraph([(0, 1, {}), (1, 2, {"weight": 0.5}), (0, 3, {"weight": True}), (2, 4, {})])
     agrees(nx.single_source_dijkstra_path_length, G, 0)

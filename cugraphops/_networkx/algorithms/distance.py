@@ -6,16 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ..._analyses.many_sources import depth_counts
 from ..._base.records import Array
+from ...network import _distance
+from ...network._query import NetworkQuery
 from .. import costs
 from ..memo import size_of
 from ..network import Network
 from ..plans import VERSION, Plan, StandIn, require, require_version
 from .components import strong_labels
-from .searches import length_rows
-
-_SOURCES_AT_ONCE = 1 << 13  # A deep graph has thousands of counts for each.
 
 #: From how many nodes each search finds, at which distances, to a number for each search.
 Measure = Callable[[Array, Array], Array]
@@ -41,17 +39,15 @@ def _measured(
     net: Network, sources: np.ndarray, *measures: Measure, inwards: bool = False
 ) -> np.ndarray:
     """A row for each measure."""
-    graph = net.graph.T if inwards and net.directed else net.graph
-    parts = [np.empty((len(measures), 0))]
-    if net.weighted:
-        for lengths in length_rows(net, graph, sources, device=net.backend.on_gpu):
-            lengths[~(is_reached := lengths < inf)] = 0
-            parts.append(np.array([net.backend.download(f(is_reached, lengths)) for f in measures]))
-    else:
-        for first in range(0, sources.size, _SOURCES_AT_ONCE):
-            counts = depth_counts(graph, sources[first : first + _SOURCES_AT_ONCE])
-            parts.append(np.array([f(counts, np.arange(counts.shape[1])) for f in measures]))
-    return np.hstack(parts)
+    net.require_no_negative()
+    with NetworkQuery(net.graph, directed=net.directed, weighted=net.weighted, device=False) as q:
+
+        def interleaved(counts: Array, distances: Array) -> Array:
+            return q.backend.xp.stack([f(counts, distances) for f in measures], axis=1).ravel()
+
+        nodes = q.backend_nodes(sources, "sources")
+        found = _distance._measured(q, nodes, interleaved, inwards and net.directed, progress=False)
+        return q.deliver(found).reshape(-1, len(measures)).T
 
 
 def _plan(G: Any, run: Callable[[Network], Any], weight: Any, nodes: Any = None) -> Plan:

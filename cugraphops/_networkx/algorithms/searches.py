@@ -7,12 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._analyses.routing.lengths import distances
-from ..._base.records import Array
 from ..._engines.bfs.order import search_order
-from ..._model.graph import Graph
 from ..network import Network
 
-_CELLS_ON_HOST, _CELLS_ON_GPU, _BYTES_PER_CELL = 1 << 20, 1 << 26, 64
+_LENGTHS_AHEAD = 1 << 20  # The most to work out before they are read.
 
 
 class Tree(NamedTuple):
@@ -53,26 +51,12 @@ def by_hops(net: Network, source: int, cutoff: float = inf) -> Tree:
     return Tree(order[: ends[-1]], parents, hops.tolist())
 
 
-def _batches(sources: np.ndarray, size: int, largest: int) -> Iterator[np.ndarray]:
+def _length_rows(net: Network, sources: np.ndarray, limit: float) -> Iterator[np.ndarray]:
+    """The distances from each source. The batches start small, since the reader may stop early."""
+    size, largest = 1, max(_LENGTHS_AHEAD // net.n, 1)
     while sources.size:
-        yield sources[:size]
+        yield from distances(net.graph, sources[:size], limit=limit, device=False)
         sources, size = sources[size:], min(2 * size, largest)
-
-
-def length_rows(
-    net: Network,
-    graph: Graph,
-    sources: np.ndarray,
-    limit: float = inf,
-    device: bool = False,
-    is_lazy: bool = False,
-) -> Iterator[Array]:
-    """The distances from the sources, some rows at a time, or few at first for a lazy reader."""
-    net.require_no_negative()
-    most = _CELLS_ON_GPU if device else _CELLS_ON_HOST
-    step = max(min(most, net.backend.free_bytes() // _BYTES_PER_CELL) // net.n, 1)
-    batches = _batches(sources, 1 if is_lazy else step, step)
-    return (distances(graph, batch, limit=limit, device=device) for batch in batches)
 
 
 def _as_settled(net: Network, source: int, row: np.ndarray) -> Tree:
@@ -101,6 +85,6 @@ def by_length(net: Network, sources: np.ndarray, cutoff: float = inf) -> Iterato
     if not net.weighted:
         hops = cutoff if abs(cutoff) == inf else cutoff // 1
         return (by_hops(net, source, hops) for source in sources.tolist())
-    blocks = length_rows(net, net.graph, sources, cutoff, is_lazy=True)
-    rows = (row for block in blocks for row in block)
+    net.require_no_negative()
+    rows = _length_rows(net, sources, cutoff)
     return (_as_settled(net, *each) for each in zip(sources.tolist(), rows, strict=True))
