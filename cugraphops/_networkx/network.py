@@ -8,6 +8,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from .._arrays.reductions import any_set
 from .._backends.backend import Backend
 from .._base.records import Csr
 from .._model.graph import Graph, views_of
@@ -60,7 +61,7 @@ class Network:
 
     def require_no_negative(self) -> None:
         weights = self.views.stored.weights
-        require(weights is None or not (weights < 0).any(), "a weight is negative")
+        require(weights is None or not any_set(weights < 0), "a weight is negative")
 
     def typed(self, lengths: Any) -> Any:
         """Sums of weights as Python's numbers."""

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ... import network
+from ..._arrays.reductions import all_set
 from .. import costs
 from ..network import Network
 from ..plans import Plan, require, require_version
@@ -28,7 +29,7 @@ def _scores(
     """`ends` is the number of nodes that can be an end of a path."""
     if (weights := net.views.stored.weights) is not None and weights.size:
         longest = min(float(weights.sum()), float(weights.max()) * net.n)
-        is_felt = (weights > max(longest, 0) * _ROUNDING).all()
+        is_felt = all_set(weights > max(longest, 0) * _ROUNDING)
         require(is_felt, "a weight is negative, zero, or lost in rounding")
     # Last of all, so that a call that is declined has drawn nothing.
     sources = None if k is None else np.array(net.numbers(*seed.sample(net.named(), k)))

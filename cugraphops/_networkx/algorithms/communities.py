@@ -6,6 +6,7 @@ import numpy as np
 from networkx.algorithms.community.quality import NotAPartition
 
 from ... import network
+from ..._arrays.reductions import any_set
 from .. import costs
 from ..network import Network
 from ..plans import VERSION, Plan, is_number, require
@@ -21,7 +22,9 @@ def _require_resolution(resolution: Any) -> None:
 def _require_strengths(net: Network) -> None:
     net.require_no_negative()
     weights = net.views.stored.weights
-    require(net.graph.n_edges if weights is None else weights.any(), "no edge has any weight")
+    require(
+        net.graph.n_edges if weights is None else any_set(weights > 0), "no edge has any weight"
+    )
 
 
 def modularity(G: Any, communities: Any, weight: Any = "weight", resolution: Any = 1) -> Plan:
