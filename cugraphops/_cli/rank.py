@@ -7,7 +7,7 @@ import numpy as np
 
 import cugraphops as cgo
 
-from .._base.messages import message_of
+from .._base.messages import Message, Option, message_of
 from .._model.graph import views_of
 from .._scan import names
 from . import destination
@@ -15,7 +15,6 @@ from .arguments import Options
 from .commands import read, weights_in_words
 from .formats import FORMATS, Report
 from .measures import MEASURES
-from .reading_flags import with_flags
 from .terminal import is_watched, say, stage
 
 _DIGITS = 10  # Beyond these, rounding errors would part equal nodes, differently on each backend.
@@ -68,11 +67,12 @@ def _scores(graph: cgo.Graph, name: str, weighted: bool, options: Options) -> np
         if not (flags := " and ".join(_asking_flags(options))):
             raise
         # `weighted=False` reads as --no-weights, which does not go with those flags.
-        usual = "pass --no-weights"
-        remedy = f"{usual} in place of {flags}" if name == "pagerank" else f"leave {flags} out"
-        raise ValueError(with_flags(message_of(error)).replace(usual, remedy)) from error
+        unweighted = Option("weighted", False)
+        instead = unweighted + f" in place of {flags}"
+        parts = (instead if part == unweighted else part for part in message_of(error).parts)
+        raise ValueError(Message(*parts)) from error
     except RuntimeError as error:
-        if "no convergence" not in str(error):
+        if "max_iter" not in taken or type(error) is not RuntimeError:  # CUDA's derive from it.
             raise
         remedy = "raise --max-iter"
         if name == "eigenvector" and graph.directed:
