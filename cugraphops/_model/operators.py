@@ -12,7 +12,8 @@ from .._arrays.interop import deliver, result_home
 from .._backends.dispatch import select
 from .._base import stats
 from .._base.records import Array, Csr, Product
-from .._engines.csr.building import entry_rows, from_entries, merged, transposed
+from .._engines.csr.building import from_entries, merged, transposed
+from .._engines.csr.rows import entry_rows
 from .._engines.products.csr import csr_product
 from .._engines.products.sparse import sparse_product
 from .._engines.products.transport import transport_spread, transport_sums
@@ -108,7 +109,7 @@ class CsrOperator(Operator):
             if values.dtype.kind == "c" and dtype.kind != "c":
                 raise TypeError(f"dtype {dtype} would drop the imaginary part; use {values.dtype}")
             super().__init__((stored.n_rows, stored.n_columns), dtype, precision, chosen)
-            self._stored = replace(stored, weights=floats.cast(values, dtype))
+            self._stored = stored.with_values(weights=floats.cast(values, dtype))
             self._on_device = views.on_device if views else matrices.matrix_on_gpu(matrix)
             chosen.synchronize()
 
@@ -117,9 +118,8 @@ class CsrOperator(Operator):
         build = partial(transposed, stored, backend)
         matrix = self._cache.get("transposed", build, backend.synchronize) if transpose else stored
         values: Array = matrix.weights
-        return replace(
-            matrix, weights=floats.cast(floats.conjugate(values) if conj else values, dtype)
-        )
+        values = floats.conjugate(values) if conj else values
+        return matrix.with_values(weights=floats.cast(values, dtype))
 
     def _prepare(self, transpose: bool, conj: bool, dtype: np.dtype, precision: str) -> Product:
         return csr_product(self._backend, self._rows(transpose, conj, dtype), precision)
@@ -189,7 +189,7 @@ class CsrOperator(Operator):
         size = min(self.shape)
         with backend.activate():
             # A product adds repeated entries in a fixed order, which a scatter would not.
-            entries = xp.flatnonzero(entry_rows(stored, backend) == stored.indices)
+            entries = xp.flatnonzero(entry_rows(backend, stored) == stored.indices)
             values: Array = stored.weights
             rows, columns = stored.indices[entries], xp.zeros(entries.size, np.int32)
             column = from_entries(rows, columns, (size, 1), backend, weights=values[entries])

@@ -1,88 +1,108 @@
-// One stage of a solver's step, as _engines/vectors/tracing.py writes it: a PASS over the vectors'
-// entries, which may add to SUMS sums, and then a FINISH of scalar statements.
+// Stages of a solver's step, as _engines/vectors/fusing.py writes them. Each is a pass over the
+// vectors' entries, which may add to some sums, and then a finish of scalar statements.
 //
-// Each block posts its sums, and the first block waits for them all, adds them up in their order,
-// and runs the finish. So the sums are the same on every run, and no block can still be reading a
-// scalar that changes. A posted word is its own flag, which spares a counter and two fences.
+// A thread keeps its entries throughout. Each block has its own copy of the scalars, adds up the
+// sums of all blocks in their order, and runs the finish. So all agree, and so does every run.
+#include "common/grid_barrier.cuh"
+#include "products/stencil.cuh"
 #include "vectors/numbers.cuh"
 
 namespace vectors {
-constexpr int POSTED = SUMS > 0 ? SUMS : 1;
-constexpr int WORDS = POSTED * sizeof(Value) / sizeof(u64);
+constexpr int MOST_SCALARS = 256;
+constexpr int MOST_POSTED = 16;  // Words, from a block.
+
+using products::Stencil;
 
 struct Fused {
   FIELDS(FusedArgs);
+
+  __device__ double multiplied(const double* operand, i64 row) const {
+    auto add = [](double sum, double a, double b) { return sum + a * b; };
+    return stencil.fold<double>(row, operand, 1, add);
+  }
 };
 
-// Adds each sum up over the block, into its first thread. The whole block calls it.
-__device__ inline void add_up(Value (&sums)[POSTED]) {
-  __shared__ Value parts[POSTED][BLOCK / WARP];
-#pragma unroll
-  for (int k = 0; k < POSTED; ++k) {
-    Value total = warp_total(sums[k]);
-    if (warp_rank() == 0) parts[k][threadIdx.x / WARP] = total;
-  }
-  __syncthreads();
-  if (threadIdx.x > 0) return;
-#pragma unroll
-  for (int k = 0; k < POSTED; ++k) {
-    sums[k] = 0;
-    for (Value part : parts[k]) sums[k] = sums[k] + part;
-  }
-}
+// Where the blocks meet. Half of a posted word says which meeting it is from, so waiting for sums
+// takes no counter and no fence.
+struct Meeting {
+  const Fused& job;
+  unsigned number;
 
-// A word is inverted, so that only a NaN would look empty, and that becomes another NaN.
-__device__ inline void post(const Value (&sums)[POSTED], volatile u64* box) {
-  u64 words[WORDS];
-  memcpy(words, sums, sizeof(words));
-#pragma unroll
-  for (int w = 0; w < WORDS; ++w) box[w] = max(~words[w], 1ull);
-}
+  // Each block then sees what the others wrote.
+  __device__ void wait() const { team_barrier(job.meetings + 1, gridDim.x); }
 
-// Waits for a block's sums, adds them to these, and leaves its box empty.
-__device__ inline void collect(Value (&sums)[POSTED], volatile u64* box) {
-  u64 words[WORDS];
-  for (bool is_whole = false; !is_whole;) {
-    is_whole = true;
-#pragma unroll
-    for (int w = 0; w < WORDS; ++w) is_whole &= (words[w] = ~box[w]) != ~0ull;
-  }
-#pragma unroll
-  for (int w = 0; w < WORDS; ++w) box[w] = 0;
-  Value parts[POSTED];
-  memcpy(parts, words, sizeof(words));
-#pragma unroll
-  for (int k = 0; k < POSTED; ++k) sums[k] = sums[k] + parts[k];
-}
-
-extern "C" __global__ void __launch_bounds__(BLOCK) fused(const Fused job) {
-  double& stop_code = job.scalars[0].re;
-  if (stop_code != 0) return;
-  Value sums[POSTED] = {};
-  {
-    // Read as constants, so that they stay in registers.
-    [[maybe_unused]] auto real = [&](int slot) { return __ldg(&job.scalars[slot].re); };
-    [[maybe_unused]] auto complex = [&](int slot) {
-      return Complex(__ldg(&job.scalars[slot].re), __ldg(&job.scalars[slot].im));
-    };
-    for (i64 i = grid_rank(); i < job.length; i += grid_size()) {
-      PASS
+  // Gives the first thread the grid's sums.
+  template <int N>
+  __device__ void add_up(Value (&sums)[N]) {
+    constexpr int WORDS = sizeof(sums) / sizeof(unsigned);
+    __shared__ Value by_warp[N][LARGE_BLOCK / WARP];
+    __shared__ Value by_blocks[N][LARGE_BLOCK / WARP];
+    int warp = threadIdx.x / WARP;
+    // A block can be only one meeting ahead of another, so two sets of boxes suffice.
+    volatile u64* boxes = job.boxes + ++number % 2 * MOST_POSTED * gridDim.x;
+    unsigned halves[WORDS];
+    for (int k = 0; k < N; ++k) sums[k] = warp_total(sums[k]);
+    for (int k = 0; k < N && warp_rank() == 0; ++k) by_warp[k][warp] = sums[k];
+    __syncthreads();
+    if (warp == 0) {
+      for (int k = 0; k < N; ++k) sums[k] = warp_total(by_warp[k][warp_rank()]);
+      memcpy(halves, sums, sizeof(halves));
+      for (int w = 0; w < WORDS && warp_rank() == 0; ++w) {
+        boxes[blockIdx.x * WORDS + w] = u64(number) << 32 | halves[w];
+      }
+      __syncwarp();
+    }
+    if (warp * WARP < gridDim.x) {
+      for (unsigned& half : halves) half = 0;
+      for (bool waits = threadIdx.x < gridDim.x; waits;) {
+        waits = false;
+        for (int w = 0; w < WORDS; ++w) {
+          u64 word = boxes[threadIdx.x * WORDS + w];
+          halves[w] = word;
+          waits |= word >> 32 != number;
+        }
+      }
+      memcpy(sums, halves, sizeof(halves));
+      for (int k = 0; k < N; ++k) sums[k] = warp_total(sums[k]);
+      for (int k = 0; k < N && warp_rank() == 0; ++k) by_blocks[k][warp] = sums[k];
+    }
+    __syncthreads();
+#pragma unroll 1
+    for (int other = 1; threadIdx.x == 0 && other * WARP < gridDim.x; ++other) {
+      for (int k = 0; k < N; ++k) sums[k] = sums[k] + by_blocks[k][other];
     }
   }
-  if (!FINISHES) return;
+};
 
-  if (blockIdx.x > 0) {
-    add_up(sums);
-    if (threadIdx.x == 0) post(sums, job.boxes + blockIdx.x * WORDS);
-    return;
-  }
-  for (int block = threadIdx.x + 1; block < gridDim.x; block += BLOCK) {
-    collect(sums, job.boxes + block * WORDS);
-  }
-  add_up(sums);
-  if (threadIdx.x > 0) return;
-  [[maybe_unused]] auto real = [&](int slot) -> double& { return job.scalars[slot].re; };
-  [[maybe_unused]] auto complex = [&](int slot) -> Complex& { return job.scalars[slot]; };
-  FINISH
+// Returns whether the step goes on.
+template <int SUMS, bool FINISHES, bool FENCED, class Pass, class Finish>
+__device__ bool stage(i64 length, Meeting& meeting, const double& stop_code, Pass pass,
+                      Finish finish) {
+  Value sums[SUMS ? SUMS : 1] = {};
+  for (i64 i = grid_rank(); i < length; i += grid_size()) pass(i, sums);
+  if (FENCED) meeting.wait();
+  if (!FINISHES) return true;
+  meeting.add_up(sums);
+  if (threadIdx.x == 0) finish(sums);
+  __syncthreads();
+  return stop_code == 0;
+}
+
+extern "C" __global__ void __launch_bounds__(LARGE_BLOCK) fused(const __grid_constant__ Fused job) {
+  __shared__ Complex scalars[MOST_SCALARS];
+  unsigned first_number = *job.meetings;
+  Meeting meeting{job, first_number};
+  if (threadIdx.x < MOST_SCALARS) scalars[threadIdx.x] = job.scalars[threadIdx.x];
+  __syncthreads();
+  double& stop_code = scalars[0].re;
+  [[maybe_unused]] auto real = [&](int slot) -> double& { return scalars[slot].re; };
+  [[maybe_unused]] auto complex = [&](int slot) -> Complex& { return scalars[slot]; };
+  bool goes_on = stop_code == 0;
+  for (int turn = 0; goes_on && turn < job.times; ++turn) goes_on = STAGES;
+
+  // Only after a meeting can a scalar have changed, and every block is sure to have read them.
+  if (blockIdx.x > 0 || meeting.number == first_number) return;
+  if (threadIdx.x < MOST_SCALARS) job.scalars[threadIdx.x] = scalars[threadIdx.x];
+  if (threadIdx.x == 0) *job.meetings = meeting.number;
 }
 }  // namespace vectors

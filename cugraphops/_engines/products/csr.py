@@ -9,6 +9,7 @@ from ..._base.records import Array, Csr, Product
 from . import jagged
 from .jagged import CsrProductArgs
 from .prepared import GpuProduct, Unaccelerated, arithmetic, on_host
+from .stencil import as_stencil
 
 _rank_operand = Kernel("products/csr.cu", "rank_operand", CsrProductArgs)
 _multiply_vector = Kernel("products/csr.cu", "multiply_vector", CsrProductArgs)
@@ -48,6 +49,8 @@ class _CsrProduct(GpuProduct[CsrProductArgs]):
 
 @csr_product.on(Cuda)
 def _(gpu: Cuda, matrix: Csr, precision: str) -> Product:
+    if stencil := as_stencil(gpu, matrix, precision):
+        return stencil
     values: Array = matrix.weights
     a = jagged.lay_out(gpu, matrix, arithmetic(values.dtype, precision))
     job = CsrProductArgs(a=a, team=16)

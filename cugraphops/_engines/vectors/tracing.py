@@ -1,4 +1,4 @@
-"""Turning a step into products and stages, each of which is one launch of vectors/fused.cu."""
+"""Turning a step into products and stages, each of which is a pass over some vectors."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ import numpy as np
 from ..._base.records import Product
 from .expressions import Expression, Expressions
 
-MOST_VECTORS, MOST_SUMS = 12, 4  # Of one stage.
+_MOST_VECTORS, MOST_SUMS = 12, 4  # Of one stage.
 
 
 @dataclass
@@ -41,24 +41,9 @@ class Stage:
 
     def takes(self, value: Expression, vectors: frozenset[str]) -> bool:
         """Whether a statement with this value, on these vectors, can join the pass."""
-        has_room = self.n_sums < MOST_SUMS and len(vectors.union(self.vectors)) <= MOST_VECTORS
+        has_room = self.n_sums < MOST_SUMS and len(vectors.union(self.vectors)) <= _MOST_VECTORS
         must_wait = self.may_stop or self.changed & value.reads
         return self.size == value.size and has_room and not must_wait
-
-    def macros(self) -> dict[str, object]:
-        places = {name: f"job.vectors[{k}][i]" for k, name in enumerate(self.vectors)}
-        loads = [
-            f"Value v_{name}{f' = widened({places[name]})' * is_read};"
-            for name, is_read in self.vectors.items()
-        ]
-        stores = [f"store({places[name]}, v_{name});" for name in sorted(self.written)]
-        body, finish = " ".join([*loads, *self.statements, *stores]), " ".join(self.finish)
-        return {
-            "PASS": f"{body};",
-            "SUMS": self.n_sums,
-            "FINISH": f"{finish};",
-            "FINISHES": len(self.finish),
-        }
 
 
 class Multiplication(NamedTuple):

@@ -9,22 +9,22 @@ from collections.abc import Callable
 from functools import partial
 from time import perf_counter
 from types import CodeType
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import numpy as np
 
 from ..._backends.backend import Backend, Operation
-from ..._backends.cuda import Buffer, Cuda, Int64, Kernel, Struct
-from ..._backends.cuda.kernels import BLOCK
+from ..._backends.cuda import Buffer, CooperativeKernel, Cuda, Int64, Struct
 from ..._base.records import Array, Product
-from .tracing import MOST_SUMS, MOST_VECTORS, Multiplication, Stage, Variables, trace
+from ..products.stencil import StencilArgs, StencilProduct
+from .fusing import MOST_VECTORS, Fusion, fusions
+from .tracing import MOST_SUMS, Multiplication, Variables, trace
 
 Step = Callable[[Any], None]
 
 STORED = {"f": "Float32", "d": "double", "F": "Complex64", "D": "Complex"}  # In numbers.cuh.
-_MOST_SCALARS = 256
-_BLOCKS_PER_MULTIPROCESSOR, _ENTRIES_PER_THREAD = 4, 2
-_STEPS_RECORDED = 4  # In one CUDA graph, whose launch costs about as much as one kernel's.
+MOST_SCALARS, MOST_POSTED = 256, 4 * MOST_SUMS  # As in fused.cu.
+_STEPS = 4  # In one CUDA graph, whose launch costs about as much as one kernel's.
 _SECONDS_UNWATCHED = 4e-4, 0.1  # At least, to repay a look, and at most, to answer Ctrl-C.
 
 
@@ -103,23 +103,35 @@ def workspace(backend: Backend, dtype: np.dtype) -> Workspace:
 
 class FusedArgs(Struct):
     vectors: Annotated[list[Buffer[np.inexact]], "Stored", MOST_VECTORS]
+    stencil: StencilArgs | None = None
     scalars: Annotated[Buffer[np.complex128], "Complex"]
-    boxes: Buffer[np.uint64]  # For each block's sums. They are empty between launches.
+    boxes: Buffer[np.uint64]  # For each block's sums.
+    meetings: Buffer[np.uint32]  # How many there have been, and a barrier's word.
     length: Int64
+    times: int
 
 
-_fused = Kernel("vectors/fused.cu", "fused", FusedArgs)
+_fused = CooperativeKernel("vectors/fused.cu", "fused", FusedArgs)
+
+
+class _FusedLaunch:
+    def __init__(self, gpu: Cuda, job: FusedArgs) -> None:
+        self._gpu, self._job = gpu, job
+
+    def __call__(self, times: int = 1) -> None:
+        self._job.times = times
+        _fused(self._gpu, self._job.length or 1, self._job)
 
 
 class _GpuWorkspace(Workspace):
     def __init__(self, gpu: Cuda, dtype: np.dtype) -> None:
         self._gpu, self._dtype, self._variables = gpu, dtype, Variables(dtype.kind == "c")
         self._vectors: dict[str, Array] = {}
-        self._scalars = np.zeros(_MOST_SCALARS, np.complex128)  # The host's copy, between runs.
-        self._on_card = gpu.empty(_MOST_SCALARS, np.complex128)
+        self._scalars = np.zeros(MOST_SCALARS, np.complex128)  # The host's copy, between runs.
+        self._on_card = gpu.empty(MOST_SCALARS, np.complex128)
         self._downloaded = b""  # What the card has. An upload would wait for its work.
-        self._most_blocks = _BLOCKS_PER_MULTIPROCESSOR * gpu.multiprocessors
-        self._boxes = gpu.zeros(2 * MOST_SUMS * self._most_blocks, np.uint64)
+        self._boxes = gpu.zeros(2 * MOST_POSTED * gpu.persistent_blocks, np.uint64)
+        self._meetings = gpu.zeros(2, np.uint32)
         # By the step's code. The step itself holds its solver, which would make a cycle.
         self._launches: dict[CodeType, list[Callable[[], None]]] = {}
 
@@ -137,36 +149,38 @@ class _GpuWorkspace(Workspace):
         slot, is_complex = self._variables.slots[name]
         return self._scalars[slot] if is_complex else self._scalars[slot].real
 
-    def _launch_of(self, part: Stage | Multiplication) -> Callable[[], None]:
+    def _stencil(self, product: Product) -> StencilArgs | None:
+        """A stage sums in double precision, which other types would find slow on most cards."""
+        is_one = isinstance(product, StencilProduct) and self._dtype == np.float64
+        return cast(StencilProduct, product).job.stencil if is_one else None
+
+    def _launch_of(self, part: Fusion | Multiplication, is_alone: bool) -> Callable[[], None]:
         if isinstance(part, Multiplication):
             return partial(part.product, self._vectors[part.operand], self._vectors[part.result])
         job = FusedArgs(
             vectors=[self._vectors[name] for name in part.vectors],
+            stencil=next(map(self._stencil, part.products), None),
             scalars=self._on_card,
             boxes=self._boxes,
+            meetings=self._meetings,
             length=part.size,
-        ).define(STORED=STORED[self._dtype.char], **part.macros())
-        threads = min(part.size // _ENTRIES_PER_THREAD + 1, BLOCK * self._most_blocks)
-        return partial(_fused, self._gpu, threads, job)
+            times=1,
+        ).define(STORED=STORED[self._dtype.char], STAGES=part.text(loops=is_alone))
+        return _FusedLaunch(self._gpu, job)
 
-    def _begin(self, step: Step) -> Callable[[], None]:
-        """What enqueues the step once."""
+    def _begin(self, step: Step) -> list[Callable[[], None]]:
+        """What enqueues each part of the step."""
         if step.__code__ not in self._launches:
-            parts = trace(step, self._variables)
+            parts = list(fusions(trace(step, self._variables), self._stencil))
             for name, size in self._variables.sizes.items():
                 if name not in self._vectors:
                     self._vectors[name] = self._gpu.empty(size, self._dtype.type)
             self.update(**self._variables.constants)
-            self._launches[step.__code__] = list(map(self._launch_of, parts))
-        self._scalars[0], launches = 0, self._launches[step.__code__]
+            self._launches[step.__code__] = [self._launch_of(p, len(parts) == 1) for p in parts]
+        self._scalars[0] = 0
         if self._scalars.tobytes() != self._downloaded:
             self._gpu.xp.copyto(self._on_card, self._gpu.upload(self._scalars))
-
-        def enqueue() -> None:
-            for launch in launches:
-                launch()
-
-        return enqueue
+        return self._launches[step.__code__]
 
     def _code(self) -> int:
         self._scalars = self._gpu.download(self._on_card)
@@ -174,29 +188,34 @@ class _GpuWorkspace(Workspace):
         return int(self._scalars[0].real)
 
     def run(self, step: Step, times: int = 1) -> int:
-        enqueue = self._begin(step)
-        for _ in range(times):
-            enqueue()
+        _enqueue(self._begin(step), times)
         return self._code()
 
     def repeat(self, step: Step) -> int:
         """A stage does nothing once the step has stopped, so only products are ever wasted."""
-        enqueue = self._begin(step)
-        enqueue()  # It compiles the kernels, which no recording may.
-        if code := self._code():
+        if code := self.run(step):  # It compiles the kernels, which no recording may.
             return code
-        replay, done, batch = self._gpu.record(enqueue, _STEPS_RECORDED), 0, 1
+        launches, done, batch = self._launches[step.__code__], 0, 1
+        is_alone = len(launches) == 1  # Then the loop stays in the kernel, and wastes nothing.
+        replay = None if is_alone else self._gpu.record(partial(_enqueue, launches, 1), _STEPS)
         while not code:
             started = perf_counter()
-            for _ in range(batch):
-                replay()
+            _enqueue([replay] if replay else launches, batch if replay else batch * _STEPS)
             code, done = self._code(), done + batch
-            # An eighth of the work so far, so that few products are wasted at the end.
             fewest, most = (
                 batch * each / (perf_counter() - started) for each in _SECONDS_UNWATCHED
             )
-            batch = max(1, int(min(max(done // 8, fewest), most)))
+            # An eighth of the work so far, so that few products are wasted at the end.
+            batch = max(1, int(most if is_alone else min(max(done // 8, fewest), most)))
         return code
+
+
+def _enqueue(launches: list[Callable[[], None]], times: int) -> None:
+    if len(launches) == 1 and isinstance(launches[0], _FusedLaunch):
+        return launches[0](times)
+    for _ in range(times):
+        for launch in launches:
+            launch()
 
 
 @workspace.on(Cuda)
