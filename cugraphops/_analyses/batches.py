@@ -5,10 +5,14 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from .._arrays.batching import batch_size
+from .._backends.cuda import Cuda
 from .._base.records import Array
+from .._engines.multi_source.lanes import expect_searches
+from .._engines.multi_source.recorders import MAX_COUNTED_LANES
 from .subgraphs import Searches, Subgraph, in_groups
 
 _PER_NODE = 1  # The bytes of one source's bits, in the rows and the worklists.
+_TABLE_BITS = 1 << 28  # On a small graph a GPU takes wider batches, up to a table of so many.
 
 # The sources that share a subgraph. A GPU passes over nodes faster, but is slower to set one up.
 _GROUP_ON_HOST, _GROUP_ON_GPU = 1 << 10, 1 << 14
@@ -37,7 +41,10 @@ def _sources_at_once(graph: Subgraph, output_bytes: int) -> int:
     backend.require(smallest, "the smallest batch", "free some, or use fewer targets")
     if backend.on_gpu:
         graph.edges.incoming()  # A batch gets only what the reversed edges leave.
-    return batch_size(backend.free_bytes() // 2, each, backend.batch_sources, lanes=True)
+    most = backend.batch_sources
+    if backend.on_gpu:
+        most = max(min(_TABLE_BITS // max(graph.n_nodes, 1), MAX_COUNTED_LANES), most)
+    return batch_size(backend.free_bytes() // 2, each, most, lanes=True)
 
 
 @contextmanager
@@ -54,6 +61,8 @@ def progress_bar(total: int | None, shown: bool, unit: str) -> Iterator[Callable
 def batches(whole: Subgraph, sources: Array, output: Output, progress: bool) -> Iterator[Batch]:
     """The sources in their order."""
     backend, targets = whole.backend, output.targets
+    if isinstance(backend, Cuda):
+        expect_searches(backend, whole.edges.outgoing, min(sources.size, backend.batch_sources))
     wanted = None if targets is None else lambda group, reached: targets(reached)
     searches = Searches(sources.size, lambda group: sources[group], wanted)
     together = _GROUP_ON_GPU if backend.on_gpu else _GROUP_ON_HOST

@@ -10,6 +10,7 @@ from .._arrays.checks import as_dtype, optional_count
 from .._arrays.interop import namespace, require_host_memory, to_backend
 from .._backends.backend import Backend
 from .._base.records import Array, Rules
+from .._engines.multi_source.findings import list_findings
 from .._engines.multi_source.searches import count_many, search_many
 from .batches import Output, batches
 from .calls.realisable import Realisable, realisable
@@ -331,11 +332,10 @@ def reachability(
     """
     limit = optional_count(max_findings, "max_findings")
     with Query(graph, sources, sinks, barriers, allow=allow) as q:
-        backend, xp, home = q.backend, q.backend.xp, q.home
+        backend, home = q.backend, q.home
         whole = Subgraph(backend, q.views.edges(), q.rules(barriers, max_depth))
         starts = q.backend_nodes(sources, "sources")
-        wanted = q.nodes(sinks, "sinks")
-        targets = to_backend(namespace(wanted).unique(wanted), backend)
+        targets = to_backend(q.node_set(sinks, "sinks"), backend)
         if matched := realisable(q.views, whole.rules, match_calls):
             whole = Subgraph(backend, matched.edges, Rules(max_depth=whole.rules.max_depth))
         output = Output(_sinks_among(whole, targets, matched), lambda count: _PER_FINDING * count)
@@ -343,14 +343,11 @@ def reachability(
         for batch in batches(whole, starts, output, progress):
             depths = _depths(batch.graph, batch.sources, batch.targets)
             depths = matched.nearer_copy(depths) if matched else depths
-            cells = xp.flatnonzero(depths > 0)
-            room, total = None if limit is None else limit - total, total + cells.size
-            cells = cells[:room]
-            row, column = divmod(cells, max(depths.shape[1], 1))
-            row += batch.rows.start
-            sink = batch.graph.original(batch.targets.take(column))
-            found = (starts.take(row), sink, depths.take(cells), row)
+            ends = starts[batch.rows], batch.graph.original(batch.targets[: depths.shape[1]])
+            room = None if limit is None else limit - total
+            count, found = list_findings(backend, depths, *ends, batch.rows.start, room)
             parts.append([q.deliver(array) for array in found])
+            total += count
             if limit is not None and total > limit:
                 break
             require_room_for_findings(home, total)

@@ -5,7 +5,7 @@
 
 namespace multi_source {
 struct Shared {
-  unsigned counts[MAX_COUNTED_LANES];
+  unsigned counts[EXACT ? MAX_COUNTED_LANES : 1];
   unsigned live[LIVE_WORDS];
   unsigned n_cells;
   u64 edges;
@@ -21,6 +21,7 @@ class Arrivals {
   u64 edges = 0;
 
   __device__ void count(int word, unsigned fresh) {
+#pragma unroll 1
     for (; fresh; fresh &= fresh - 1) atomicAdd(block.counts + 32 * word + __ffs(fresh) - 1, 1);
   }
 
@@ -30,6 +31,7 @@ class Arrivals {
     if (!EXACT || lanes.record.depths.count == 0) return;
     int slot = lanes.record.slots ? lanes.record.slots[node] : node;
     if (slot < 0) return;
+#pragma unroll 1
     for (unsigned stored = level + 1u; stored; stored &= stored - 1) {
       mark(lanes.record.depths.planes[__ffs(stored) - 1] + lanes.at(slot, word));
     }

@@ -12,40 +12,19 @@
 #include "multi_source/push.cuh"
 
 namespace multi_source {
-// Each of these three makes the next frontier, and returns the modes that it used.
-__device__ unsigned push_level(const Lanes& lanes, int level, u64 edges, Phases<Tally>& phases,
-                               Arrivals& arrivals) {
-  Tally& tally = phases.tally();
-  unsigned modes = PUSH;
-  auto offer = [&](int node, int word, unsigned bits) { arrivals.offer(node, word, bits); };
-  // The first levels are thin on any graph.
-  bool thin = level > 1 && edges <= gridDim.x * lanes.local_capacity / HEADROOM;
-  if (!EXACT && thin && lanes.narrow_steps > 1) {
-    push_narrow(lanes, level, tally, arrivals);
-    modes |= NARROW;
-  } else {
-    push_cells(lanes, level, tally, offer);
-  }
-  arrivals.flush();
-  phases.finish();
-  if (unsigned pieces = tally.pieces) {
-    arrivals.resume();
-    push_hubs(lanes, pieces, offer);
-    arrivals.flush();
-    grid_barrier();
-    modes |= HUBS;
-  }
-  return modes;
-}
+// A level takes one to three of these, each of which ends in a grid barrier.
+enum class Step { LIST, CELLS, HUBS, ROWS };
 
-__device__ unsigned pull_level(const Lanes& lanes, int level, const unsigned* live,
-                               Arrivals& arrivals) {
+// Returns the modes that it used.
+__device__ unsigned pull_level(const Lanes& lanes, Level level, const unsigned* live,
+                               bool is_marked, Arrivals& arrivals) {
   int direction = sweep_direction(lanes);
   if (direction) {
-    pull_rows<SWEEP>(lanes, level, live, direction, arrivals);
+    pull_rows<true>(lanes, level, live, direction, false, arrivals);
   } else {
-    pull_rows<PULL>(lanes, level, live, 0, arrivals);
+    pull_rows<false>(lanes, level, live, 0, is_marked, arrivals);
   }
+  if (is_marked) return MARK;
   if (lanes.segments.count) {
     grid_barrier();  // The segments add to words that the rows have just stored.
     pull_segments(lanes, level, live);
@@ -53,21 +32,6 @@ __device__ unsigned pull_level(const Lanes& lanes, int level, const unsigned* li
     settle_segments(lanes, level, arrivals);
   }
   return direction ? PULL | SWEEP : PULL;
-}
-
-// A push that waits for no answer, since one pass over the rows then finds what is new.
-__device__ unsigned mark_level(const Lanes& lanes, int level, const unsigned* live, Tally& tally,
-                               Arrivals& arrivals) {
-  auto mark = [&](int node, int word, unsigned bits) {
-    atomicOr(lanes.frontier(level + 1) + lanes.at(node, word), bits);
-  };
-  push_cells(lanes, level, tally, mark);
-  grid_barrier();
-  unsigned pieces = tally.pieces;
-  push_hubs(lanes, pieces, mark);
-  grid_barrier();
-  pull_rows<MARK>(lanes, level, live, 0, arrivals);
-  return pieces ? MARK | HUBS : MARK;
 }
 
 extern "C" __global__ void __launch_bounds__(LARGE_BLOCK, 1)
@@ -84,52 +48,74 @@ extern "C" __global__ void __launch_bounds__(LARGE_BLOCK, 1)
   phases.finish();
 
   int level = lanes.level;
-  const unsigned* start = lanes.start;
   const u64 row_cost = u64(lanes.outgoing.nodes) * lanes.columns();
   u64 pull_cost = row_cost + u64(lanes.incoming.indptr[lanes.incoming.nodes]) * lanes.columns();
-  bool overflowed = false;
   u64 edges = 0;
-  bool listed = false;
+  int pulls = 0;
+  unsigned pieces = 0;
   unsigned modes = 0;
-  do {
-    bool affordable = edges <= lanes.push_edges;
-    bool sparse = affordable && edges * lanes.push_cost <= pull_cost;
-    bool marking = EXACT && listed && !overflowed && affordable && 2 * edges > row_cost &&
-                   edges * lanes.mark_cost <= pull_cost;
+  bool marking = false;
+  // Each step is written out once, since the compiler's time follows the length of the code.
+  for (Step step = Step::LIST;;) {
     Tally& tally = phases.tally();
-    if (sparse && !listed) {
-      Arrivals arrivals(lanes, block, tally, level);
-      if (EXACT && lanes.sources && level == 0) {
-        place_sources(lanes, arrivals);
-      } else {
-        collect(lanes, level, start, arrivals);
-      }
-      arrivals.flush();
-      phases.finish();
-      start = nullptr;
-      listed = true;
-    } else if (sparse && !overflowed && !marking) {
-      Arrivals arrivals(lanes, block, tally, level + 1);
-      modes |= push_level(lanes, level, edges, phases, arrivals);
-      ++level;
+    Arrivals arrivals(lanes, block, tally, step == Step::LIST ? level : level + 1);
+    // The first levels are thin on any graph.
+    bool thin = level > 1 && edges <= gridDim.x * lanes.local_capacity / HEADROOM;
+    if (step == Step::LIST && EXACT && lanes.sources && level == 0) {
+      place_sources(lanes, arrivals);
+    } else if (step == Step::LIST) {
+      collect(lanes, {level, pulls}, arrivals);
+    } else if (step == Step::ROWS) {
+      modes |= pull_level(lanes, {level, pulls}, live, EXACT && marking, arrivals);
+    } else if (!EXACT && step == Step::CELLS && thin && lanes.narrow_steps > 1) {
+      push_narrow(lanes, level, tally, arrivals);
+      modes |= NARROW;
     } else {
-      Arrivals arrivals(lanes, block, tally, level + 1);
-      if (marking) {
-        modes |= mark_level(lanes, level, live, tally, arrivals);
-      } else {
-        modes |= pull_level(lanes, level, live, arrivals) | (sparse ? SPILL : 0);
-      }
-      arrivals.flush();
-      phases.finish();
+      if (pieces) arrivals.resume();
+      // A mark waits for no answer, since one pass over the rows then finds what is new.
+      push(lanes, level, pieces, tally, [&](int node, int word, unsigned bits) {
+        if (EXACT && marking) {
+          atomicOr(lanes.frontier(level + 1) + lanes.at(node, word), bits);
+        } else {
+          arrivals.offer(node, word, bits);
+        }
+      });
+    }
+    arrivals.flush();
+    phases.finish();
+
+    edges = tally.edges + (step == Step::HUBS ? edges : 0);
+    pieces = tally.pieces;
+    if (pieces || (marking && step != Step::ROWS)) {
+      step = pieces ? Step::HUBS : Step::ROWS;
+      modes |= pieces ? HUBS : 0;
+      continue;
+    }
+    bool is_listed = step != Step::ROWS;
+    if (!is_listed) {
       if (threadIdx.x < LIVE_WORDS) live[threadIdx.x] = tally.live[threadIdx.x];
       __syncthreads();
       pull_cost = row_cost + tally.pulled;
-      listed = false;
-      ++level;
     }
-    overflowed = tally.overflowed;
-    edges = tally.edges;
-  } while (edges > 0 && level < lanes.stop);
+    level += step != Step::LIST;
+    pulls = is_listed ? 0 : pulls + 1;
+    if (edges == 0 || (level >= lanes.stop && (is_listed || !lanes.is_whole))) break;
+    if (level >= lanes.stop) {
+      step = Step::LIST;  // The next launch expects `seen` to be complete.
+      marking = false;
+      continue;
+    }
+
+    bool affordable = edges <= lanes.push_edges;
+    bool sparse = affordable && edges * lanes.push_cost <= pull_cost;
+    bool can_push = is_listed && !tally.overflowed;
+    marking = EXACT && can_push && affordable && 2 * edges > row_cost &&
+              edges * lanes.mark_cost <= pull_cost;
+    step = marking || (sparse && can_push) ? Step::CELLS
+           : sparse && !is_listed          ? Step::LIST
+                                           : Step::ROWS;
+    modes |= !sparse || marking || !is_listed ? 0 : can_push ? PUSH : SPILL;
+  }
   if (grid_rank() == 0) *lanes.report = {level, edges == 0, modes};
 }
 }  // namespace multi_source

@@ -28,6 +28,11 @@ struct Tally {
   unsigned live[LIVE_WORDS];  // The lanes in the new frontier.
 };
 
+struct Level {
+  int number;
+  int pulls;  // The levels just before it that were pulled.
+};
+
 struct Lanes {
   FIELDS(LanesArgs);
 
@@ -43,9 +48,18 @@ struct Lanes {
     return lists + i64(level % 2 * gridDim.x + block) * list_capacity;
   }
 
+  __device__ bool is_barrier(int node) const { return barriers && barriers[node]; }
   __device__ Range exits(int node) const {
     Range row = outgoing.row(node);
-    return barriers && barriers[node] ? Range{} : row;
+    return is_barrier(node) ? Range{} : row;
+  }
+
+  // Whether a pull leaves all of a node's bits in the frontier, and `seen` as it was. The old ones
+  // have gone on already, so they do no harm, and a dense level moves two tables in place of four.
+  __device__ bool pulls_whole(int node) const { return EXACT && is_whole && !is_barrier(node); }
+  __device__ Bits seen_by(Level level, int node, int word) const {
+    const unsigned* rows = level.pulls && pulls_whole(node) ? frontier(level.number) : seen;
+    return *reinterpret_cast<const Bits*>(rows + at(node, word));
   }
 };
 

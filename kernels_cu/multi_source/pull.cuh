@@ -36,13 +36,22 @@ __device__ int sweep_direction(const Lanes& lanes) {
   return abs(majority) < LARGE_BLOCK / 4 ? 0 : majority > 0 ? 1 : -1;
 }
 
-// In a SWEEP, a thread takes a run of consecutive nodes, and hands each one's gains on to the next.
-// So a level covers a whole stretch of straight-line code. After a MARK, what a row would pull is
+// Takes in a column's new bits, and returns those that go on.
+__device__ Bits settle(const Lanes& lanes, int level, int node, int word, Offset exits, Bits seen,
+                       Bits fresh, Arrivals& arrivals) {
+  i64 cell = lanes.at(node, word);
+  Bits onward = arrivals.settle(node, word, fresh, exits);
+  if (!lanes.pulls_whole(node) && fresh.any()) column_at(lanes.seen, cell) = seen | fresh;
+  column_at(lanes.frontier(level + 1), cell) = lanes.pulls_whole(node) ? seen | fresh : onward;
+  return onward;
+}
+
+// In a sweep, a thread takes a run of consecutive nodes, and hands each one's gains on to the next.
+// So a level covers a whole stretch of straight-line code. After a mark, what a row would pull is
 // already in its place in the next frontier.
-template <Mode MODE>
-__device__ void pull_rows(const Lanes& lanes, int level, const unsigned* live, int direction,
-                          Arrivals& arrivals) {
-  constexpr bool SWEEPING = MODE == SWEEP;
+template <bool SWEEPING>
+__device__ void pull_rows(const Lanes& lanes, Level level, const unsigned* live, int direction,
+                          bool is_marked, Arrivals& arrivals) {
   for_my_column(lanes.columns(), [&](int column, unsigned node, unsigned stride) {
     int word = column * VECTOR;
     unsigned nodes = lanes.outgoing.nodes;
@@ -54,18 +63,20 @@ __device__ void pull_rows(const Lanes& lanes, int level, const unsigned* live, i
     Bits still_live{};
     Early early;
     for (; node < nodes && (!SWEEPING || left--); node += stride) {
-      i64 cell = lanes.at(node, word);
-      Bits seen = column_at(lanes.seen, cell);
+      Bits& next = column_at(lanes.frontier(level.number + 1), lanes.at(node, word));
+      Bits seen = lanes.seen_by(level, node, word);
       Range row = lanes.incoming.row(node);
       Offset exits = lanes.exits(node).size();
+      Range first = row.first(lanes.segments.length);
       Bits wanted = column_at(live, word % LIVE_WORDS).without(seen);
-      Bits fresh = MODE == MARK
-                       ? column_at(lanes.frontier(level + 1), cell).without(seen)
-                       : pull(lanes, level, row.first(lanes.segments.length), word, wanted, early);
+      Bits fresh =
+          is_marked ? next.without(seen) : pull(lanes, level.number, first, word, wanted, early);
       if (wanted.without(fresh).any()) arrivals.pulled += row.size();
-      if (fresh.any()) column_at(lanes.seen, cell) = seen | fresh;
-      Bits onward = arrivals.settle(node, word, fresh, exits);
-      column_at(lanes.frontier(level + 1), cell) = onward;
+      if (!is_marked && first.end < row.end) {
+        next = fresh;  // It waits for the rest of the row.
+        continue;
+      }
+      Bits onward = settle(lanes, level.number, node, word, exits, seen, fresh, arrivals);
       still_live = still_live | onward;
       if (SWEEPING) early = {int(node), onward};
     }
@@ -73,40 +84,34 @@ __device__ void pull_rows(const Lanes& lanes, int level, const unsigned* live, i
   });
 }
 
-// Leaves what the rest of each long row brings in the next frontier, for settle_segments to take
-// in.
-__device__ void pull_segments(const Lanes& lanes, int level, const unsigned* live) {
-  unsigned* next = lanes.frontier(level + 1);
+// Adds what the rest of each long row brings to the next frontier, for settle_segments to take in.
+__device__ void pull_segments(const Lanes& lanes, Level level, const unsigned* live) {
   for_my_column(lanes.columns(), [&](int column, unsigned segment, unsigned stride) {
     int word = column * VECTOR;
     for (; segment < lanes.segments.count; segment += stride) {
-      i64 cell = lanes.at(lanes.segments.nodes[segment], word);
+      int node = lanes.segments.nodes[segment];
+      unsigned* next = lanes.frontier(level.number + 1) + lanes.at(node, word);
       // Other pieces may be adding to `next`. Missing their bits only costs an early stop.
-      Bits known = column_at(lanes.seen, cell) | column_at(next, cell);
+      Bits known = lanes.seen_by(level, node, word) | column_at(next, 0);
       Bits wanted = column_at(live, word % LIVE_WORDS).without(known);
-      pull(lanes, level, lanes.segments.edges(lanes.incoming, segment), word, wanted)
-          .add_to(next + cell);
+      Range edges = lanes.segments.edges(lanes.incoming, segment);
+      pull(lanes, level.number, edges, word, wanted).add_to(next);
     }
   });
 }
 
 // The first segment of each long row acts for the row.
-__device__ void settle_segments(const Lanes& lanes, int level, Arrivals& arrivals) {
+__device__ void settle_segments(const Lanes& lanes, Level level, Arrivals& arrivals) {
   for_my_column(lanes.columns(), [&](int column, unsigned segment, unsigned stride) {
     int word = column * VECTOR;
     Bits still_live{};
     for (; segment < lanes.segments.count; segment += stride) {
       int node = lanes.segments.nodes[segment];
-      if (segment == 0 || lanes.segments.nodes[segment - 1] != node) {
-        Bits& seen = column_at(lanes.seen, lanes.at(node, word));
-        Bits& next = column_at(lanes.frontier(level + 1), lanes.at(node, word));
-        Bits brought = next;
-        Bits fresh = brought.without(seen);
-        Bits onward = arrivals.settle(node, word, fresh, lanes.exits(node).size());
-        seen = seen | fresh;
-        next = brought.without(fresh) | onward;
-        still_live = still_live | onward;
-      }
+      if (segment > 0 && lanes.segments.nodes[segment - 1] == node) continue;
+      Bits seen = lanes.seen_by(level, node, word);
+      Bits fresh = column_at(lanes.frontier(level.number + 1), lanes.at(node, word)).without(seen);
+      still_live = still_live | settle(lanes, level.number, node, word, lanes.exits(node).size(),
+                                       seen, fresh, arrivals);
     }
     arrivals.add_live(word, still_live);
   });

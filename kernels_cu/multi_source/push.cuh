@@ -4,44 +4,32 @@
 
 namespace multi_source {
 // Lists the frontier's cells and clears the other table, as a push expects. On a first launch it
-// also makes the frontier, from `start`.
-__device__ void collect(const Lanes& lanes, int level, const unsigned* start, Arrivals& arrivals) {
+// also makes the frontier, from `start`. After whole pulls, it parts the new bits from the old.
+__device__ void collect(const Lanes& lanes, Level level, Arrivals& arrivals) {
+  const unsigned* start = level.number == 0 ? lanes.start : nullptr;
   for_my_column(lanes.columns(), [&](int column, unsigned node, unsigned stride) {
     int word = column * VECTOR;
     for (; node < lanes.outgoing.nodes; node += stride) {
       i64 cell = lanes.at(node, word);
-      Bits bits = column_at(start ? start : lanes.frontier(level), cell);
-      column_at(lanes.frontier(level + 1), cell) = {};
+      Bits bits = column_at(start ? start : lanes.frontier(level.number), cell);
+      bool is_whole = level.pulls && lanes.pulls_whole(node);
+      Bits old = is_whole ? lanes.seen_by({level.number - 1, level.pulls - 1}, node, word) : Bits{};
+      column_at(lanes.frontier(level.number + 1), cell) = {};
+      if (start || is_whole) column_at(lanes.seen, cell) = bits;
+      bits = bits.without(old);
       Offset exits = bits.any() ? lanes.exits(node).size() : 0;
       if (start) {
-        column_at(lanes.seen, cell) = bits;
         bits = arrivals.settle(node, word, bits, exits);
-        column_at(lanes.frontier(level), cell) = bits;
       } else {
+        bits = exits ? bits : Bits{};
         arrivals.add_edges(bits, exits);
       }
+      if (start || is_whole) column_at(lanes.frontier(level.number), cell) = bits;
       for (int i = 0; i < VECTOR; ++i) {
         if (bits.words[i]) arrivals.enqueue({int(node), word + i});
       }
     }
   });
-}
-
-// Shares `count` pieces among `warps` in runs of up to 32: shorter when there are few, so all work.
-// Calls `arrive(node, word, bits)` at the end of each of their edges.
-template <class Arrive, class Fetch>
-__device__ void carry(const Lanes& lanes, unsigned count, unsigned warp, unsigned warps,
-                      Arrive arrive, Fetch fetch) {
-  unsigned run = min(WARP, (count + warps - 1) / warps);
-  for (unsigned first = warp * run; first < count; first += warps * run) {
-    unsigned item = first + warp_rank();
-    Piece piece = warp_rank() < run && item < count ? fetch(item) : Piece{};
-    expand<1>(lanes.outgoing, piece.edges, [&](auto& heads, auto& owners, auto&) {
-      int word = from_thread(piece.word, *owners);
-      unsigned bits = from_thread(piece.bits, *owners);
-      if (*heads != NO_NODE) arrive(*heads, word, bits);
-    });
-  }
 }
 
 __device__ void clear_rows(const Lanes& lanes) {
@@ -73,20 +61,28 @@ __device__ Piece take(const Lanes& lanes, int level, Cell cell, Tally& tally) {
   return {};
 }
 
-// Each list is shared by warps of different blocks, which evens the lists out level by level.
+// Calls `arrive(node, word, bits)` at the end of each edge of the frontier's cells or, if there are
+// `pieces`, of those. Each list of cells is shared by warps of different blocks, which evens the
+// lists out level by level.
 template <class Arrive>
-__device__ void push_cells(const Lanes& lanes, int level, Tally& tally, Arrive arrive) {
-  unsigned warp = threadIdx.x / WARP;
-  int from = (blockIdx.x + 5 * warp) % gridDim.x;
+__device__ void push(const Lanes& lanes, int level, unsigned pieces, Tally& tally, Arrive arrive) {
+  int from = (blockIdx.x + threadIdx.x / WARP * 5) % gridDim.x;
   const Cell* cells = lanes.list(level, from);
-  carry(lanes, lanes.list_size(level, from), warp, LARGE_BLOCK / WARP, arrive,
-        [&](unsigned i) { return take(lanes, level, cells[i], tally); });
-}
-
-template <class Arrive>
-__device__ void push_hubs(const Lanes& lanes, unsigned pieces, Arrive arrive) {
-  carry(lanes, pieces, grid_warp(), grid_warps(), arrive,
-        [&](unsigned i) { return lanes.pieces[i]; });
+  unsigned count = pieces ? pieces : lanes.list_size(level, from);
+  unsigned warp = pieces ? grid_warp() : threadIdx.x / WARP;
+  unsigned warps = pieces ? grid_warps() : LARGE_BLOCK / WARP;
+  unsigned run = min(WARP, (count + warps - 1) / warps);  // Shorter for a few, so that all work.
+  for (unsigned first = warp * run; first < count; first += warps * run) {
+    Piece piece{};
+    if (unsigned item = first + warp_rank(); warp_rank() < run && item < count) {
+      piece = pieces ? lanes.pieces[item] : take(lanes, level, cells[item], tally);
+    }
+    expand<1>(lanes.outgoing, piece.edges, [&](auto& heads, auto& owners, auto&) {
+      int word = from_thread(piece.word, *owners);
+      unsigned bits = from_thread(piece.bits, *owners);
+      if (*heads != NO_NODE) arrive(*heads, word, bits);
+    });
+  }
 }
 
 // A push, after which each block follows its own part of the frontier for some more steps. Hubs,
@@ -101,7 +97,7 @@ __device__ void push_narrow(const Lanes& lanes, int level, Tally& tally, Arrival
     return !last && piece.edges.pieces(lanes.piece_shift) == 1 && queue.push(piece);
   };
   auto offer = [&](int node, int word, unsigned bits) { arrivals.offer(node, word, bits, keep); };
-  push_cells(lanes, level, tally, offer);
+  push(lanes, level, 0, tally, offer);
   while (!last) {
     unsigned count = min(queue.close(), queue.capacity);
     last = queue.step + 2 >= lanes.narrow_steps || count == 0 || count > queue.capacity / 2;

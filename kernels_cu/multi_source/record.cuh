@@ -4,7 +4,7 @@
 
 namespace multi_source {
 constexpr int MAX_PLANES = 32;
-constexpr int MAX_COUNTED_LANES = 1024;
+constexpr int MAX_COUNTED_LANES = 4096;
 
 // Depths stored by bit: plane p holds bit p of (depth + 1), in rows like the search's own. A word
 // of lanes is then recorded in a few word operations, and 0 means unreached.

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..._backends.cuda import Buffer, Cuda, Int64, LevelArgs, PersistentKernel, Scratch
 from ..._backends.cuda.kernels import ITEM_OFFSETS, TALLIES_BYTES
-from ..._base.records import INT32_MAX, Array, Edges, Rules, row_words
-from ..csr.arguments import GraphArgs, SegmentsArgs, graph_args, segments_args
+from ..._base.records import INT32_MAX, Array, Csr, Edges, Rules, row_words
+from ..csr.arguments import GraphArgs, SegmentsArgs, graph_args, offset_bytes, segments_args
 from .recorders import Counts, DepthPlanes, RecordArgs
 
 _PULLED_PER_LAUNCH = 1 << 35  # Columns; some tenths of a second on an H100.
@@ -29,6 +29,7 @@ class LanesArgs(LevelArgs):
     list_sizes: Annotated[Scratch, "unsigned"]
     pieces: Annotated[Scratch, "Piece"]
     push_edges: Int64  # The most that a push or a mark may take on, which `pieces` has room for.
+    is_whole: int  # Whether pulls may leave `seen` behind, which then is no result.
     n_sources: int
     words: int
     list_capacity: int
@@ -45,6 +46,13 @@ def vector_words(words: int) -> int:
     return 1 if words % 4 else 4
 
 
+def expect_searches(gpu: Cuda, graph: Csr, n_sources: int) -> None:
+    """This is the slowest kernel to compile, and several others come before it."""
+    vector = vector_words(row_words(n_sources))
+    macros = {f"OFFSET_BYTES={offset_bytes(graph)}", f"VECTOR={vector}", "EXACT=1"}
+    gpu.compile_ahead(_spread, frozenset(macros))
+
+
 def spread(
     gpu: Cuda,
     edges: Edges,
@@ -55,7 +63,7 @@ def spread(
     sources: Array = None,
     recorder: Counts | DepthPlanes | None = None,
 ) -> tuple[Array, int]:
-    """The rows that `start` or `sources` grow into, and a bound on the deepest level."""
+    """The rows that `start` grows into, and a bound on the deepest level."""
     tuning, graph, incoming = gpu.tuning, edges.outgoing, edges.incoming()
     n, words = graph.n_rows, start.shape[1] if sources is None else row_words(sources.size)
     exact = recorder is not None or rules.max_depth is not None
@@ -84,6 +92,7 @@ def spread(
         pieces=gpu.scratch(piece_bytes),
         segments=segments_args(gpu, incoming),
         push_edges=push_edges,
+        is_whole=recorder is not None,
         n_sources=0 if sources is None else sources.size,
         words=words,
         list_capacity=list_capacity,

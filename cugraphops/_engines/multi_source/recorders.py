@@ -8,7 +8,7 @@ from ..._backends.cuda import Buffer, Cuda, Kernel, Scratch, Struct
 from ..._backends.cuda.kernels import BLOCK
 from ..._base.records import row_words
 
-MAX_PLANES = 32
+MAX_PLANES, MAX_COUNTED_LANES = 32, 4096  # As in multi_source/record.cuh.
 _FIRST_PLANES_BYTES = 1 << 26  # Up to this, spare planes cost less than relaunches.
 
 
@@ -31,7 +31,21 @@ class DepthsArgs(Struct):
     words: int
 
 
+class SlotsArgs(Struct):
+    targets: Buffer[np.int32]
+    slots: Buffer[np.int32]
+    count: int
+
+
 _unpack_depths = Kernel("multi_source/depths.cu", "unpack_depths", DepthsArgs)
+_number_targets = Kernel("multi_source/depths.cu", "number_targets", SlotsArgs)
+
+
+def slots_of(gpu: Cuda, targets: Buffer[np.int32], n_nodes: int) -> Buffer[np.int32]:
+    """Each node's place among the targets, or -1."""
+    job = SlotsArgs(targets=targets, slots=gpu.minus_ones(n_nodes, np.int32), count=targets.size)
+    _number_targets(gpu, targets.size, job)
+    return job.slots
 
 
 class DepthPlanes:

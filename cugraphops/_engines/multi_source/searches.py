@@ -9,7 +9,7 @@ from ..._backends.cuda import Cuda
 from ..._base.records import INT32_MAX, Array, Csr, Edges, Rules
 from . import block_per_source, lanes
 from .on_host import Level, spread, whole_rows
-from .recorders import Counts, DepthPlanes
+from .recorders import Counts, DepthPlanes, slots_of
 
 _WORDS_UNPACKED = 1 << 12  # Keeps the arrays with an item for each bit in the cache.
 
@@ -85,10 +85,8 @@ def count_many(backend: Backend, edges: Edges, sources: Array, rules: Rules) -> 
 def _(
     gpu: Cuda, edges: Edges, sources: Array, targets: Array | None, rules: Rules, out: Array
 ) -> None:
-    graph, slots = edges.outgoing, None
-    if targets is not None:
-        slots = gpu.full(graph.n_rows, -1, np.int32)
-        slots[targets] = gpu.xp.arange(targets.size, dtype=np.int32)
+    graph = edges.outgoing
+    slots = None if targets is None else slots_of(gpu, targets, graph.n_rows)
     if block_per_source.suits(gpu, graph, sources.size):
         out.fill(-1)
         if block_per_source.search(gpu, graph, sources, rules, depths=out, slots=slots):
