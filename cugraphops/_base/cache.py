@@ -42,6 +42,18 @@ class Cache:
                     values[key] = value
         return values[key]
 
+    def latest(
+        self, name: Hashable, key: Hashable, build: Callable[[], T], settle: Callable[[], None]
+    ) -> T:
+        """As `get`, but of the values of one name only that of the latest key is kept."""
+        held: dict[Hashable, T] = self.get(name, dict)
+        if (value := held.get(key)) is None:
+            held.clear()
+            value = build()
+            settle()
+            held[key] = value
+        return value
+
     def drop(self, settle: Callable[[], None]) -> None:
         """Forget the values, unless a call uses them. `settle` waits for the work of ended ones."""
         values, self._values = self._values, {}

@@ -28,13 +28,14 @@ def with_mask(graph: Graph, allow: Any) -> tuple[Graph, int | None]:
     if not isinstance(names := checked_allow(graph, allow), tuple):
         return graph, names
     views = views_of(graph).as_stored
+
+    def build() -> Views:
+        backend.require(4 * views.stored.indices.size, "the masks of the allowed edges")
+        masks = np.zeros(len(graph.kind_names), np.uint32)
+        masks[list(allowed_positions(names, graph.kind_names))] = 1
+        rows = views.stored.with_values(kinds=backend.upload(masks).take(views.stored.kinds))
+        return Views.of(rows, backend, views.symmetric, views.on_device)
+
     with views.activate() as backend:
-        latest: dict[tuple[str, ...], Views] = views.cached("allowed", dict)
-        if (masked := latest.get(names)) is None:
-            latest.clear()
-            backend.require(4 * views.stored.indices.size, "the masks of the allowed edges")
-            masks = np.zeros(len(graph.kind_names), np.uint32)
-            masks[list(allowed_positions(names, graph.kind_names))] = 1
-            rows = views.stored.with_kinds(backend.upload(masks).take(views.stored.kinds))
-            masked = latest[names] = Views.of(rows, backend, views.symmetric, views.on_device)
+        masked = views.weighted_cache.latest("allowed", names, build, backend.synchronize)
     return graph._with(masked.T if views_of(graph).reversed else masked), 1

@@ -20,11 +20,33 @@ struct Totals {
   }
 };
 
+// A block's totals. Each word says which level it is from, so reading them needs no barrier.
+struct alignas(16) Post {
+  volatile u64 words[2];
+
+  __device__ void write(Totals totals, int level) {
+    u64 stamp = u64(level + 1u) << 32;
+    words[0] = stamp | unsigned(totals.hubs > 0) << 31 | totals.nodes;
+    words[1] = stamp | totals.pieces;
+  }
+
+  __device__ Totals await(int level) const {
+    u64 first, second;
+    do {
+      first = words[0];
+      second = words[1];
+    } while (min(first, second) >> 32 <= level);
+    return {unsigned(first) << 1 >> 1, unsigned(second), unsigned(first) >> 31};
+  }
+};
+
 // The frontier is the pieces from `begin` up to `end`.
 struct Progress {
   unsigned nodes;
   unsigned begin;
   unsigned end;
+  int level;
+  bool is_claimed;  // Whether its edges have made their claims.
 };
 
 struct SearchOrder {
@@ -65,7 +87,7 @@ struct SearchOrder {
 #pragma unroll
       for (int i = 0; i < BATCH; ++i) {
         u64 mine = number(edges_of_piece, piece, owners[i], edges[i]);
-        if (mine > held[i]) continue;  // A relaunch may find its claims already made.
+        if (mine > held[i]) continue;
         atomicMin(claims + heads[i], mine);
         hopeful |= 1u << owners[i];
       }
@@ -78,9 +100,9 @@ struct SearchOrder {
 // Calls `visit(part, piece)` over the warp's run of the frontier. The runs are in the warps' order.
 // A thin frontier takes few warps of each block, as many would wait for each other's instructions.
 template <class Visit>
-__device__ void for_my_pieces(const SearchOrder& job, Progress at, Visit visit) {
+__device__ void for_my_pieces(const SearchOrder& job, Progress at, unsigned blocks, Visit visit) {
   constexpr unsigned WARPS = LARGE_BLOCK / WARP;
-  unsigned of_block = (at.end - at.begin + gridDim.x - 1) / gridDim.x;
+  unsigned of_block = (at.end - at.begin + blocks - 1) / blocks;
   unsigned each = max((of_block + WARPS - 1) / WARPS, job.shortest_run);
   unsigned block_begin = at.begin + blockIdx.x * of_block;
   unsigned begin = block_begin + threadIdx.x / WARP * each;
@@ -100,8 +122,8 @@ struct Winner {
 
 // Calls `visit(winner)` for the run's edges in order.
 template <class Visit>
-__device__ void for_my_winners(const SearchOrder& job, Progress at, Visit visit) {
-  for_my_pieces(job, at, [&](RowPart part, unsigned piece) {
+__device__ void for_my_winners(const SearchOrder& job, Progress at, unsigned blocks, Visit visit) {
+  for_my_pieces(job, at, blocks, [&](RowPart part, unsigned piece) {
     expand<1>(job.graph, part.edges, [&](auto& heads, auto& owners, auto& edges) {
       u64 mine = job.number(part.edges, piece, *owners, *edges);
       int tail = from_thread(part.node, *owners);
@@ -123,6 +145,7 @@ __device__ void for_my_winners(const SearchOrder& job, Progress at, Visit visit)
 class Winners {
   const SearchOrder& job;
   Progress at;
+  unsigned blocks;
   Totals before{};  // Those of the warps before this one.
   Winner last;
   int rounds = 0;
@@ -141,10 +164,11 @@ class Winners {
 
  public:
   // Counts them, and publishes the block's.
-  __device__ Winners(const SearchOrder& job, Progress at) : job(job), at(at) {
+  __device__ Winners(const SearchOrder& job, Progress at, unsigned blocks)
+      : job(job), at(at), blocks(blocks) {
     __shared__ Totals by_warp[LARGE_BLOCK / WARP];
     Totals mine{};
-    for_my_winners(job, at, [&](Winner winner) {
+    for_my_winners(job, at, blocks, [&](Winner winner) {
       unsigned pieces = winner.row.pieces(job.piece_shift);
       mine = mine + Totals{winner.head != NO_NODE, pieces, pieces > 1};
       if (pieces && job.shortest_run > 1) prefetch(job.graph.indices + winner.row.begin);
@@ -158,66 +182,74 @@ class Winners {
     bool is_last = warp == LARGE_BLOCK / WARP - 1;
     if (!rounds && !is_last) return;
     before = (warp_rank() < warp ? by_warp[warp_rank()] : Totals{}).over_warp();
-    if (is_last && warp_rank() == 0) job.block_totals[blockIdx.x] = before + mine;
+    if (is_last && warp_rank() == 0) job.posts[blockIdx.x].write(before + mine, at.level);
   }
 
-  // After a grid barrier. Returns the grid's.
+  // Waits for all blocks to have counted, and returns the grid's.
   __device__ Totals add_up_blocks() {
-    __shared__ Totals sums[2];  // Of the blocks before this one, and of all.
-    if (int which = threadIdx.x / WARP; which < 2) {
-      Totals sum{};
-#pragma unroll 5
-      for (unsigned i = warp_rank(); i < gridDim.x; i += WARP) {
-        Totals block = job.block_totals[i];
-        if (which || i < blockIdx.x) sum = sum + block;
-      }
-      sum = sum.over_warp();
-      if (warp_rank() == 0) sums[which] = sum;
+    __shared__ Totals sums[2][LARGE_BLOCK / WARP];  // Of the blocks before this one, and of all.
+    int warp = threadIdx.x / WARP;
+    if (warp * WARP < blocks) {
+      Totals block = threadIdx.x < blocks ? job.posts[threadIdx.x].await(at.level) : Totals{};
+      Totals earlier = (threadIdx.x < blockIdx.x ? block : Totals{}).over_warp();
+      block = block.over_warp();
+      if (warp_rank() == 0) sums[0][warp] = earlier, sums[1][warp] = block;
     }
     __syncthreads();
-    before = before + sums[0] + Totals{at.nodes, at.end};
-    return sums[1];
+    Totals all{};
+    before = before + Totals{at.nodes, at.end};
+#pragma unroll 1
+    for (int i = 0; i * WARP < blocks; ++i) {
+      before = before + sums[0][i];
+      all = all + sums[1][i];
+    }
+    return all;
   }
 
   // On a thin level without hubs, the warp that places a node also claims for it, saving a barrier.
   __device__ void place_all(bool claiming) {
     if (rounds == 1) place(last, claiming);
-    if (rounds > 1) for_my_winners(job, at, [&](Winner winner) { place(winner, claiming); });
+    if (rounds > 1)
+      for_my_winners(job, at, blocks, [&](Winner winner) { place(winner, claiming); });
   }
 };
 
+// Fewer blocks meet sooner, so a thin frontier is left to a few.
+__device__ unsigned blocks_for(const SearchOrder& job, Progress at) {
+  bool is_thin = at.is_claimed && at.end - at.begin <= job.few_blocks * (LARGE_BLOCK / 4);
+  return is_thin ? job.few_blocks : gridDim.x;
+}
+
 extern "C" __global__ void __launch_bounds__(LARGE_BLOCK, 1)
     search_order(const __grid_constant__ SearchOrder job) {
-  int level = job.level;
-  if (level == 0 && grid_rank() == 0) {
+  if (job.level == 0 && grid_rank() == 0) {
     Range row = job.graph.row(job.source);
     job.claims[job.source] = 0;
     job.place(job.source, NO_NODE, row, Totals{});
     *job.progress = {1, 0, unsigned(row.pieces(job.piece_shift))};
   }
-  grid_barrier();
-  Progress at = *job.progress;
-  bool claimed = false;
   unsigned modes = 0;
-  for (; at.begin < at.end && level < job.stop; ++level) {
-    if (!claimed) {
-      for_my_pieces(job, at,
-                    [&](RowPart part, unsigned piece) { job.claim_or_drop(part.edges, piece); });
-      grid_barrier();
+  Progress at{};
+  auto goes_on = [&] { return at.begin < at.end && at.level < job.stop; };
+  for (grid_barrier(); at = *job.progress, goes_on(); grid_barrier()) {
+    grid_barrier();  // Every thread has read the progress.
+    unsigned blocks = blocks_for(job, at);
+    while (blockIdx.x < blocks && goes_on() && blocks_for(job, at) == blocks) {
+      if (!at.is_claimed) {
+        for_my_pieces(job, at, blocks,
+                      [&](RowPart part, unsigned piece) { job.claim_or_drop(part.edges, piece); });
+        team_barrier(job.arrivals, blocks);
+      }
+      Winners winners(job, at, blocks);
+      Totals found = winners.add_up_blocks();
+      bool claiming = found.hubs == 0 && found.pieces <= grid_size() / 4;
+      winners.place_all(claiming);
+      team_barrier(job.arrivals, blocks);
+      at = {at.nodes + found.nodes, at.end, at.end + found.pieces, at.level + 1, claiming};
+      modes |= found.hubs ? HUBS : PUSH;
     }
-    Winners winners(job, at);
-    grid_barrier();
-    Totals found = winners.add_up_blocks();
-    claimed = found.hubs == 0 && found.pieces <= grid_size() / 4;
-    winners.place_all(claimed);
-    grid_barrier();
-    at = {at.nodes + found.nodes, at.end, at.end + found.pieces};
-    modes |= found.hubs ? HUBS : PUSH;
+    if (grid_rank() == 0) *job.progress = at;
   }
-  grid_barrier();  // Every thread has read `progress`, even if there was no level to run.
-  if (grid_rank() == 0) {
-    *job.progress = at;
-    *job.report = {level, at.begin == at.end, modes};
-  }
+  if (grid_rank() == 0) *job.report = {at.level, at.begin == at.end, modes};
 }
 }  // namespace bfs

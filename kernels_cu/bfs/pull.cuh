@@ -22,6 +22,14 @@ class Pull {
     unsigned near[BATCH];
 #pragma unroll
     for (int i = 0; i < BATCH; ++i) near[i] = nodes[i] == NO_NODE ? 0 : frontier()[nodes[i] >> 5];
+    if (search.passing) {
+#pragma unroll
+      for (int i = 0; i < BATCH; ++i) {
+        Offset edge = row.begin + position + i * stride;
+        if (nodes[i] != NO_NODE && !(__ldg(search.passing + (edge >> 5)) >> (edge & 31) & 1))
+          near[i] = 0;
+      }
+    }
     unsigned hit = 0;
 #pragma unroll
     for (int i = 0; i < BATCH; ++i) hit |= near[i] >> (nodes[i] & 31);
@@ -72,8 +80,9 @@ class Pull {
 
   __device__ const unsigned* frontier() const { return bitmap(side); }
 
-  // The bitmap that `prepare` leaves alone, for Push::mark. It is clear after a grid barrier.
+  // The bitmap that `prepare` leaves alone, for a push to mark. It is clear after a grid barrier.
   __device__ unsigned* clear_marks() const {
+#pragma unroll 1
     for (int word = grid_rank(); word < words; word += grid_size()) bitmap(side ^ 1)[word] = 0;
     return bitmap(side ^ 1);
   }

@@ -3,6 +3,9 @@
 #include "bfs/search.cuh"
 
 namespace bfs {
+// Where a frontier is, until it has been queued.
+enum Origin { QUEUED, SOURCES, DEPTHS, BITMAP };
+
 class Push {
   using Frontier = Worklist<Entry, Tally>;
 
@@ -34,13 +37,6 @@ class Push {
     for (int i = 0; i < BATCH; ++i) rows[i] = before[i] > level ? rows[i] : Entry{};
   }
 
-  template <int BATCH>
-  __device__ void claim_for_grid(int (&heads)[BATCH], unsigned level, Frontier& next) const {
-    Entry rows[BATCH];
-    claim(heads, level, rows);
-    next.append(rows);
-  }
-
   __device__ void claim_for_block(int head, unsigned level, Frontier& next) const {
     int heads[1] = {head};
     Entry rows[1];
@@ -60,92 +56,82 @@ class Push {
     });
   }
 
- public:
-  __device__ Push(const Search& search, Staging<Entry>& block)
-      : search(search), queues(search, block) {}
-
-  __device__ void queue_sources(Tally& tally) {
-    Frontier next = queues.start(tally);
-    for (i64 first = grid_warp() * WARP; first < search.n_sources; first += grid_size()) {
-      i64 i = first + warp_rank();
-      int heads[1] = {i >= search.n_sources ? NO_NODE
-                      : search.sources      ? search.sources[i]
-                                            : search.source};
-      claim_for_grid(heads, 0, next);
-    }
-    queues.finish(next);
-  }
-
-  // Rebuilds the frontier at `level` from the depths alone, forgetting any deeper ones.
-  __device__ void queue_level(unsigned level, Tally& tally) {
-    constexpr int BATCH = 4;
-    Frontier next = queues.start(tally);
-    for (i64 first = grid_warp() * BATCH * WARP; first < search.outgoing.nodes;
-         first += BATCH * grid_size()) {
-      unsigned depths[BATCH];
-      Entry rows[BATCH];
-#pragma unroll
-      for (int i = 0; i < BATCH; ++i) {
-        i64 node = first + i * WARP + warp_rank();
-        depths[i] = node < search.outgoing.nodes ? search.depth[node] : UNREACHED;
-      }
-#pragma unroll
-      for (int i = 0; i < BATCH; ++i) {
-        i64 node = first + i * WARP + warp_rank();
-        if (depths[i] > level && depths[i] != UNREACHED) search.depth[node] = UNREACHED;
-        rows[i] = {depths[i] == level ? search.exits(node) : Range{}};
-      }
-      next.append(rows);
-    }
-    queues.finish(next);
-  }
-
-  // The same, sooner, from the bitmap that a pull left.
-  __device__ void queue_bitmap(const unsigned* bitmap, Tally& tally) {
-    Frontier next = queues.start(tally);
-    for (i64 first = grid_warp() * WARP; 32 * first < search.outgoing.nodes; first += grid_size()) {
-      i64 word = first + warp_rank();
-      unsigned bits = 32 * word < search.outgoing.nodes ? bitmap[word] : 0;
-      for (; __any_sync(WHOLE_WARP, bits); bits &= bits - 1) {
-        next.append({Entry{bits ? search.outgoing.row(32 * word + __ffs(bits) - 1) : Range{}}});
-      }
-    }
-    queues.finish(next);
-  }
-
+  // With `marks`, it is the last level before a pull, which needs no queue. Its heads, reached or
+  // not, only get a bit in that cleared bitmap, which stays in the cache where the depths would
+  // not.
   template <int BATCH>
-  __device__ void wide(unsigned entries, unsigned level, Tally& tally) {
-    Frontier next = queues.start(tally);
-    for_heads<BATCH>(entries, [&](auto& heads) { claim_for_grid(heads, level + 1, next); });
-    queues.finish(next);
-  }
-
-  // The last level before a pull, which needs no queue. Its heads, reached or not, only get a bit
-  // in a cleared bitmap, and that stays in the cache where the depths would not.
-  __device__ void mark(unsigned entries, unsigned* marks) const {
-    for_heads<4>(entries, [&](auto& heads) {
-      for (int head : heads) {
-        if (head != NO_NODE) atomicOr(marks + (head >> 5), 1u << (head & 31));
+  __device__ void wide(unsigned entries, unsigned level, unsigned* marks, Frontier& next) const {
+    for_heads<BATCH>(entries, [&](auto& heads) {
+      if (marks) {
+        for (int head : heads) {
+          if (head != NO_NODE) atomicOr(marks + (head >> 5), 1u << (head & 31));
+        }
+        return;
       }
+      Entry rows[BATCH];
+      claim(heads, level + 1, rows);
+      next.append(rows);
     });
   }
 
   // `steps` levels between two grid barriers, each block following its own part of the frontier.
   // A block that runs ahead may give a node too large a depth; the one that later arrives with a
   // smaller depth lowers it and expands the node again. So all depths are exact at the barrier.
-  __device__ void narrow(unsigned entries, unsigned level, int steps, Tally& tally) {
-    Frontier next = queues.start(tally);
+  __device__ void narrow(unsigned entries, unsigned level, int steps, Frontier& next) const {
     unsigned last = level + steps;
     ++level;
     for_heads<1>(entries, [&](auto& heads) { claim_for_block(*heads, level, next); });
     while (unsigned count = next.local.close()) {
       bool spilt = count > next.local.capacity;
-      if (spilt && threadIdx.x == 0) atomicMax(&tally.unspilled, ~level);
+      if (spilt && threadIdx.x == 0) atomicMax(&next.tally.unspilled, ~level);
       if (spilt || level++ == last) break;
       next.edges = 0;
       next.local.take_step(count, [&](Entry, Offset edge) {
         claim_for_block(search.outgoing.follow(edge), level, next);
       });
+    }
+  }
+
+ public:
+  __device__ Push(const Search& search, Staging<Entry>& block)
+      : search(search), queues(search, block) {}
+
+  // Queues the frontier at `level` afresh. From the depths, it forgets any deeper ones.
+  __device__ void queue(Origin origin, unsigned level, const unsigned* bitmap, Tally& tally) {
+    Frontier next = queues.start(tally);
+    i64 nodes = search.outgoing.nodes;
+    i64 count = origin == SOURCES ? search.n_sources : origin == DEPTHS ? nodes : (nodes + 31) / 32;
+    for (i64 item = grid_warp() * WARP + warp_rank(); item - warp_rank() < count;
+         item += grid_size()) {
+      int first = item;
+      unsigned bits = 0;  // For the nodes from `first` on.
+      if (item < count && origin == SOURCES) {
+        first = search.sources ? search.sources[item] : search.source;
+        bits = atomicMin(search.depth + first, 0) > 0;
+      } else if (item < count && origin == DEPTHS) {
+        unsigned depth = search.depth[item];
+        if (depth > level && depth != UNREACHED) search.depth[item] = UNREACHED;
+        bits = depth == level;
+      } else if (item < count) {
+        first = 32 * item;
+        bits = bitmap[item];
+      }
+      for (; __any_sync(WHOLE_WARP, bits); bits &= bits - 1) {
+        next.append({Entry{bits ? search.exits(first + __ffs(bits) - 1) : Range{}}});
+      }
+    }
+    queues.finish(next);
+  }
+
+  __device__ void advance(const Tally& frontier, unsigned level, int steps, unsigned* marks,
+                          Tally& tally) {
+    Frontier next = queues.start(tally);
+    if (steps > 1) {
+      narrow(frontier.entries, level, steps, next);
+    } else if (marks || frontier.edges > grid_size()) {
+      wide<4>(frontier.entries, level, marks, next);
+    } else {
+      wide<1>(frontier.entries, level, nullptr, next);
     }
     queues.finish(next);
   }

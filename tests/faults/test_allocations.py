@@ -3,6 +3,7 @@
 import gc
 import re
 import sys
+import traceback
 import weakref
 from contextlib import contextmanager
 from itertools import count
@@ -11,6 +12,7 @@ import numpy as np
 import pytest
 
 import cugraphops as cgo
+from cugraphops._engines.bfs import search
 from cugraphops._model.graph import views_of
 from tests import calls, oracles
 from tests.engines.tunings import register
@@ -20,10 +22,12 @@ class Countdown:
     """Says when the allocation with this number has come."""
 
     def __init__(self, number):
-        self.left = number
+        self.left, self.callers = number, []
 
     def __call__(self):
         self.left -= 1
+        if self.left == -1:
+            self.callers = [frame.f_code for frame, _ in traceback.walk_stack(None)]
         return self.left == -1
 
 
@@ -76,6 +80,7 @@ def failures(name, backend, failing):
             return
         if message is None:  # A search on the GPU does without its reversed edges.
             assert failing is failing_on_the_gpu
+            assert search._let_pull.__code__ in countdown.callers
             continue
         edges = weakref.ref(views_of(graph).stored)
         del graph

@@ -23,11 +23,13 @@ class SearchOrderArgs(LevelArgs):
     graph: GraphArgs
     claims: Annotated[Buffer[np.int64], "u64"]  # For each node.
     pieces: Annotated[Scratch, "RowPart"]
-    block_totals: Annotated[Scratch, "Totals"]
+    posts: Annotated[Scratch, "Post"]  # For each block.
+    arrivals: Buffer[np.uint32]  # At the barrier of the blocks that are at work.
     progress: Annotated[Buffer[np.uint32], "Progress"]
     order: Buffer[np.int32]
     parents: Buffer[np.int32]
     source: int
+    few_blocks: Unsigned
     shortest_run: Unsigned  # Of the rows that a warp takes. So many have at most 32 edges.
 
 
@@ -39,13 +41,15 @@ def _(gpu: Cuda, graph: Csr, source: int) -> tuple[Array, Array]:
     n, n_pieces = graph.n_rows, graph.n_rows + (graph.indices.size >> gpu.tuning.piece_shift)
     job = SearchOrderArgs(
         graph=graph_args(graph),
-        claims=gpu.full(n, -1, np.int64),
+        claims=gpu.minus_ones(n, np.int64),
         pieces=gpu.scratch(ITEM_OFFSETS * graph.indptr.itemsize * n_pieces),
-        block_totals=gpu.scratch(12 * gpu.persistent_blocks),
-        progress=gpu.empty(3, np.uint32),
+        posts=gpu.zeroed_scratch(16 * gpu.persistent_blocks),
+        arrivals=gpu.zeros(1, np.uint32),
+        progress=gpu.empty(5, np.uint32),
         order=gpu.empty(n, np.int32),
-        parents=gpu.full(n, -1, np.int32),
+        parents=gpu.minus_ones(n, np.int32),
         source=source,
+        few_blocks=-(-gpu.persistent_blocks // gpu.tuning.thin_share),
         shortest_run=32 // max(graph.longest_row, 1) or 1,
     )
     _search_order.run(gpu, job, gpu.tuning.search_levels)

@@ -44,7 +44,7 @@ def _(gpu: Cuda, edges: Edges, depth: Array, rules: Rules) -> Array:
         segments=segments_args(gpu, edges.incoming()),
         barriers=rules.barriers,
         depth=depth,
-        smallest=gpu.full(depth.size, -1, np.int32),
+        smallest=gpu.minus_ones(depth.size, np.int32),
     )
     job.run(gpu, _predecessors)
     return job.smallest

@@ -1,11 +1,12 @@
 """The depths of a search, or whether it reaches each node."""
 
+from functools import partial
 from typing import Annotated
 
 import numpy as np
 
 from ..._backends.backend import Backend, Operation
-from ..._backends.cuda import Buffer, Cuda, Float32, Int64, Scratch, Unsigned
+from ..._backends.cuda import Buffer, Cuda, Float32, Int64, Kernel, Scratch, Struct, Unsigned
 from ..._backends.cuda.kernels import RANGE_OFFSETS, TALLIES_BYTES, LevelArgs, PersistentKernel
 from ..._base.records import Array, Csr, Edges, Rules
 from ..csr.arguments import GraphArgs, graph_args
@@ -48,6 +49,7 @@ def closure(backend: Backend, edges: Edges, sources: Array, rules: Rules) -> Arr
 class SearchArgs(LevelArgs):
     outgoing: GraphArgs
     incoming: GraphArgs
+    passing: Buffer[np.uint32] | None = None  # A bit for each of those, in place of their kinds.
     barriers: Buffer[np.bool_] | None = None
     sources: Buffer[np.int32] | None = None  # None for just `source`, which then needs no upload.
     n_sources: int = 0
@@ -66,6 +68,13 @@ class SearchArgs(LevelArgs):
     mean_degree: Float32
 
 
+class PassingArgs(Struct):
+    graph: GraphArgs
+    bits: Buffer[np.uint32]
+    edges: Int64
+
+
+_pack_passing = Kernel("bfs/passing.cu", "pack_passing", PassingArgs)
 _search = PersistentKernel("bfs/search.cu", "search", SearchArgs)
 
 
@@ -90,6 +99,22 @@ def _plan(gpu: Cuda, graph: Csr) -> SearchArgs:
     )
 
 
+def _passing(gpu: Cuda, graph: Csr, allow: int) -> Array:
+    bits = gpu.empty(-(-(m := graph.indices.size) // 32), np.uint32)
+    job = PassingArgs(graph=graph_args(graph, allow), bits=bits, edges=m)
+    _pack_passing(gpu, 32 * -(-m // 128), job)
+    return bits
+
+
+def _let_pull(gpu: Cuda, job: SearchArgs, edges: Edges, allow: int | None) -> None:
+    """Bits stay in the cache, where a large graph's kinds would double what a pull reads."""
+    incoming = edges.incoming()
+    if allow is not None and incoming.kinds is not None and job.edges >= gpu.tuning.packed_edges:
+        pack = partial(_passing, gpu, incoming, allow)
+        job.passing, allow = incoming.cache.latest("passing", allow, pack, gpu.synchronize), None
+    job.incoming = graph_args(incoming, allow)
+
+
 def _launch(gpu: Cuda, edges: Edges, sources: Array, rules: Rules, as_mask: bool) -> SearchArgs:
     graph, n = edges.outgoing, edges.outgoing.n_rows
     job = graph.cache.get("search", lambda: _plan(gpu, graph)).copy()
@@ -109,7 +134,7 @@ def _launch(gpu: Cuda, edges: Edges, sources: Array, rules: Rules, as_mask: bool
     if as_mask:
         job.reached = gpu.empty(n, np.bool_)
     try:  # Last, since a search that only pushes can do without it.
-        job.incoming = graph_args(edges.incoming(), rules.allow)
+        _let_pull(gpu, job, edges, rules.allow)
     except MemoryError:
         job.pull_ratio = 0
     _search.run(gpu, job, gpu.tuning.search_levels, rules.depth_limit())
