@@ -54,11 +54,8 @@ class Router : BlockSearch {
     if (!(atomicOr(&marks(side, node), bit) & bit)) append(side, my.near[side], node);
   }
 
-  __device__ void relax(int head, double offer, int side) const {
-    if (!(offer <= job.limit)) return;
-    u64 bits = __double_as_longlong(offer);
-    u64 before = atomicMin(distances + head, bits);
-    if (before <= bits) return;
+  // After an offer has lowered the head's distance from `before`.
+  __device__ void queue_up(int head, double offer, u64 before, int side) const {
     if (before == UNTOUCHED) touched[atomicAdd(&my.touched, 1u)] = head;
     if (offer <= my.ceiling) {
       append_once(side, head);
@@ -67,8 +64,8 @@ class Router : BlockSearch {
     }
   }
 
+  // Along a tight edge.
   __device__ void adopt(Exits tail, int head, double offer, Offset edge, int side) const {
-    if (offer != distance(head) || offer > my.ceiling) return;
     u64 key = u64(my.steps + 1) << EDGE_BITS | edge;
     if (my.stage == LEVELLING) {
       if (atomicMin(parents + head, key) == UNTOUCHED) append_once(side, head);
@@ -81,16 +78,35 @@ class Router : BlockSearch {
 
   // The whole warp calls it, each thread with edges that may be none.
   __device__ void follow(Exits mine, int side) const {
-    expand<2>(job.graph, mine.edges, [&](auto& heads, auto& owners, auto& places) {
-      for (int i = 0; i < 2; ++i) {
-        Exits tail{{}, from_thread(mine.node, owners[i]), from_thread(mine.distance, owners[i])};
+    constexpr int BATCH = 2;  // Edges whose loads are all issued before any is used.
+    bool is_searching = my.stage == SEARCHING;
+    expand<BATCH>(job.graph, mine.edges, [&](auto& heads, auto& owners, auto& places) {
+      double offers[BATCH];
+      u64 before[BATCH];
+#pragma unroll
+      for (int i = 0; i < BATCH; ++i) {
+        double weight = job.weights && places[i] != NO_EDGE ? __ldg(job.weights + places[i]) : 1.0;
+        offers[i] = from_thread(mine.distance, owners[i]) + weight;
+      }
+#pragma unroll
+      for (int i = 0; i < BATCH; ++i) {
+        if (!(offers[i] <= (is_searching ? job.limit : my.ceiling))) heads[i] = NO_NODE;
         if (heads[i] == NO_NODE) continue;
-        double offer = tail.distance + (job.weights ? job.weights[places[i]] : 1.0);
-        if (my.stage == SEARCHING) {
-          relax(heads[i], offer, side);
-        } else {
-          adopt(tail, heads[i], offer, places[i], side);
+        u64* place = distances + heads[i];
+        before[i] =
+            is_searching ? atomicMin(place, __double_as_longlong(offers[i])) : __ldcg(place);
+      }
+#pragma unroll
+      for (int i = 0; i < BATCH; ++i) {
+        u64 bits = __double_as_longlong(offers[i]);
+        if (is_searching) {
+          if (heads[i] != NO_NODE && bits < before[i])
+            queue_up(heads[i], offers[i], before[i], side);
+          continue;
         }
+        Exits tail{{}, from_thread(mine.node, owners[i]), from_thread(mine.distance, owners[i])};
+        if (heads[i] != NO_NODE && bits == before[i])
+          adopt(tail, heads[i], offers[i], places[i], side);
       }
     });
   }
@@ -133,7 +149,8 @@ class Router : BlockSearch {
       my.ceiling = my.width = job.first_width;
       my.nearest = UNTOUCHED;
       my.target = job.cell_starts ? first_cell() : 0;
-      relax(job.sources[search], 0, 0);
+      distances[job.sources[search]] = 0;
+      queue_up(job.sources[search], 0, UNTOUCHED, 0);
     });
     return my.stage != IDLE;
   }

@@ -34,19 +34,18 @@ def lengths_of(q: Query) -> Csr:
     """In the order of `Graph.edges`. An edge that is not allowed is infinitely long."""
     views, stored, backend = q.views, q.views.stored, q.backend
     require_lengths(views)
-    if q.allow is None:
+    if (allow := q.allow) is None:
         return views.rows(weighted=True)
-    latest: dict[int, Csr] = views.cached("allowed lengths", dict)
-    if (rows := latest.get(q.allow)) is None:
-        latest.clear()
+
+    def build() -> Csr:
         kinds: Array = stored.kinds
         weights = 1.0 if stored.weights is None else floats.cast(stored.weights, np.float64)
-        weights = backend.xp.where(kinds & np.uint32(q.allow) != 0, weights, np.inf)
+        weights = backend.xp.where(kinds & np.uint32(allow) != 0, weights, np.inf)
         rows = replace(stored, weights=weights)
-        rows = transposed(rows, backend) if views.reversed else rows
-        backend.synchronize()
-        latest[q.allow] = rows
-    return rows
+        return transposed(rows, backend) if views.reversed else rows
+
+    name = "allowed lengths", views.reversed
+    return views.weighted_cache.latest(name, allow, build, backend.synchronize)
 
 
 def searches_of(

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._backends.backend import Backend
-from ..._base.records import Array, Csr
-from ..csr.building import entry_rows, from_grouped
+from ..._base.records import Array, Csr, Edges
+from ..csr.building import from_grouped
+from ..csr.rows import entry_rows
 from .searches import distance_rows
 
 _HUBS, _FEWEST_SOURCES, _LEAST_DEGREE = 4, 128, 4
@@ -18,13 +19,12 @@ _BYTES_PER_EDGE = 64
 
 
 class Backbone(NamedTuple):
-    outgoing: Csr
-    incoming: Csr
-    edges: Array | slice  # Those of the outgoing edges that are left.
+    graph: Edges
+    kept: Array | slice  # Those of the outgoing edges that are left.
 
 
 def _pruned(backend: Backend, graph: Csr, to_hubs: Array, from_hubs: Array) -> tuple[Csr, Array]:
-    xp, tails, weights = backend.xp, entry_rows(graph, backend), backend.xp.asarray(graph.weights)
+    xp, tails, weights = backend.xp, entry_rows(backend, graph), backend.xp.asarray(graph.weights)
     is_needed = xp.ones(weights.size, np.bool_)
     with np.errstate(over="ignore"):
         # Rounding changes no sum along a path by this much.
@@ -37,17 +37,21 @@ def _pruned(backend: Backend, graph: Csr, to_hubs: Array, from_hubs: Array) -> t
     ), kept
 
 
-def backbone(backend: Backend, outgoing: Csr, incoming: Csr, n_sources: int) -> Backbone:
-    """All distances and ties stay the same, to the last bit. The whole graph, unless that pays."""
-    m = outgoing.indices.size
+def backbone(backend: Backend, graph: Edges, n_sources: int) -> Backbone:
+    """All distances and ties stay the same, to the last bit. The whole graph, unless that pays.
+
+    Both directions have their weights.
+    """
+    xp, outgoing, m = backend.xp, graph.outgoing, graph.outgoing.indices.size
     pays = n_sources >= _FEWEST_SOURCES and m >= _LEAST_DEGREE * outgoing.n_rows
     if outgoing.weights is None or not pays or backend.free_bytes() < _BYTES_PER_EDGE * m:
-        return Backbone(outgoing, incoming, slice(None))
-    hubs = backend.xp.argsort(backend.xp.diff(outgoing.indptr), kind="stable")[-_HUBS:].astype(
-        np.int32
-    )
-    from_hubs = distance_rows(backend, outgoing, hubs)
+        return Backbone(graph, slice(None))
+    hubs = xp.argsort(xp.diff(outgoing.indptr), kind="stable")[-_HUBS:].astype(np.int32)
+    incoming, from_hubs = graph.incoming(), distance_rows(backend, outgoing, hubs)
     to_hubs = from_hubs if incoming is outgoing else distance_rows(backend, incoming, hubs)
     rows, kept = _pruned(backend, outgoing, to_hubs, from_hubs)
-    reverse = rows if incoming is outgoing else _pruned(backend, incoming, from_hubs, to_hubs)[0]
-    return Backbone(rows, reverse, kept)
+
+    def reverse() -> Csr:
+        return rows if incoming is outgoing else _pruned(backend, incoming, from_hubs, to_hubs)[0]
+
+    return Backbone(Edges(rows, reverse), kept)

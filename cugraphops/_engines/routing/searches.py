@@ -12,7 +12,7 @@ from ..._backends.cuda import Buffer, Cuda, Int64, Kernel, Scratch, Struct, Unsi
 from ..._backends.cuda.kernels import LARGE_BLOCK
 from ..._base.records import Array, Csr
 from ..csr.arguments import GraphArgs, graph_args
-from ..csr.building import tails_of
+from ..csr.rows import tails_of
 from ..fixed_point import FixedSumsArgs, as_floats, zero_sums
 from ..sssp import distances, window_widths
 from .on_host import require_room_to_join, search_each
@@ -79,7 +79,7 @@ _find_routes = Kernel("sssp/routes.cu", "find_routes", RoutesArgs, LARGE_BLOCK)
 
 
 def _untouched(gpu: Cuda, blocks: int, n: int) -> Buffer[np.uint64]:
-    return gpu.full((blocks, n), -1, np.int64).view(np.uint64)
+    return gpu.minus_ones((blocks, n), np.int64).view(np.uint64)
 
 
 def _job(gpu: Cuda, graph: Csr, asked: Searches, queue_length: int) -> RoutesArgs:
