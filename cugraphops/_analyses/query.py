@@ -53,6 +53,11 @@ class Query:
         numbers = node_list(nodes, self.graph, name)
         return numbers if self.backend.on_gpu else interop.to_host(numbers)
 
+    def node_set(self, nodes: Any, name: str) -> Array:
+        """As `nodes`, but ascending and without repeats."""
+        numbers = self.nodes(nodes, name)
+        return interop.namespace(numbers).unique(numbers)
+
     def backend_nodes(self, nodes: Any, name: str) -> Array:
         """A caller's node list as int32 numbers, on the backend."""
         return interop.to_backend(self.nodes(nodes, name), self.backend)

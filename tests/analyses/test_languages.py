@@ -10,7 +10,7 @@ import scipy.sparse as sp
 from scipy.sparse.csgraph import shortest_path
 
 import cugraphops as cgo
-from cugraphops._analyses.languages import automaton, bit_table, reachability, sink_words, worklist
+from cugraphops._analyses.languages import automaton, bit_table, reachability, worklist
 from cugraphops._backends import host_memory
 from cugraphops._model.graph import views_of
 from tests.analyses import languages
@@ -50,7 +50,7 @@ def test_random_grammars_on_random_graphs(seed, monkeypatch):
     if seed == 0:  # As with a grammar that is too large to write out.
         monkeypatch.setattr(automaton, "_SPARE", -(10**9))
     if seed % 2:  # As with a large graph, whose product is built on the GPU.
-        monkeypatch.setattr(reachability, "_EDGES_PER_MOVE", 0)
+        monkeypatch.setattr(reachability, "_FEW_EDGES", -(10**9))
     for _ in range(20):
         n = random.randint(1, 8)
         check(n, languages.random_edges(random, n), languages.random_rules(random), random)
@@ -91,7 +91,6 @@ def test_rows_of_several_chunks(monkeypatch):
 def test_thousands_of_sources_and_calls(text, monkeypatch):
     """On the GPU, rows then have pages of several columns, and lanes go in several batches."""
     monkeypatch.setattr(bit_table, "_MOST_LANES_TO_FLOW", 4096)
-    monkeypatch.setattr(sink_words, "_WORDS_AT_ONCE", 100_000)
     random, n = np.random.default_rng(0), 9000
     a, b = (sp.random_array((n, n), density=0.5 / n, rng=random, dtype=bool) for _ in "ab")
     kinds = ["a"] * a.nnz + ["b"] * b.nnz
@@ -108,7 +107,7 @@ def test_what_the_gpu_has_no_room_for_goes_to_the_host(monkeypatch):
     edges, rules = languages.random_edges(Random(5), 9), rules_of(GRAMMARS["realisable"])
     graph, expected = graph_of(9, edges), solve(9, steps(edges), rules)
     closure = list(cgo.transitive_closure(graph))
-    monkeypatch.setattr(reachability, "_EDGES_PER_MOVE", 0)
+    monkeypatch.setattr(reachability, "_FEW_EDGES", -(10**9))
     for name, lack in ("free_bytes", lambda *_: 0), ("has_room", lambda *_: False):
         monkeypatch.setattr(type(views_of(graph).backend), name, lack)
         assert set(cgo.language_reachability(graph, cgo.Grammar(text_of(rules)))) == expected

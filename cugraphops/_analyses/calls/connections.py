@@ -44,9 +44,9 @@ class Table:
         self._backend, self._words = backend, lanes >> 5
         self._bits = np.uint32(1) << (lanes & 31).astype(np.uint32)
         self.rows = backend.xp.zeros((n, row_words(int(lanes.max()) + 1)), np.uint32)
-        self.rows.ravel()[self._places(starts)] = self._bits
+        self.rows.ravel()[self.places(starts)] = self._bits
 
-    def _places(self, nodes: Array) -> Array:
+    def places(self, nodes: Array) -> Array:
         return nodes.astype(np.int64) * self.rows.shape[1] + self._words
 
     def spread(self, edges: Edges, rules: Rules) -> "Table":
@@ -54,9 +54,9 @@ class Table:
         self.rows = flow_closure(self._backend, edges, self.rows, None, rules)
         return self
 
-    def reaches(self, ends: Array) -> Array:
-        """Whether each start's lane is at the node beside it."""
-        return self.rows.take(self._places(ends)) & self._bits != 0
+    def has(self, places: Array) -> Array:
+        """Whether each start's lane is at the `places` of the node beside it."""
+        return self.rows.take(places) & self._bits != 0
 
 
 def _nearest(graph: Subgraph, entries: Array) -> Array:
@@ -107,7 +107,7 @@ def _in_lanes(whole: Subgraph, entries: Array, exits: Array, lanes: Array) -> Ar
             batch = pairs(slice(first, min(first + width, group.stop)))
             table = Table(part.n_nodes, part.local(entries[batch]), lanes[batch] - first, backend)
             table.spread(part.edges, part.rules)
-            found[order[batch]] = table.reaches(part.local(exits[batch]))
+            found[order[batch]] = table.has(table.places(part.local(exits[batch])))
             del table
     return found
 

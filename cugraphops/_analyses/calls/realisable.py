@@ -12,7 +12,8 @@ from ..._arrays import checks
 from ..._arrays.interop import namespace
 from ..._arrays.reductions import all_set
 from ..._base.records import Array, Rules
-from ..._engines.csr.building import entry_rows, from_entries
+from ..._engines.csr.building import from_entries
+from ..._engines.csr.rows import entry_rows
 from ..._engines.csr.sorting import edges_of
 from ..._model.views import Views
 from .pairing import Links
@@ -24,7 +25,7 @@ def passing_links(views: Views, rules: Rules) -> tuple[Links, Links, Links]:
     """The plain, call and return edges that the rules let through."""
     xp, stored = views.backend.xp, views.stored
     sites: Array = stored.call_sites
-    tails, heads = entry_rows(stored, views.backend), stored.indices
+    tails, heads = entry_rows(views.backend, stored), stored.indices
     if views.reversed:
         tails, heads, sites = heads, tails, -sites
     passes = xp.ones(heads.size, np.bool_) if rules.barriers is None else ~rules.barriers[tails]

@@ -12,9 +12,9 @@ from time import perf_counter
 
 import numpy as np
 
-from ..._arrays.reductions import total
 from ..._backends import host_memory
-from ..._backends.backend import Backend
+from ..._backends.backend import Backend, Operation
+from ..._backends.cuda import Buffer, Cuda, Int64, Kernel, Struct
 from ..._base.records import Array, Csr, Edges, Rules
 from ..._engines.csr.sorting import group
 from ..subgraphs import Subgraph, leads_to
@@ -29,6 +29,37 @@ _STEPS_AT_ONCE = 256
 _KNOWN = Rules(allow=1)
 
 
+@Operation
+def note_round(backend: Backend, joined: Array, hops: Array, rounds: Array, known: Array) -> bool:
+    """Mark the joined pairs' hops, and put the others off a round. True if a hop is new."""
+    rounds += ~joined
+    is_news = not known[found := hops[joined]].all()
+    known[found] = 1
+    return is_news
+
+
+class RoundArgs(Struct):
+    joined: Buffer[np.bool_]
+    hops: Buffer[np.int64]
+    rounds: Buffer[np.int32]
+    known: Buffer[np.uint32]
+    is_news: Buffer[np.uint32]
+    pairs: Int64
+
+
+_note_round = Kernel("relations/rounds.cu", "note_round", RoundArgs)
+
+
+@note_round.on(Cuda)
+def _(gpu: Cuda, joined: Array, hops: Array, rounds: Array, known: Array) -> bool:
+    news = gpu.zeros(1, np.uint32)
+    job = RoundArgs(
+        joined=joined, hops=hops, rounds=rounds, known=known, is_news=news, pairs=hops.size
+    )
+    _note_round(gpu, hops.size, job)
+    return bool(news[0])
+
+
 def _known_edges(given: Candidates, backend: Backend) -> Callable[[], Edges]:
     """The hops, with kind 1 for those known by then, so that all rounds search the same rows."""
     graph, n = given.graph, given.graph.n_rows
@@ -40,8 +71,8 @@ def _known_edges(given: Candidates, backend: Backend) -> Callable[[], Edges]:
 
     def now() -> Edges:
         kinds = given.known.copy()
-        incoming = cache(lambda: reverse()[0].with_kinds(kinds.take(reverse()[1])))
-        return Edges(graph.with_kinds(kinds), incoming)
+        incoming = cache(lambda: reverse()[0].with_values(kinds=kinds.take(reverse()[1])))
+        return Edges(graph.with_values(kinds=kinds), incoming)
 
     return now
 
@@ -53,8 +84,9 @@ def _rounds(
     xp, n = backend.xp, given.graph.n_rows
     if int(lanes.max()) < table_lanes(n, backend):
         table = Table(n, given.entries, lanes, backend)
+        exits = table.places(given.exits)
         while True:
-            yield table.spread(edges(), _KNOWN).reaches(given.exits)
+            yield table.spread(edges(), _KNOWN).has(exits)
     joined, pairs = xp.zeros(lanes.size, np.bool_), xp.arange(lanes.size)
     whole = Subgraph(backend, edges(), _KNOWN)
     while True:
@@ -101,13 +133,10 @@ def find_rounds(given: Candidates, lanes: Array, backend: Backend) -> tuple[Arra
     A pair may seem unconnected if an earlier one gives the same summary.
     """
     xp, known, edges = backend.xp, given.known, _known_edges(given, backend)
-    rounds, n_known, worklist = xp.ones(lanes.size, np.int32), 0, None
+    rounds, worklist = xp.ones(lanes.size, np.int32), None
     began = turn_began = perf_counter()
     for number, joined in enumerate(_rounds(given, edges, lanes, backend), 1):
-        rounds += ~joined
-        xp.maximum.at(known, given.hops, joined.astype(np.uint32))
-        before, n_known = n_known, total(known)
-        if n_known in (before, known.size):
+        if not note_round(backend, joined, given.hops, rounds, known):
             break
         if number >= _ROUNDS_ALONE and perf_counter() - began > _SECONDS_PER_PAIR * lanes.size:
             worklist = worklist or _tabulation(given, edges(), number, backend)

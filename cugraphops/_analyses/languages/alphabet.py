@@ -75,11 +75,13 @@ class Alphabet:
     def __init__(self, edges: EdgeColumns, barriers: Array | None) -> None:
         self._edges, self._barriers, names = edges, barriers, edges.kind_names
         self.backend, self._kinds, xp = edges.backend, _positions(names), edges.backend.xp
-        keys = edges.kinds.astype(np.int64) << 32
-        self._by_kind = xp.argsort(
-            keys + (0 if edges.indices is None else edges.indices), kind="stable"
-        )
-        firsts = xp.arange(len(names) + 1, dtype=np.int64) << 32
+        has_indices = edges.indices is not None and edges.indices.size
+        self.n_indices = int(xp.max(edges.indices)) + 1 if has_indices else 1
+        keys = edges.kinds.astype(np.int64) * self.n_indices + (edges.indices if has_indices else 0)
+        if xp is np and len(names) * self.n_indices < 1 << 16:
+            keys = keys.astype(np.uint16)  # NumPy sorts these by radix.
+        self._by_kind = xp.argsort(keys, kind="stable")
+        firsts = xp.arange(len(names) + 1, dtype=np.int64) * self.n_indices
         self._starts = xp.searchsorted(keys[self._by_kind], firsts).tolist()
         self._steps: dict[Terminal, Steps] = {}
         self.labels = [*names, *(f"^{name}" for name in names)]

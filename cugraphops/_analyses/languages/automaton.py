@@ -31,6 +31,7 @@ class Machine(NamedTuple):
     n_states: int
     moves: list[Move]
     boxes: dict[str, Box]
+    start: str
 
 
 class _Group(NamedTuple):
@@ -121,7 +122,7 @@ def _renamed(machine: Machine, names: list[int]) -> Machine:
     moves = (Move(names[state], symbol, names[to]) for state, symbol, to in machine.moves)
     kept = dict.fromkeys(m for m in moves if m.symbol is not None or m.state != m.next)
     boxes = {head: Box(names[start], names[end]) for head, (start, end) in machine.boxes.items()}
-    return Machine(machine.n_states, list(kept), boxes)
+    return Machine(machine.n_states, list(kept), boxes, machine.start)
 
 
 def _without_empty_cycles(machine: Machine) -> Machine:
@@ -155,5 +156,5 @@ def machine_of(rules: Rules, start: str) -> Machine:
     builder = _Builder(rules)
     builder.open_box(start)
     builder.finish()
-    machine = Machine(builder.n_states, builder.moves, builder.boxes)
+    machine = Machine(builder.n_states, builder.moves, builder.boxes, start)
     return _contracted(_contracted(_without_empty_cycles(machine)))

@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from ..._arrays.batching import batch_size
+from ..._arrays.interop import namespace
 from ..._backends.cuda import Buffer, Cuda, Int64, LevelArgs, PersistentKernel, Scratch, Struct
 from ..._backends.cuda.kernels import TALLIES_BYTES
 from ..._base.records import Array, Rules, row_words
@@ -62,7 +63,7 @@ _tabulate = PersistentKernel("relations/tabulation.cu", "tabulate", TabulationAr
 
 
 def _brackets(gpu: Cuda, given: Product, room: int) -> BracketsArgs:
-    xp, (tails, heads, sites, *_) = gpu.xp, given.arcs
+    xp, (tails, heads, sites, *_) = namespace(given.lanes), given.arcs
     calls, returns = (xp.flatnonzero(each).astype(np.int32) for each in (sites > 0, sites < 0))
     calls = calls[xp.argsort(sites[calls], kind="stable")]
     by_site, wanted = sites[calls], -sites[returns]
@@ -71,15 +72,15 @@ def _brackets(gpu: Cuda, given: Product, room: int) -> BracketsArgs:
     if 4 * (n_words := int(words.sum())) > room:
         raise Unsuited
     return BracketsArgs(
-        tails=tails,
-        heads=heads,
-        calls=calls,
-        call_lanes=given.lanes[heads[calls]],
-        returns=returns,
-        call_starts=starts.astype(np.int32),
-        call_ends=ends.astype(np.int32),
+        tails=gpu.upload(tails),
+        heads=gpu.upload(heads),
+        calls=gpu.upload(calls),
+        call_lanes=gpu.upload(given.lanes[heads[calls]]),
+        returns=gpu.upload(returns),
+        call_starts=gpu.upload(starts.astype(np.int32)),
+        call_ends=gpu.upload(ends.astype(np.int32)),
         matched=gpu.zeros(n_words, np.uint32),
-        matched_starts=xp.cumsum(words) - words,
+        matched_starts=gpu.upload(xp.cumsum(words) - words),
         n_calls=calls.size,
         n_returns=returns.size,
     )
@@ -87,18 +88,19 @@ def _brackets(gpu: Cuda, given: Product, room: int) -> BracketsArgs:
 
 def _job(gpu: Cuda, given: Product, n_summaries: int, room: int) -> TabulationArgs:
     """With space for so many summaries."""
-    n, arcs, plain = given.lanes.size, given.arcs, gpu.xp.flatnonzero(given.arcs.sites == 0)
+    xp, n, arcs = namespace(given.lanes), given.lanes.size, given.arcs
+    plain = xp.flatnonzero(arcs.sites == 0)
     last_column = max(int(given.lanes.max()), 0) // _COLUMN_LANES
     page_shift = (last_column // _PAGES).bit_length()
     columns = (last_column >> page_shift) + 1 << page_shift
     room -= n * (16 * columns + 20) + 8 * plain.size + _BYTES_PER_SUMMARY * n_summaries
     brackets, masks = _brackets(gpu, given, room), gpu.zeros((5, n), np.uint32)
     hops = gpu.empty((plain.size + n_summaries, 2), np.int32)
-    hops[: plain.size, 0], hops[: plain.size, 1] = arcs.tails[plain], arcs.heads[plain]
+    hops[: plain.size] = gpu.upload(xp.stack([arcs.tails[plain], arcs.heads[plain]], axis=1))
     return TabulationArgs(
         brackets=brackets,
         rows=gpu.zeros((n, 2 * columns), np.uint64),
-        starts=given.starts,
+        starts=gpu.upload(given.starts),
         changed=masks[:3],
         filled=masks[3],
         unmatched=masks[4],
@@ -141,15 +143,16 @@ def without_calls(
     gpu: Cuda, given: Product, room: int, advance: Callable[[int], object]
 ) -> SinkWords:
     """A plain search, with a lane for each source."""
-    n, xp, starts = given.lanes.size, gpu.xp, given.starts
-    plain = xp.flatnonzero(given.arcs.sites == 0)
-    graph = from_entries(given.arcs.tails[plain], given.arcs.heads[plain], (n, n), gpu)
+    n, xp, starts, arcs = given.lanes.size, namespace(given.lanes), given.starts, given.arcs
+    plain = xp.flatnonzero(arcs.sites == 0)
+    graph = from_entries(gpu.upload(arcs.tails[plain]), gpu.upload(arcs.heads[plain]), (n, n), gpu)
     edges, solution = edges_of(graph, gpu), SinkWords(gpu, given, room // 2)
     step = max(batch_size(room // 2, _TABLES_TO_FLOW * n // 8, _MOST_LANES_TO_FLOW, lanes=True), 64)
     for first in range(0, starts.size, step):
         lanes = xp.arange(min(step, starts.size - first))
         rows: Array = gpu.zeros((n, row_words(max(lanes.size, 64))), np.uint32)
-        rows[starts[first : first + step], lanes >> 5] = (1 << (lanes & 31)).astype(np.uint32)
+        cells = starts[first : first + step].astype(np.int64) * rows.shape[1] + (lanes >> 5)
+        rows.ravel()[gpu.upload(cells)] = gpu.upload((1 << (lanes & 31)).astype(np.uint32))
         rows = flow_closure(gpu, edges, rows, None, Rules())
         solution.add(rows.view(np.uint64), lanes.size)
         advance(1)

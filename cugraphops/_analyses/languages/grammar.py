@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..._base.text import read_text
 from . import notation, regex
+from .automaton import Machine
 from .symbols import MOST_CHARACTERS, require_short
 
 
@@ -42,6 +43,8 @@ class Grammar:
     """
 
     __module__ = "cugraphops"
+
+    _machine: Machine | None = None
 
     def __init__(self, text: str, *, start: str | None = None) -> None:
         require_short(text, "the grammar")

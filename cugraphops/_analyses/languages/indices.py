@@ -5,7 +5,7 @@ An indexed nonterminal that nests or repeats its own indexed symbols has no such
 very many alternatives no short one. Only those get a copy for each index.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain, pairwise, product
 from math import prod
 
@@ -94,8 +94,10 @@ def _at_index(body: Body, index: int) -> Body:
     return tuple(fixed(symbol) if is_indexed(symbol) else symbol for symbol in body)
 
 
-def without_indexed_heads(parsed: Parsed, indices: Sequence[int]) -> tuple[Rules, str]:
-    """The rules and the start. `indices` are those that the graph has."""
+def without_indexed_heads(
+    parsed: Parsed, get_indices: Callable[[], Sequence[int]]
+) -> tuple[Rules, str]:
+    """The rules and the start. Only a grammar that needs copies asks for the graph's indices."""
     rules = dict(parsed.rules)
     start = add_nonterminal(rules, (parsed.start,)) if is_indexed(parsed.start) else parsed.start
     indexed = {head: _without_loops(head, rules) for head in parsed.rules if is_indexed(head)}
@@ -105,6 +107,7 @@ def without_indexed_heads(parsed: Parsed, indices: Sequence[int]) -> tuple[Rules
         rules[head] = [_matched(each, rules) for found in forms.values() for each in found or ()]
         copied += [(head, body) for body, found in forms.items() if found is None]
     if copied:
+        indices = get_indices()
         size = sum(len(body) + 1 for body in chain(*indexed.values(), (b for _, b in copied)))
         if size * len(indices) > _MOST_COPIED:
             head = _indexed_heads(copied[0][1])[0]

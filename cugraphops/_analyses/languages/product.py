@@ -19,6 +19,7 @@ from .symbols import Matched, Terminal
 
 NO_LABEL = -1
 _BYTES_PER_ARC = 160  # While they are numbered and sorted.
+_MOST_SPREAD = 8  # The range of keys over their number, up to which a table beats a sort.
 
 
 class Arcs(NamedTuple):
@@ -76,7 +77,9 @@ class _Parts:
             return self._everywhere
         if (key := (end, *terminals)) not in self._nodes:
             ends = [getattr(self._alphabet.steps(terminal), end) for terminal in terminals]
-            self._nodes[key] = self._xp.unique(self._xp.concatenate([self._everywhere[:0], *ends]))
+            self._nodes[key] = _distinct(
+                self._xp.concatenate([self._everywhere[:0], *ends]), self._xp
+            )
         return self._nodes[key]
 
     def _staying(self, nodes: Array) -> Steps:
@@ -114,20 +117,39 @@ class _Parts:
                 yield _Part(box.end, after, to, -1, use)
 
 
-def _arcs(part: _Part, xp: Any) -> Arcs:
+def _arcs(part: _Part, stride: int, n_indices: int, xp: Any) -> Arcs:
     """With the vertices and sites as keys, which are yet to be numbered."""
     tails, heads, indices, labels = part.steps
 
     def keys(state: int, nodes: Array, is_port: bool) -> Array:
-        return (xp.arange(nodes.size) if is_port else nodes) + np.int64(state << 35)
+        return (xp.arange(nodes.size) if is_port else nodes) + np.int64(state * stride)
 
     return Arcs(
         keys(part.state, tails, part.leaves_port),
         keys(part.next, heads, part.enters_port),
-        part.sign * (indices + np.int64(part.use << 31)),
+        part.sign * (indices + np.int64(part.use * n_indices)),
         labels,
         heads,
     )
+
+
+def _distinct(keys: Array, xp: Any) -> Array:
+    """`unique` of keys from 0, with no sort if they lie close together."""
+    if (bound := int(keys.max()) + 1 if keys.size else 0) > _MOST_SPREAD * keys.size:
+        return xp.unique(keys)
+    is_key = xp.zeros(bound, np.bool_)
+    is_key[keys] = True
+    return xp.flatnonzero(is_key).astype(keys.dtype, copy=False)
+
+
+def _numbered(keys: Array, xp: Any) -> tuple[Array, Array]:
+    """The distinct keys, and each one's int32 place among them."""
+    distinct = _distinct(keys, xp)
+    if (bound := int(distinct[-1]) + 1 if keys.size else 0) > _MOST_SPREAD * keys.size:
+        return distinct, xp.searchsorted(distinct, keys).astype(np.int32)
+    places = xp.empty(bound, np.int32)
+    places[distinct] = xp.arange(distinct.size, dtype=np.int32)
+    return distinct, places[keys]
 
 
 def _lanes(states: Array, starts: Array, called: Array, xp: Any) -> Array:
@@ -149,30 +171,31 @@ class Plan:
         self._machine, self.alphabet, maker = machine, alphabet, _Parts(machine, alphabet, n)
         self._parts = [part for move in machine.moves for part in maker.of(move)]
         self._size = sum(part.steps.tails.size for part in self._parts)
+        ports = (part.steps.tails.size for part in self._parts if part.enters_port)
+        self._stride = max(n, 1, *ports)  # Between the keys of two states.
         self.nbytes = _BYTES_PER_ARC * self._size
 
-    def product(self, start: str, sources: np.ndarray, sinks: np.ndarray) -> Product:
+    def product(self, sources: np.ndarray, sinks: np.ndarray) -> Product:
         """`sources` and `sinks` ascend."""
         backend, xp = self.alphabet.backend, self.alphabet.backend.xp
         what = f"the product of the graph and the grammar, with {self._size:,} edges,"
         backend.require(self.nbytes, what, "take a subgraph, or use fewer rules")
         checks.dimension(self._size, "the number of edges in the product of graph and grammar")
         nothing = Arcs(*[xp.empty(0, np.int32)] * 5)
-        arcs = Arcs(
-            *map(xp.concatenate, zip(nothing, *(_arcs(p, xp) for p in self._parts), strict=True))
-        )
-        first, last = (np.int64(state << 35) for state in self._machine.boxes[start])
+        stride, machine = self._stride, self._machine
+        parts = (_arcs(part, stride, self.alphabet.n_indices, xp) for part in self._parts)
+        arcs = Arcs(*map(xp.concatenate, zip(nothing, *parts, strict=True)))
+        first, last = (np.int64(state * stride) for state in machine.boxes[machine.start])
         keys = [
             arcs.tails,
             arcs.heads,
             backend.upload(sources) + first,
             backend.upload(sinks) + last,
         ]
-        vertices, numbers = xp.unique(xp.concatenate(keys), return_inverse=True)
+        vertices, numbers = _numbered(xp.concatenate(keys), xp)
         checks.dimension(vertices.size, "the number of pairs of a node and a state of the grammar")
-        bounds = list(accumulate(key.size for key in keys[:-1]))
-        tails, heads, starts, ends = (each.astype(np.int32) for each in xp.split(numbers, bounds))
-        sites, brackets = xp.sign(arcs.sites).astype(np.int32), xp.flatnonzero(arcs.sites)
-        sites[brackets] *= xp.unique(abs(arcs.sites[brackets]), return_inverse=True)[1] + 1
-        lanes = _lanes(vertices >> 35, starts, heads[sites > 0], xp)
+        tails, heads, starts, ends = xp.split(numbers, [*accumulate(k.size for k in keys[:-1])])
+        sites, brackets = xp.sign(arcs.sites).astype(np.int32), xp.flatnonzero(arcs.sites != 0)
+        sites[brackets] *= _numbered(abs(arcs.sites[brackets]), xp)[1] + 1
+        lanes = _lanes(vertices // stride, starts, heads[sites > 0], xp)
         return Product(arcs._replace(tails=tails, heads=heads, sites=sites), lanes, starts, ends)

@@ -1,13 +1,15 @@
 """Which nodes are joined by a walk that spells a word of a language."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from ..._arrays import checks
-from ..._arrays.interop import to_backend
+from ..._arrays.interop import to_backend, to_host
 from ..._backends.dispatch import select
 from ..._base.records import Array
+from ..._model.graph import Graph
 from ..batches import progress_bar
 from ..query import Query
 from ..relations.edge_columns import EdgeColumns, edge_columns
@@ -20,28 +22,39 @@ from .pairs import LanguagePairs
 from .product import Plan
 from .tabulation import tabulate
 
-_EDGES_PER_MOVE = (
-    1000  # With fewer, the host builds the product sooner than a GPU could be told to.
-)
+# With fewer, the host builds the product sooner than a GPU could be told to.
+_FEW_EDGES, _EDGES_PER_MOVE = 50_000, 1000
 
 
 def _ascending(q: Query, nodes: Any, name: str) -> np.ndarray:
     if nodes is None:
         return np.arange(q.graph.n_nodes, dtype=np.int32)
-    return q.backend.download(q.backend.xp.flatnonzero(q.mask(nodes, name)).astype(np.int32))
+    return to_host(q.node_set(nodes, name))
 
 
-def _plan(machine: Machine, edges: EdgeColumns, barriers: Array | None) -> Plan:
-    """On the host, if the product is too small or too large for the edges' backend."""
+def _machine(grammar: Grammar, graph: Graph) -> Machine:
+    """The grammar keeps it, unless it depends on the graph's indices."""
+    if grammar._machine:
+        return grammar._machine
+    indices = cache(lambda: indices_of(edge_columns(graph)))
+    machine = machine_of(*without_indexed_heads(grammar._parsed, indices))
+    if not indices.cache_info().misses:
+        grammar._machine = machine
+    return machine
+
+
+def _plan(machine: Machine, graph: Graph, barriers: Array | None) -> Plan:
+    """On the host, if the product is too small or too large for the graph's backend."""
 
     def on(edges: EdgeColumns) -> Plan:
         blocked = None if barriers is None else to_backend(barriers, edges.backend)
         return Plan(machine, Alphabet(edges, blocked), edges.n_nodes)
 
-    is_small = edges.tails.size < _EDGES_PER_MOVE * len(machine.moves)
-    if not is_small and edges.backend.has_room((plan := on(edges)).nbytes):
-        return plan
-    return on(edges.on_host())
+    if graph.n_edges >= _FEW_EDGES + _EDGES_PER_MOVE * len(machine.moves):
+        plan = on(edge_columns(graph))
+        if not plan.alphabet.backend.on_gpu or plan.alphabet.backend.has_room(plan.nbytes):
+            return plan
+    return on(edge_columns(graph, on_host=True))
 
 
 def language_reachability(
@@ -104,12 +117,12 @@ def language_reachability(
         raise TypeError(f"grammar is a {type(grammar).__name__}; {remedy}")
     with Query(graph) as q:
         require_terminals(grammar._parsed, q.graph, checks.flag(ignore_missing, "ignore_missing"))
-        n, blocked, edges = q.graph.n_nodes, q.rules(barriers).barriers, edge_columns(q.graph)
+        n, blocked = q.graph.n_nodes, q.rules(barriers).barriers
         starts, ends = _ascending(q, sources, "sources"), _ascending(q, sinks, "sinks")
-        rules, start = without_indexed_heads(grammar._parsed, indices_of(edges))
-        plan = _plan(machine_of(rules, start), edges, blocked)
-        paired = plan.product(start, starts, ends)
-        solver = q.backend if q.backend.has_room(plan.nbytes) else select("numpy")
+        plan = _plan(_machine(grammar, q.graph), q.graph, blocked)
+        paired = plan.product(starts, ends)
+        is_held = plan.alphabet.backend is q.backend
+        solver = q.backend if is_held or q.backend.has_room(plan.nbytes) else select("numpy")
         with progress_bar(None, progress, "step") as advance:
-            solution = tabulate(solver, paired.mapped(solver.upload), advance)
+            solution = tabulate(solver, paired, advance)
         return relation_of(LanguagePairs(n, starts, ends, paired, solution, plan.alphabet))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
+from ..._arrays.interop import to_host
 from ..._arrays.reductions import any_set
 from ..._backends.backend import Backend, Operation
 from ..._backends.cuda import Cuda
@@ -14,7 +15,7 @@ from .solution import Solution
 
 @Operation
 def tabulate(backend: Backend, given: Product, advance: Callable[[int], object]) -> Solution:
-    """The pairs of a language. `advance` moves a progress bar."""
+    """The pairs of a language. `given` may be on the host. `advance` moves a progress bar."""
     return worklist.solve(given, advance)
 
 
@@ -26,4 +27,4 @@ def _(gpu: Cuda, given: Product, advance: Callable[[int], object]) -> Solution:
     with suppress(Unsuited):
         return solve(gpu, given, gpu.free_bytes() // 2, advance)
     # The host's rows are sparse, are shared along cycles, and are swept in topological order.
-    return worklist.solve(given.mapped(gpu.download), advance)
+    return worklist.solve(given.mapped(to_host), advance)

@@ -7,15 +7,16 @@ from typing import Annotated
 
 import numpy as np
 
+from ..._arrays.reductions import total
 from ..._backends.cuda import Buffer, Cuda, Int64, Kernel, Struct, pacing
 from ..._backends.cuda.kernels import LARGE_BLOCK
+from ..._backends.dispatch import select
 from ..._base.records import Array
 from ..._engines.components.strong import strong_components
-from ..._engines.csr.building import from_entries
+from ..._engines.csr.building import from_entries, from_grouped
 from ..._engines.csr.sorting import edges_of
 from ..batches import progress_bar
 from .edge_columns import EdgeColumns
-from .host_graph import adjacency
 from .order import levels
 from .walks import Walks
 
@@ -46,12 +47,13 @@ def row_words(n_nodes: int) -> int:
 
 def component_rows(gpu: Cuda, edges: EdgeColumns) -> tuple[int, Array]:
     """How many rows there are, and each node's."""
-    graph = from_entries(edges.tails, edges.heads, (edges.n_nodes, edges.n_nodes), gpu)
-    smallest = strong_components(gpu, edges_of(graph, gpu))
+    shape = edges.n_nodes, edges.n_nodes
+    rows = edges.rows or edges_of(from_entries(edges.tails, edges.heads, shape, gpu), gpu)
+    smallest = strong_components(gpu, rows)
     has_row = gpu.zeros(edges.n_nodes, np.bool_)
     has_row[smallest[edges.tails]] = True
     numbers = gpu.xp.where(has_row, has_row.cumsum(dtype=np.int32) - 1, np.int32(NO_ROW))
-    return int(has_row.sum()), numbers[smallest]
+    return total(has_row), numbers[smallest]
 
 
 class BitRows(Walks):
@@ -73,20 +75,23 @@ class BitRows(Walks):
     def _close(self, tails: np.ndarray, heads: np.ndarray, progress: bool) -> int:
         """Along the edges between rows. Returns the number of pairs."""
         gpu, (n_rows, words) = self._gpu, self._rows.shape
-        dag = adjacency(tails, heads, n_rows)
+        keys = np.sort(tails.astype(np.int64) << 32 | heads)
+        keys = keys[np.diff(keys, prepend=-1) != 0]
+        ends = (keys >> 32).astype(np.int32), keys.astype(np.int32)
+        dag = from_grouped(*ends, (n_rows, n_rows), select("numpy"))
         order, starts = levels(dag)
         starts, depth = n_rows - starts[::-1], starts.size - 1
-
-        def uploaded(array: np.ndarray) -> Array:
-            return gpu.upload(array.astype(np.int32))
-
+        tables = {
+            "indptr": dag.indptr,
+            "successors": dag.indices,
+            "sizes": np.bincount(self._row_of[self.sources]),
+            "order": order[::-1],
+            "level_starts": starts,
+        }
+        uploaded = gpu.upload_all([table.astype(np.int32) for table in tables.values()])
         job = ClosureArgs(
+            **dict(zip(tables, uploaded, strict=True)),
             rows=self._rows,
-            indptr=uploaded(dag.indptr),
-            successors=uploaded(dag.indices),
-            sizes=uploaded(np.bincount(self._row_of[self.sources])),
-            order=uploaded(order[::-1]),
-            level_starts=uploaded(starts),
             pairs=gpu.zeros((), np.int64),
             words=words,
         )
@@ -99,7 +104,7 @@ class BitRows(Walks):
                 advance(int(starts[stop] - starts[level]))
                 return stop, False
 
-            most = depth * _WORDS_PER_LAUNCH // ((n_rows + dag.nnz + 1) * words) + 1
+            most = depth * _WORDS_PER_LAUNCH // ((n_rows + keys.size + 1) * words) + 1
             pacing.run(step, min(most, _LEVELS_PER_LAUNCH), gpu.speed, depth)
         return int(job.pairs)
 

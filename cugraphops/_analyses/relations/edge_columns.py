@@ -6,8 +6,8 @@ import numpy as np
 
 from ..._backends.backend import Backend
 from ..._backends.dispatch import select
-from ..._base.records import Array, Csr
-from ..._engines.csr.building import entry_rows
+from ..._base.records import Array, Csr, Edges
+from ..._engines.csr.rows import entry_rows
 from ..._model.allowing import checked_allow
 from ..._model.graph import Graph, views_of
 from ..._model.kinds import allowed_positions, kind_positions
@@ -25,13 +25,14 @@ class EdgeColumns(NamedTuple):
     heads: Array
     kinds: Array  # Positions in `kind_names`.
     indices: Array | None
+    rows: Edges | None = None  # The same edges, if the backend has them in that form too.
 
     def on_host(self) -> "EdgeColumns":
         return EdgeColumns(
             select("numpy"),
             self.n_nodes,
             self.kind_names,
-            *_downloaded(self.backend, list(self[3:])),
+            *_downloaded(self.backend, list(self[3:7])),
         )
 
 
@@ -61,10 +62,12 @@ def edge_columns(graph: Graph, allow: Any = None, *, on_host: bool = False) -> E
     if on_host or not backend.has_room(_BYTES_TO_WORK * (rows.indices.size + rows.n_rows)):
         backend, arrays = select("numpy"), _downloaded(backend, arrays)
     xp, (indptr, heads, stored_kinds, indices) = backend.xp, arrays
-    ends = [entry_rows(Csr(indptr, heads, rows.n_rows), backend), heads]
+    ends = [entry_rows(backend, Csr(indptr, heads, rows.n_rows)), heads]
     kinds = kind_positions(stored_kinds, names) if names else xp.zeros(heads.size, np.uint8)
     arrays = [*(ends[::-1] if views.reversed else ends), kinds, indices]
     if allow is not None:
         passing = xp.flatnonzero(_is_allowed(stored_kinds, allow, names, xp))
         arrays = [None if each is None else each[passing] for each in arrays]
-    return EdgeColumns(backend, graph.n_nodes, names or (ANY_KIND,), *arrays)
+    columns = EdgeColumns(backend, graph.n_nodes, names or (ANY_KIND,), *arrays)
+    is_whole = allow is None and backend is views.backend
+    return columns._replace(rows=views.edges()) if is_whole else columns

@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order  # By name, so that it stays SciPy's.
 
 from ..._base.records import Array, Csr, Rules
-from ..._engines.csr.frontiers import expand
+from ..._engines.csr.frontiers import distinct, expand
 from ..._model.graph import Graph
 from ..query import Query
 from .edge_columns import edge_columns
@@ -17,14 +17,15 @@ _THIN = 32  # Nodes or edges of a level. Python takes fewer faster than NumPy do
 _CYCLE_SHOWN = 10
 
 
-def levels(dag: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+def levels(dag: sparse.csr_array | Csr) -> tuple[np.ndarray, np.ndarray]:
     """Kahn's order, which omits cycles, and an `indptr` for its levels.
 
     It goes by longest distance from a root, and then by number.
     """
-    waiting = np.bincount(dag.indices, minlength=dag.shape[0])
+    rows = Csr(dag.indptr, dag.indices, dag.indptr.size - 1)
+    waiting = np.bincount(dag.indices, minlength=rows.n_rows)
     left, indptr, indices = waiting.data, dag.indptr.data, dag.indices.data
-    rows = Csr(dag.indptr, dag.indices, dag.shape[0])
+    scratch = np.empty(rows.n_rows, np.intp)
     order, starts, level = [], [0], np.flatnonzero(waiting == 0).tolist()
     while level:
         order += level
@@ -32,7 +33,7 @@ def levels(dag: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
         if len(level) > _THIN or sum(indptr[v + 1] - indptr[v] for v in level) > _THIN:
             _, heads = expand(rows, np.array(level), Rules())
             np.subtract.at(waiting, heads, 1)
-            level = np.unique(heads[waiting[heads] == 0]).tolist()
+            level = np.sort(distinct(heads[waiting[heads] == 0], scratch)).tolist()
             continue
         freed = []
         for node in level:

@@ -14,7 +14,7 @@ class Walks:
     """What the forms of a closure share. The edges come to the host only if they are needed."""
 
     def __init__(self, edges: EdgeColumns) -> None:
-        self.n_nodes, self._given = edges.n_nodes, edges
+        self.n_nodes, self._given = edges.n_nodes, edges._replace(rows=None)
 
     @cached_property
     def _edges(self) -> EdgeColumns:
