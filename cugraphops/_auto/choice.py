@@ -62,8 +62,10 @@ def choose(saving: float, is_steady: bool = False) -> tuple[Backend, str]:
     pays, reason = decide(saving, *history)
     forgo(min(saving, START_UP))
     backend = dispatch.select(None if pays else "numpy")
-    if backend.is_warming_up() and saving < _COMPILING and not is_steady:
-        return dispatch.select("numpy"), "the kernels are still being compiled"
+    if saving < _COMPILING and not is_steady:
+        backend.get_head_start()
+        if backend.is_warming_up():
+            return dispatch.select("numpy"), "the kernels are still being compiled"
     return backend, "there is no GPU" if pays and not backend.on_gpu else reason
 
 

@@ -51,6 +51,9 @@ class Backend:
         """Its time over that of an H100 which uses this share of its float64 rate."""
         return 1
 
+    def get_head_start(self) -> None:
+        """Begin to prepare in the background, if that is needed. Others can answer meanwhile."""
+
     def is_warming_up(self) -> bool:
         """Whether it is still preparing in the background, so that a call would have to wait."""
         return False
@@ -95,6 +98,10 @@ class Backend:
     def upload(self, array: Array) -> Array:
         """A host array as one of `xp`, which may share its memory."""
         return array
+
+    def upload_all(self, arrays: list[np.ndarray]) -> list[Array]:
+        """`upload` for several, which may be faster at once."""
+        return list(map(self.upload, arrays))
 
     def download(self, array: Array) -> np.ndarray:
         """An array of `xp` as a host array, which may share its memory."""

@@ -21,9 +21,7 @@ def _load_cuda() -> Backend:
     discovery.require_cuda()
     from .cuda.runtime import CudaBackend
 
-    backend = CudaBackend()
-    backend.get_head_start()
-    return backend
+    return CudaBackend()
 
 
 _factories: dict[str, Callable[[], Backend]] = {"cuda": _load_cuda, "numpy": Backend}

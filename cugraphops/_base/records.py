@@ -53,8 +53,9 @@ class Csr:
         values = np.ones(self.indices.size) if values is None else values
         return sparse.csr_array((values, self.indices, self.indptr), (self.n_rows, self.n_columns))
 
-    def with_kinds(self, kinds: Array) -> Csr:
-        other = replace(self, kinds=kinds)
+    def with_values(self, **values: Array) -> Csr:
+        """The same entries, with other weights or kinds."""
+        other = replace(self, **values)
         object.__setattr__(other, "rows_cache", self.rows_cache)
         return other
 

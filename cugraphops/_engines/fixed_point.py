@@ -4,7 +4,7 @@ from math import frexp
 
 import numpy as np
 
-from .._backends.cuda import Buffer, Cuda, Struct
+from .._backends.cuda import Buffer, Cuda, Int64, Kernel, Struct
 from .._base.records import Array
 
 _BITS = 62
@@ -25,6 +25,16 @@ def zero_sums(gpu: Cuda, count: int, largest: float, terms: int) -> FixedSumsArg
     )
 
 
+class RoundingArgs(Struct):
+    sums: FixedSumsArgs
+    out: Buffer[np.float64]
+    count: Int64
+
+
+_round_sums = Kernel("network/fixed_sums.cu", "round_sums", RoundingArgs)
+
+
 def as_floats(gpu: Cuda, sums: FixedSumsArgs) -> Array:
-    high, low = sums.words.T.astype(np.float64)
-    return gpu.xp.ldexp(high + low * 2.0**-sums.low_scale, -sums.high_scale)
+    job = RoundingArgs(sums=sums, out=gpu.empty(len(sums.words), np.float64), count=len(sums.words))
+    _round_sums(gpu, job.count, job)
+    return job.out

@@ -38,7 +38,7 @@ def path_trees(backend: Backend, graph: Csr, starts: Array, distances: Array) ->
     for tree, sources, row in zip(trees, starts, distances, strict=True):
         with np.errstate(over="ignore"):
             is_tight = (row[tails] + weights == row[graph.indices]) & (row[graph.indices] < np.inf)
-        tight = edges_of(graph.with_kinds(is_tight.astype(np.uint32)), backend)
+        tight = edges_of(graph.with_values(kinds=is_tight.astype(np.uint32)), backend)
         depth = search.in_numpy(backend, tight, sources, rules)
         tree[:] = predecessors.in_numpy(backend, tight, depth, rules)
     return trees
@@ -49,6 +49,7 @@ class RelaxArgs(LevelArgs):
     weights: Buffer[np.float64] | None  # None if all are 1.
     given: Keys | None  # A value for each cell, which the rule explains.
     keys: Keys  # A row of `graph.nodes` cells for each search.
+    starts: Buffer[np.int32] | None = None  # A row for each search. None if the keys are set.
     window: Annotated[Scratch, "Window"]  # Kept between launches.
     tallies: Annotated[Scratch, "Tally"]
     queues: Annotated[Scratch, "Entry"]  # Two, of `queue_length` each.
@@ -60,6 +61,8 @@ class RelaxArgs(LevelArgs):
     cells: Unsigned
     queue_length: Unsigned
     local_capacity: int
+    n_starts: Unsigned = 0
+    starts_each: Unsigned = 0
 
 
 _relax = PersistentKernel("sssp/relax.cu", "relax", RelaxArgs)
@@ -120,24 +123,22 @@ def window_widths(gpu: Cuda, graph: Csr) -> tuple[float, float]:
     return graph.cache.get("window", lambda: _sampled_widths(gpu, graph))
 
 
-def _first_keys(gpu: Cuda, graph: Csr, starts: Array) -> Buffer[np.float64]:
-    keys = gpu.full(len(starts) * graph.n_rows, np.inf, np.float64)
-    keys[(starts + graph.n_rows * gpu.xp.arange(len(starts))[:, None]).ravel()] = 0
-    return keys
+def _relax_from(gpu: Cuda, job: RelaxArgs, starts: Array) -> None:
+    job.starts, job.n_starts, job.starts_each = starts.ravel(), starts.size, starts.shape[1]
+    relax(gpu, job)
 
 
 @distances.on(Cuda)
 def _(gpu: Cuda, graph: Csr, starts: Array, limit: float) -> Array:
-    keys = _first_keys(gpu, graph, starts)
-    widths = window_widths(gpu, graph)
-    relax(gpu, relax_args(gpu, "Distances", graph, keys, limit=limit, widths=widths))
-    return keys.reshape(len(starts), -1)
+    keys, widths = gpu.empty((len(starts), graph.n_rows), np.float64), window_widths(gpu, graph)
+    _relax_from(gpu, relax_args(gpu, "Distances", graph, keys, limit=limit, widths=widths), starts)
+    return keys
 
 
 @path_trees.on(Cuda)
 def _(gpu: Cuda, graph: Csr, starts: Array, distances: Array) -> Array:
-    keys = _first_keys(gpu, graph, starts)
-    relax(gpu, relax_args(gpu, "Trees", graph, keys, given=distances))
+    keys = gpu.empty(distances.size, np.float64)
+    _relax_from(gpu, relax_args(gpu, "Trees", graph, keys, given=distances), starts)
     halves = keys.view(np.int32)
     has_parent = (halves[1::2] > 0) & (distances.ravel() < np.inf)
     return gpu.xp.where(has_parent, halves[::2], np.int32(-1)).reshape(distances.shape)

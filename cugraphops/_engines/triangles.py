@@ -10,7 +10,8 @@ from .._backends.backend import Backend, Operation
 from .._backends.cuda import Buffer, Cuda, Kernel, Struct
 from .._base.records import Array, Csr
 from .csr.arguments import GraphArgs, graph_args
-from .csr.building import entry_rows, from_entries, tails_of, transposed
+from .csr.building import from_entries, transposed
+from .csr.rows import entry_rows, tails_of
 from .csr.sorting import group
 from .products.prepared import Unaccelerated
 
@@ -26,7 +27,7 @@ def oriented(graph: Csr, backend: Backend) -> tuple[Csr, Array]:
     backend.require(32 * graph.indices.size, "orienting the edges")
     xp, ranks = backend.xp, backend.xp.empty(graph.n_rows, np.int32)
     ranks[xp.argsort(xp.diff(graph.indptr), kind="stable")] = xp.arange(graph.n_rows)
-    tails, heads = ranks[entry_rows(graph, backend)], ranks[graph.indices]
+    tails, heads = ranks[entry_rows(backend, graph)], ranks[graph.indices]
     kept = xp.flatnonzero(tails > heads)
     weights = None if graph.weights is None else graph.weights[kept]
     down = from_entries(tails[kept], heads[kept], (graph.n_rows,) * 2, backend, weights=weights)

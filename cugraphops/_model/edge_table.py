@@ -6,7 +6,8 @@ from .._backends.backend import Backend
 from .._backends.dispatch import select
 from .._base.cache import bytes_of
 from .._base.records import Array, Csr
-from .._engines.csr.building import EDGE_VALUES, entry_rows, values_of
+from .._engines.csr.building import EDGE_VALUES, values_of
+from .._engines.csr.rows import entry_rows
 from .._engines.csr.sorting import group
 from .kinds import named_kinds
 
@@ -26,7 +27,7 @@ def columns(
     needed = 28 * stored.indices.size + 2 * bytes_of(*values.values())
     host.require(needed, f"a list of {stored.indices.size:,} edges", "take a subgraph")
     heads = backend.download(stored.indices)
-    tails = entry_rows(Csr(backend.download(stored.indptr), heads, stored.n_rows), host)
+    tails = entry_rows(host, Csr(backend.download(stored.indptr), heads, stored.n_rows))
     table = {"source": heads, "target": tails} if reverse else {"source": tails, "target": heads}
     table |= {_COLUMNS[field]: backend.download(array) for field, array in values.items()}
     if "kind" in table:

@@ -17,6 +17,7 @@ from .._base.cache import bytes_of
 from .._base.records import Csr
 from .._engines.csr import building
 from .._engines.csr.building import EDGE_VALUES
+from .._engines.csr.rows import entry_rows
 from .._engines.csr.symmetry import is_directed, is_symmetric
 from . import edge_table, matrices, networkx_graphs, saved
 from .edge_list import edge_values, number_ends
@@ -315,7 +316,7 @@ class Graph:
         views = self._views
         with views.activate() as backend:
             return not views.symmetric and views.kept.get(
-                "directed", lambda: is_directed(views.stored, backend)
+                "directed", lambda: is_directed(backend, views.stored)
             )
 
     def is_directed(self) -> bool:
@@ -337,7 +338,7 @@ class Graph:
 
         def is_even() -> bool:
             rows = views.rows(weighted=True)
-            tails = building.entry_rows(rows, views.backend)
+            tails = entry_rows(views.backend, rows)
             values = [] if rows.weights is None else [rows.weights]
             return is_symmetric(tails, rows.indices, values, as_often=True)
 

@@ -2,7 +2,6 @@
 
 import reprlib
 import sys
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from .._arrays.reductions import any_set
 from .._backends.backend import Backend
 from .._base.records import Array, Csr, offset_type
 from .._engines.csr.building import from_entries, transposed
+from .._engines.csr.rows import survey
 from .labels import aligned_matrix
 from .networkx_graphs import is_networkx
 
@@ -44,11 +44,17 @@ def _check_rows(indptr: Array, indices: Array, n_columns: int) -> tuple[Array, A
 
 
 def from_rows(
-    indptr: Any, indices: Any, n_columns: int | None, backend: Backend, value_bytes: int
+    indptr: Any,
+    indices: Any,
+    n_columns: int | None,
+    backend: Backend,
+    value_bytes: int,
+    weights: Array | None = None,
 ) -> Csr:
     """Validate and copy compressed rows, which are square if `n_columns` is None.
 
-    There must be room for `value_bytes` more, which the caller goes on to copy.
+    There must be room for `value_bytes` more, which the caller goes on to copy or gives as
+    `weights`.
     """
     indptr, indices = checks.vector(indptr, "indptr"), checks.vector(indices, "indices")
     if not indptr.size:
@@ -66,9 +72,22 @@ def from_rows(
         return to_backend(array, backend) if array.dtype.kind in "iu" else array
 
     offsets = offset_type(indices.size)
-    indptr, indices = _check_rows(moved(indptr, offsets), moved(indices, np.int32), n_columns)
+    arrays = [indptr, indices, *([] if weights is None else [weights])]
+    are_plain = indptr.dtype == offsets and indices.dtype == np.int32
+    if are_plain and backend.on_gpu and not any(map(interop.is_cupy, arrays)):
+        indptr, indices, *values = backend.upload_all(arrays)
+    else:
+        indptr, indices = moved(indptr, offsets), moved(indices, np.int32)
+        values = [snapshot(each, backend) for each in arrays[2:]]
+    rows = Csr(indptr, indices, n_columns, *values)
+    if are_plain and (longest := survey(backend, rows)) is not None:
+        rows.rows_cache.get("longest", lambda: longest)
+        return rows
+    indptr, indices = _check_rows(indptr, indices, n_columns)
     indptr = to_backend(indptr.astype(offsets, copy=False), backend)
-    return Csr(indptr, to_backend(indices.astype(np.int32, copy=False), backend), n_columns)
+    return Csr(
+        indptr, to_backend(indices.astype(np.int32, copy=False), backend), n_columns, *values
+    )
 
 
 def _compressed(matrix: Any) -> tuple[Array, Array, Array, int]:
@@ -161,7 +180,6 @@ def _from_sparse(matrix: Any, backend: Backend, weighted: bool) -> Csr:
         home.require(needed, what, "number the rows from 0 without large gaps")
         matrix = summed(matrix) if matrix.format == "coo" else floats.to_csr(matrix)
     indptr, indices, weights, n_columns = _compressed(matrix)
-    csr = from_rows(indptr, indices, n_columns, backend, weighted * weights.nbytes)
-    if weighted:
-        csr = replace(csr, weights=snapshot(checks.numbers(weights, "matrix"), backend))
+    values = checks.numbers(weights, "matrix") if weighted else None
+    csr = from_rows(indptr, indices, n_columns, backend, weighted * weights.nbytes, values)
     return csr if matrix.format == "csr" else transposed(csr, backend)

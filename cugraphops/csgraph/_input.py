@@ -163,7 +163,7 @@ class MatrixInput(Input):
         matrix = self._last_read = self._compressed(directed, np.float64 if merge else None)
         rows = matrices.from_matrix(matrix, backend, square=True, weighted=weighted)
         if weighted:
-            rows = replace(rows, weights=floats.cast(rows.weights, np.float64))
+            rows = rows.with_values(weights=floats.cast(rows.weights, np.float64))
         if merge and matrix.dtype != np.float64:  # Not as a view, which would keep both forms.
             rows = merged(rows, backend, summed=merge == "sum")
         return Views.of(rows, backend)

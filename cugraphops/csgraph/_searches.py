@@ -133,14 +133,11 @@ def require_room(request: Request, n: int, home: Backend) -> None:
     home.require(needed, f"a result of {request.shape(n)}", "use dijkstra with fewer indices")
 
 
-def shortest_paths(graph: Input, request: Request, backend: Backend) -> Any:
-    n, searches = graph.n, len(request.starts)
-    home = result_home(backend, graph.on_device)
-    require_room(request, n, home)
-    rows = _read(graph, request, backend)
-    edges = edges_of(rows, backend) if request.directed else Edges(rows, lambda: rows)
+def _in_batches(
+    graph: Input, edges: Edges, request: Request, step: int, backend: Backend
+) -> list[Array]:
+    n, searches, home = graph.n, len(request.starts), result_home(backend, graph.on_device)
     results = [home.xp.empty((searches, n), dtype) for dtype in request.dtypes]
-    step = _searches_at_once(rows, request, backend) if searches > 1 and n else 1
 
     def finished_parts() -> Iterator[tuple[Array, Array]]:
         """Each part beside its place in a result."""
@@ -153,5 +150,20 @@ def shortest_paths(graph: Input, request: Request, backend: Backend) -> Any:
             place[...] = graph.deliver(part, backend)
     else:
         backend.download_each(finished_parts())
+    return results
+
+
+def shortest_paths(graph: Input, request: Request, backend: Backend) -> Any:
+    n, searches = graph.n, len(request.starts)
+    require_room(request, n, result_home(backend, graph.on_device))
+    rows = _read(graph, request, backend)
+    edges = edges_of(rows, backend) if request.directed else Edges(rows, lambda: rows)
+    step = _searches_at_once(rows, request, backend) if searches > 1 and n else 1
+    if n and 0 < searches <= step:
+        results = [
+            graph.deliver(part, backend) for part in _search(edges, request, slice(None), backend)
+        ]
+    else:
+        results = _in_batches(graph, edges, request, step, backend)
     shaped = tuple(result.reshape(request.shape(n)) for result in results)
     return shaped if request.return_predecessors else shaped[0]

@@ -9,7 +9,8 @@ from .._backends.backend import Backend
 from .._base.records import Array, Csr
 from .._engines.bfs.order import search_order
 from .._engines.components.forest import spanning_forest
-from .._engines.csr.building import entry_rows, from_entries, merged
+from .._engines.csr.building import from_entries, merged
+from .._engines.csr.rows import entry_rows
 from . import _costs
 from ._answer import answer, original
 from ._input import one_node, read, scipy_rows
@@ -83,7 +84,7 @@ def breadth_first_order(
 def _tree_weights(rows: Csr, parents: Array, directed: bool, backend: Backend) -> Array:
     """The weight of each node's edge from its parent, by the rules of `reconstruct_path`."""
     xp, rows = backend.xp, merged(rows, backend, summed=True)
-    tails, heads = entry_rows(rows, backend), rows.indices
+    tails, heads = entry_rows(backend, rows), rows.indices
 
     def along(uppers: Array, lowers: Array) -> Array:
         in_tree, weights = xp.flatnonzero(parents[lowers] == uppers), xp.zeros(parents.size)

@@ -8,10 +8,10 @@ from .._analyses.batches import progress_bar
 from .._arrays import checks
 from .._arrays.reductions import any_set
 from .._base.messages import advice
-from .._base.records import Array, Csr
+from .._base.records import Array, Csr, Edges
 from .._engines.betweenness.dependencies import dependencies
 from .._engines.betweenness.records import Paths
-from .._engines.csr.building import entry_rows
+from .._engines.csr.rows import entry_rows
 from .._engines.routing.backbone import backbone
 from ._query import NetworkQuery
 
@@ -24,9 +24,9 @@ def sample(q: NetworkQuery, sources: Any) -> Array:
         drawn = f"numpy.random.default_rng(0).choice(g.n_nodes, {sources}, replace=False)"
         remedy = f"pass [{sources}] for that node, or {drawn} for a sample"
         raise TypeError(f"sources is {sources}, which may be a node or a count; {remedy}")
-    if not (chosen := q.backend.xp.flatnonzero(q.mask(sources, "sources"))).size:
+    if not (chosen := q.node_set(sources, "sources")).size:
         raise ValueError("sources is empty; pass some nodes, or None for all")
-    return chosen.astype(np.int32)
+    return q.backend.upload(chosen)
 
 
 def countable_links(q: NetworkQuery) -> Csr:
@@ -48,13 +48,13 @@ def path_shares(
     if not outgoing.indices.size:
         return q.backend.xp.zeros(0 if of_edges else q.n)
     with progress_bar(sources.size, progress, "source") as advance:
-        part = backbone(q.backend, outgoing, incoming, sources.size)
-        asked = Paths(part.outgoing, part.incoming, sources, of_edges, endpoints, advance)
+        part, kept = backbone(q.backend, Edges(outgoing, lambda: incoming), sources.size)
+        asked = Paths(part.outgoing, part.incoming(), sources, of_edges, endpoints, advance)
         found = dependencies(q.backend, asked)
     if not of_edges:
         return found
     shares = q.backend.xp.zeros(outgoing.indices.size)
-    shares[part.edges] = found
+    shares[kept] = found
     return shares
 
 
@@ -139,8 +139,8 @@ def _for_each_edge(q: NetworkQuery, links: Csr, shares: Array) -> Array:
     """The lightest edges of a link split its share, which if undirected is that of both ways."""
     xp, edges = q.backend.xp, q.views.rows(weighted=q.weighted)
     q.backend.require(48 * edges.indices.size, "a score for each edge")
-    keys = entry_rows(links, q.backend).astype(np.int64) * q.n + links.indices
-    tails, heads = entry_rows(edges, q.backend).astype(np.int64), edges.indices.astype(np.int64)
+    keys = entry_rows(q.backend, links).astype(np.int64) * q.n + links.indices
+    tails, heads = entry_rows(q.backend, edges).astype(np.int64), edges.indices.astype(np.int64)
     taken = xp.flatnonzero(tails != heads)
     places = xp.searchsorted(keys, (tails * q.n + heads)[taken])
     if links.weights is not None and edges.weights is not None:

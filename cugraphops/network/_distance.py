@@ -10,7 +10,7 @@ from .._analyses.batches import Output, batches, progress_bar
 from .._analyses.routing.lengths import length_batches
 from .._analyses.routing.network import searches_of
 from .._analyses.subgraphs import Subgraph
-from .._base.records import Array, Rules
+from .._base.records import Array, Edges, Rules
 from .._engines.multi_source.searches import count_many
 from .._engines.routing.backbone import backbone
 from ._query import NetworkQuery
@@ -48,16 +48,16 @@ def _by_hops(q: NetworkQuery, nodes: Array, reverse: bool, progress: bool) -> It
 
 def _by_length(q: NetworkQuery, nodes: Array, reverse: bool, progress: bool) -> Iterator[Histogram]:
     rows = q.lengths(reverse)
-    others = q.lengths(not reverse) if q.directed else rows
-    rows = backbone(q.backend, rows, others, nodes.size).outgoing
+    edges = Edges(rows, lambda: q.lengths(not reverse) if q.directed else rows)
+    part = backbone(q.backend, edges, nodes.size).graph.outgoing
     with progress_bar(nodes.size, progress, "source") as advance:
         asked = searches_of(q, nodes, None, None, advance)
-        for _, lengths in length_batches(q.backend, rows, asked, _every_node(q)):
+        for _, lengths in length_batches(q.backend, part, asked, _every_node(q)):
             is_reached = lengths < np.inf
             yield is_reached.astype(np.float64), q.backend.xp.where(is_reached, lengths, 0)
 
 
-def _measured(
+def measured(
     q: NetworkQuery,
     nodes: Array,
     measure: Callable[[Array, Array], Array],
@@ -76,7 +76,7 @@ def closeness_of(q: NetworkQuery, nodes: Array, progress: bool) -> Array:
         others, total = counts.sum(axis=1) - 1, (counts * distances).sum(axis=1)
         return others / q.backend.xp.where(total > 0, total, np.inf) * (others / max(q.n - 1, 1))
 
-    return _measured(q, nodes, measure, inwards=True, progress=progress)
+    return measured(q, nodes, measure, inwards=True, progress=progress)
 
 
 def closeness_centrality(
@@ -166,7 +166,7 @@ def harmonic_centrality(
         def measure(counts: Array, distances: Array) -> Array:
             return (counts / q.backend.xp.where(distances > 0, distances, np.inf)).sum(axis=1)
 
-        return q.deliver(_measured(q, _every_node(q), measure, inwards=True, progress=progress))
+        return q.deliver(measured(q, _every_node(q), measure, inwards=True, progress=progress))
 
 
 def eccentricity(
@@ -212,5 +212,5 @@ def eccentricity(
         def measure(counts: Array, distances: Array) -> Array:
             return ((counts > 0) * distances).max(axis=1)
 
-        furthest = _measured(q, _every_node(q), measure, inwards=False, progress=progress)
+        furthest = measured(q, _every_node(q), measure, inwards=False, progress=progress)
         return q.deliver(furthest if q.weighted else furthest.astype(np.int32))

@@ -10,7 +10,8 @@ from .._arrays import checks
 from .._base.records import Array
 from .._engines.communities.levels import Level
 from .._engines.communities.search import Search
-from .._engines.csr.building import both_ways, entry_rows
+from .._engines.csr.building import both_ways
+from .._engines.csr.rows import entry_rows
 from ._query import NetworkQuery, number
 
 _BYTES_PER_EDGE, _BYTES_PER_NODE = 96, 160
@@ -23,7 +24,7 @@ def _first_level(q: NetworkQuery, resolution: float) -> Level:
     backend.require(needed, "finding communities")
     given = xp.asarray(rows.weights)
     weights = xp.ceil(xp.ldexp(given, _BITS - frexp(float(given.sum()))[1]))
-    heads, strengths = entry_rows(rows, backend), xp.zeros((2, q.n))
+    heads, strengths = entry_rows(backend, rows), xp.zeros((2, q.n))
     xp.add.at(strengths[1], heads, weights)
     if q.directed:
         xp.add.at(strengths[0], rows.indices, weights)

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._arrays import checks
 from .._arrays.interop import to_host
-from .._engines.csr.building import entry_rows
+from .._engines.csr.rows import entry_rows
 from ._query import NetworkQuery, number
 
 _REMEDY = "pass one label for each node"
@@ -74,7 +74,7 @@ def modularity(
         backend, xp, rows = q.backend, q.backend.xp, q.strengths()
         if not rows.indices.size or not (leaving := backend.download(q.out_strengths())).any():
             raise ValueError("the graph has no edge of positive weight, and so no modularity")
-        heads, on_backend = entry_rows(rows, backend), backend.upload(communities)
+        heads, on_backend = entry_rows(backend, rows), backend.upload(communities)
         inside = float((rows.weights * (on_backend[heads] == on_backend[rows.indices])).sum())
         if q.directed:
             q.inflow()(xp.ones(q.n), arriving := xp.empty(q.n))

@@ -35,18 +35,8 @@ struct Graph {
 
   __device__ Range row(int node) const { return {__ldg(indptr + node), __ldg(indptr + node + 1)}; }
 
-  // The node that an edge leaves: the last whose row starts at or before it.
   __device__ int tail_of(Offset edge) const {
-    int tail = 0;
-    for (int beyond = nodes; beyond - tail > 1;) {
-      int middle = tail + (beyond - tail) / 2;
-      if (__ldg(indptr + middle) <= edge) {
-        tail = middle;
-      } else {
-        beyond = middle;
-      }
-    }
-    return tail;
+    return first_where(0, nodes - 1, [&](int node) { return __ldg(indptr + node + 1) > edge; });
   }
 
   // The far ends of N edges: NO_NODE for NO_EDGE and for an edge that does not pass. All the
@@ -98,16 +88,7 @@ struct Segments {
 
   // The first that is listed for a long row.
   __device__ int first_of(int node) const {
-    int first = 0;
-    for (int beyond = count; first < beyond;) {
-      int middle = first + (beyond - first) / 2;
-      if (__ldg(nodes + middle) < node) {
-        first = middle + 1;
-      } else {
-        beyond = middle;
-      }
-    }
-    return first;
+    return first_where(0, count, [&](int segment) { return __ldg(nodes + segment) >= node; });
   }
 
   // The rows' first segments, then the listed ones, then empty ones.

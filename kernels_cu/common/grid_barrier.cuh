@@ -11,12 +11,12 @@ __device__ inline unsigned* barrier_word() {
   return reinterpret_cast<unsigned*>(u64(high) << 32 | low) + 1;
 }
 
-// The blocks' shares add up to 2^31, so the last one turns the top bit and clears the rest.
-__device__ inline void grid_barrier() {
+// Of the first `blocks`, at a word that starts as zero. Their shares add up to 2^31, so the last
+// one turns the top bit and clears the rest.
+__device__ inline void team_barrier(unsigned* word, unsigned blocks) {
   __syncthreads();
   if (threadIdx.x == 0) {
-    unsigned* word = barrier_word();
-    unsigned share = blockIdx.x ? 1 : (1u << 31) - gridDim.x + 1;
+    unsigned share = blockIdx.x ? 1 : (1u << 31) - blocks + 1;
     unsigned before, now;
     asm volatile("atom.release.gpu.add.u32 %0, [%1], %2;"
                  : "=r"(before)
@@ -27,4 +27,8 @@ __device__ inline void grid_barrier() {
     } while (int(before ^ now) >= 0);
   }
   __syncthreads();
+}
+
+__device__ inline void grid_barrier() {
+  team_barrier(barrier_word(), gridDim.x);
 }

@@ -47,6 +47,7 @@ struct LocalQueue {
     for (unsigned i = threadIdx.x >> team_shift; i < count; i += LARGE_BLOCK >> team_shift) {
       Item item = queued[i];
       int team = 1 << team_shift;
+#pragma unroll 1
       for (int at = threadIdx.x & (team - 1); at < item.edges.size(); at += team) {
         visit(item, item.edges.begin + at);
       }

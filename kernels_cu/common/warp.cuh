@@ -1,4 +1,4 @@
-// What all kernels share: a thread's place in the grid, work across a warp, and two memory helpers.
+// What all kernels share: a thread's place in the grid, work across a warp, and small helpers.
 #pragma once
 #include "common/arch.cuh"
 
@@ -41,7 +41,18 @@ __device__ T warp_sum(T value) {
   return value;
 }
 
-__device__ inline unsigned warp_max(unsigned value) {
+// Of this thread's value and those before it.
+template <class T>
+__device__ T warp_prefix_sum(T value) {
+  for (int distance = 1; distance < WARP; distance *= 2) {
+    T earlier = __shfl_up_sync(WHOLE_WARP, value, distance);
+    if (warp_rank() >= distance) value += earlier;
+  }
+  return value;
+}
+
+template <class T>
+__device__ T warp_max(T value) {
   for (int distance = WARP / 2; distance > 0; distance /= 2) {
     value = max(value, __shfl_xor_sync(WHOLE_WARP, value, distance));
   }
@@ -76,13 +87,8 @@ struct Shares {
   int through;  // The items of this thread and of all before it.
   int total;
 
-  __device__ explicit Shares(int count) : through(count) {
-    for (int distance = 1; distance < WARP; distance *= 2) {
-      int earlier = __shfl_up_sync(WHOLE_WARP, through, distance);
-      if (warp_rank() >= distance) through += earlier;
-    }
-    total = from_thread(through, WARP - 1);
-  }
+  __device__ explicit Shares(int count)
+      : through(warp_prefix_sum(count)), total(from_thread(through, WARP - 1)) {}
 
   // The thread that owns an item, by binary search. The whole warp must call it.
   __device__ int owner(int item) const {
@@ -93,6 +99,20 @@ struct Shares {
     return rank;
   }
 };
+
+// By binary search, the first place for which a test holds that then holds up to `end`, or `end`.
+template <class Place, class Test>
+__device__ Place first_where(Place begin, Place end, Test holds) {
+  while (begin < end) {
+    Place middle = begin + (end - begin) / 2;
+    if (holds(middle)) {
+      end = middle;
+    } else {
+      begin = middle + 1;
+    }
+  }
+  return begin;
+}
 
 // The position of the set bit that has `skip` set bits below it.
 __device__ inline int nth_set_bit(unsigned bits, int skip) {

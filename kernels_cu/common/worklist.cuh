@@ -73,6 +73,7 @@ struct Worklist {
       if (block.edges) atomicAdd(&tally.edges, decltype(tally.edges)(block.edges));
     }
     __syncthreads();
+#pragma unroll 1
     for (unsigned i = threadIdx.x; i < count; i += LARGE_BLOCK)
       store(block.start + i, local.items()[i]);
     if (threadIdx.x == 0) block.clear();

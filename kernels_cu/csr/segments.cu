@@ -18,15 +18,7 @@ extern "C" __global__ void count_cuts(const Cuts job) {
 extern "C" __global__ void list_cuts(const Cuts job) {
   if (grid_rank() >= job.through[job.n_rows - 1]) return;
   int segment = grid_rank();
-  int row = 0;
-  for (int last = job.n_rows - 1; row < last;) {
-    int middle = row + (last - row) / 2;
-    if (job.through[middle] <= segment) {
-      row = middle + 1;
-    } else {
-      last = middle;
-    }
-  }
+  int row = first_where(0, job.n_rows - 1, [&](int at) { return job.through[at] > segment; });
   job.rows[segment] = row;
   int place = segment - job.through[row] + job.extra(row) + 1;
   job.begins[segment] = job.indptr[row] + Offset(place) * job.length;

@@ -20,9 +20,11 @@ extern "C" __global__ void place_lanes(const LaneLevel job) {
 
 // Leaves in the frontier what has not been seen, and writes that down as the level.
 extern "C" __global__ void keep_new_lanes(const LaneLevel job) {
-  i64 cell = grid_rank();
-  i64 node = cell / job.row_words;
-  int word = cell % job.row_words;
+  // A block takes 8 words of 32 nodes, which fill whole sectors in both layouts.
+  i64 groups = (job.nodes + 31) / 32;
+  i64 node = blockIdx.x % groups * 32 + threadIdx.x / 8;
+  int word = blockIdx.x / groups * 8 + threadIdx.x % 8;
+  i64 cell = node * job.row_words + word;
   if (node >= job.nodes || 32 * word >= job.n_sources) return;
   unsigned fresh = job.frontier[cell] & ~job.seen[cell];
   job.level[word * i64(job.nodes) + node] = job.frontier[cell] = fresh;

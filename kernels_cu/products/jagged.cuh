@@ -7,15 +7,11 @@
 #pragma once
 #include "common/graph.cuh"
 #include "products/scalar.cuh"
+#include "products/slice.cuh"
 
 namespace products {
 constexpr int DIAGONALS = 256;
 constexpr int NO_DIAGONAL = -2147483647 - 1;
-
-struct alignas(8) Slice {
-  int first_line;  // Where its entries start, in units of WARP, so that full steps are aligned.
-  int first_row;   // Negative unless its pieces are whole rows in order.
-};
 
 struct Matrix {
   FIELDS(MatrixArgs);

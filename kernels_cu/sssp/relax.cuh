@@ -43,6 +43,15 @@ struct Relax {
   FIELDS(RelaxArgs);
 
   __device__ double weight(Offset edge) const { return weights ? __ldg(weights + edge) : 1.0; }
+
+  // The whole grid calls it.
+  __device__ void set_first_keys() const {
+    for (i64 cell = grid_rank(); cell < cells; cell += grid_size()) keys[cell] = UNREACHED;
+    grid_barrier();
+    for (i64 i = grid_rank(); i < n_starts; i += grid_size()) {
+      keys[unsigned(i) / starts_each * graph.nodes + starts[i]] = 0;
+    }
+  }
 };
 
 struct Message {

@@ -53,9 +53,17 @@ class StandIn(Cuda):
             job.deepest.fill(1)
         if kernel.name == "count_cuts":
             job.through[:] = np.maximum(np.diff(job.indptr) - 1, 0) // job.length
+        if kernel.name == "count_pieces":
+            job.counts[1] = 1 << 32 | 1
+        if kernel.name == "sum_prefixes":
+            job.values[:] = job.values.cumsum()
+        if kernel.name == "find_row_starts":
+            job.indptr[:] = job.rows.searchsorted(np.arange(job.indptr.size))
         if kernel.name == "list_cuts":
             job.rows[:] = np.arange(job.n_rows).repeat(np.diff(job.through, prepend=0))
             job.begins[:] = job.indptr[job.rows]
+        if kernel.name == "relax" and job.starts is not None:
+            job.keys.fill(np.inf)
         if kernel.name == "start_groups":
             job.unfinished.fill(1)
 

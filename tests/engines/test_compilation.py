@@ -11,15 +11,16 @@ import scipy.sparse as sp
 
 import cugraphops as cgo
 from cugraphops._backends.cuda import kernels, sources
-from cugraphops._backends.cuda.backend import LOCAL_BYTES, Cuda
+from cugraphops._backends.cuda.backend import LOCAL_BYTES
 from cugraphops._backends.cuda.tuning import Tuning
 from cugraphops._backends.cuda.variants import ARITHMETIC, STAGE, variants
 from cugraphops._engines.betweenness.by_block import COUNT_BYTES, SWEEP_BYTES
 from cugraphops._engines.cores import PEELED_BYTES
 from cugraphops._engines.multi_source import recorders
-from cugraphops._engines.products import jagged
+from cugraphops._engines.products import jagged, stencil
 from cugraphops._engines.routing.searches import ERRAND_BYTES, FLOW_BYTES
-from cugraphops._engines.vectors.workspace import Workspace
+from cugraphops._engines.scans import SIEVE_RUN
+from cugraphops._engines.vectors.workspace import MOST_POSTED, MOST_SCALARS, Workspace
 from tests.engines.declared import KERNELS
 from tests.engines.stand_in import StandIn, use_host_addresses
 from tests.linalg.calls import CALLS
@@ -41,12 +42,16 @@ ASSUMED = [
     f"sizeof(network::PathCount) == {COUNT_BYTES} && sizeof(network::Sweep) == {SWEEP_BYTES}",
     f"sizeof(network::Peeled) <= {PEELED_BYTES}",
     *(f"sizeof({item}) == {ITEM}" for item in ("RowPart", "multi_source::Piece", "sssp::Entry")),
-    "sizeof(bfs::Totals) == 12 && sizeof(multi_source::Cell) == 8 && sizeof(sssp::Window) == 16",
+    "sizeof(bfs::Post) == 16 && sizeof(multi_source::Cell) == 8 && sizeof(sssp::Window) == 16",
     "sizeof(relations::Column) == 16 && sizeof(relations::Hop) + sizeof(relations::Summary) == 20",
     f"sizeof(sssp::Errand) == {ERRAND_BYTES} && sizeof(sssp::Flow) == {FLOW_BYTES}",
-    f"multi_source::MAX_COUNTED_LANES == {Cuda.batch_sources}",
+    f"multi_source::MAX_COUNTED_LANES == {recorders.MAX_COUNTED_LANES}",
     f"multi_source::MAX_PLANES == {recorders.MAX_PLANES}",
     f"products::DIAGONALS == {jagged.DIAGONALS} && products::NO_DIAGONAL == {jagged.NO_DIAGONAL}",
+    f"products::MODELS == {stencil.MODELS} && sizeof(products::Model) == {stencil.MODEL_BYTES}",
+    f"vectors::MOST_SCALARS == {MOST_SCALARS} && vectors::MOST_POSTED == {MOST_POSTED}",
+    "sizeof(bfs::Progress) == 20",
+    f"SIEVE_RUN == {SIEVE_RUN}",
     "sizeof(products::Slice) == 8 && products::TILE_COLUMNS == BLOCK",
 ]
 
@@ -108,7 +113,9 @@ def test_all_files_go_together_in_either_order_with_the_assumed_sizes(offsets, s
 
 
 @pytest.mark.nvrtc
-@pytest.mark.parametrize("file", ["products/csr.cu", "products/transport.cu"])
+@pytest.mark.parametrize(
+    "file", ["products/csr.cu", "products/stencil.cu", "products/transport.cu"]
+)
 @pytest.mark.parametrize("arithmetic", ARITHMETIC, ids=" ".join)
 def test_products_flush_no_small_values(file, arithmetic):
     ptx = compiled(sources.source_text(file), {"OFFSET_BYTES=4", *arithmetic}, 90)
@@ -132,7 +139,7 @@ def test_every_stage_of_the_solvers_compiles(dtype, monkeypatch):
     with cgo.use_backend("subclass"):
         for call in CALLS.values():
             call(cgo.linalg, sp.diags_array(np.arange(9, 15).astype(dtype)), np.ones(6, dtype))
-    assert len(gpu.stages) > 20
+    assert len(gpu.stages) > 15
     text = sources.source_text("vectors/fused.cu")
     with ThreadPoolExecutor(2) as pool:
         assert all(

@@ -36,7 +36,10 @@ def run_every_operation(gpu):
     views = views_of(case.graph(weights=np.ones(6000), backend="numpy"))
     edges, rows, n = views.edges(), views.rows(weighted=True), case.n
     nodes, bits = np.arange(40, dtype=np.int32), np.ones((n, 4), np.uint32)
-    gpu.transpose(edges.outgoing)
+    for operation in gpu.transpose, gpu.survey, gpu.is_canonical, gpu.is_directed:
+        operation(rows)
+    gpu.row_starts(gpu.entry_rows(rows), n)
+    gpu.list_findings(np.ones((40, 3), np.int32), nodes, nodes[:3], 0, None)
     for rules in (Rules(), Rules(1, np.zeros(n, bool), 3)):
         gpu.predecessors(edges, gpu.search(edges, nodes[:1], rules), rules)
         gpu.closure(edges, nodes, rules)
@@ -82,7 +85,13 @@ def run_every_operation(gpu):
 @pytest.mark.parametrize("huge", [False, True], ids=["32-bit", "64-bit"])
 def test_every_kernel_of_the_engines_gets_its_arguments(huge, as_if_huge):
     as_if_huge(huge)
-    gpus = [StandIn(tuning) for tuning in (Tuning(), Tuning(ranked_entries=0), TUNINGS["prepared"])]
+    tunings = (
+        Tuning(),
+        Tuning(ranked_entries=0),
+        Tuning(stencil_rows=0, packed_edges=0),
+        TUNINGS["prepared"],
+    )
+    gpus = list(map(StandIn, tunings))
     for gpu in gpus:
         run_every_operation(gpu)
     of_engines = {k for k in Kernel.declared if "._engines." in k.argument.__module__}

@@ -7,6 +7,7 @@ from scipy import sparse
 import cugraphops as cgo
 from tests import oracles
 from tests.engines.tunings import register
+from tests.linalg.matrices import poisson
 from tests.oracles import assert_same
 
 pytestmark = pytest.mark.gpu
@@ -66,3 +67,8 @@ def test_a_mesh_takes_a_block_for_each_source(kernels):
     case, sources = oracles.grid(30), np.arange(0, 900, 50)
     assert_same(cgo.bfs_batch(case.graph(), sources), oracles.depth_rows(case, sources))
     assert kernels & {"search_by_block", "spread"} == {"search_by_block"}
+
+
+def test_a_stencil_is_multiplied_by_its_models(kernels):
+    assert_multiplies(poisson(70, convection=0.5))
+    assert kernels & {"multiply_stencil", "interleave"} == {"multiply_stencil"}

@@ -25,6 +25,7 @@ TUNINGS = {
         pull_per_degree=NEVER,
         pull_share=NEVER,
         push_share=1,
+        packed_edges=0,
         push_cost=4,
         sweep_run=0,
         window_share=NEVER,
@@ -64,6 +65,7 @@ TUNINGS = {
         block_share=8,
         block_growth=2,
         route_cycles=5000,
+        stencil_rows=0,
     ),
     "portable": Tuning(max_blocks=2, portable=True),
 }

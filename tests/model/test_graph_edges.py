@@ -248,3 +248,19 @@ def test_gpu_input_gives_the_same_graphs_and_results_on_the_gpu():
         assert isinstance(cgo.bfs(g, 0), cupy.ndarray)
     with refused("kind_indices", "whole"):
         cgo.Graph.from_edges([0], [1], kind_indices=cupy.asarray(np.array([TINY])))
+
+
+@pytest.mark.parametrize("dtype", [bool, np.int8, np.uint16, np.float32, np.int64, complex])
+def test_a_graph_is_directed_if_an_edge_lacks_a_reverse_of_its_weight(dtype):
+    random = np.random.default_rng(0)
+    pool = np.array([0, -0.0, 1, 1 + 1j, 1 - 1j] if dtype is complex else [0, -0.0, 1, 2])
+    for size in [*range(12), 3000]:
+        ends, weights = (
+            random.integers(2 + size // 8, size=(2, size)),
+            random.choice(pool, 2 * size),
+        )
+        weights[size + 1 :] = weights[1:size]
+        tails, heads, weights = ends.ravel(), ends[::-1].ravel(), weights.astype(dtype)
+        edges = set(zip(tails.tolist(), heads.tolist(), weights.tolist(), strict=True))
+        expected = any((head, tail, weight) not in edges for tail, head, weight in edges)
+        assert cgo.Graph.from_edges(tails, heads, weights=weights).directed == expected

@@ -19,7 +19,7 @@ class Cuda(Backend):
     """Launchers register on this class, and `runtime.py` supplies the card."""
 
     on_gpu = True
-    batch_sources = 1024  # MAX_COUNTED_LANES, in multi_source/record.cuh.
+    batch_sources = 1024
     modes_used = 0  # The OR of each `Mode` so far, which shows the tests what they have covered.
 
     def __init__(self, tuning: Tuning, multiprocessors: int, speed: float) -> None:
@@ -40,6 +40,10 @@ class Cuda(Backend):
     def full(self, shape: Shape, value: float, dtype: type[T]) -> Buffer[T]:
         return self.xp.full(shape, value, dtype)
 
+    def minus_ones(self, shape: Shape, dtype: type[T]) -> Buffer[T]:
+        """Integers with all bits set, which takes no kernel."""
+        return self.full(shape, -1, dtype)
+
     def scratch(self, n_bytes: int) -> Scratch:
         raise NotImplementedError
 
@@ -57,6 +61,9 @@ class Cuda(Backend):
     def module(self, kernel: "Kernel[Any]", macros: frozenset[str]) -> Any:
         """The kernel's file, compiled once."""
         raise NotImplementedError
+
+    def compile_ahead(self, kernel: "Kernel[Any]", macros: frozenset[str]) -> None:
+        """Begin on a slow one in the background, while a call compiles those that come first."""
 
     def launch(self, kernel: "Kernel[Any]", blocks: int, job: Struct) -> None:
         """Enqueue on the current stream."""

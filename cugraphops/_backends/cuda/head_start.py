@@ -1,7 +1,7 @@
-"""Compiling the slowest of the common kernels in the background, on a new machine.
+"""Compiling the common kernels in the background, on a new machine, while SciPy answers.
 
-Meanwhile the first call compiles the many small ones that it needs from CuPy. More threads would
-hold that up, since NVRTC runs only a part of its work side by side.
+A call that must wait for its own kernels does not begin this, since NVRTC runs only a part of its
+work side by side.
 """
 
 import os
@@ -9,12 +9,18 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from threading import Thread, main_thread
+from typing import Any
 
+from .kernels import Kernel
+
+_FLOAT64 = ["SCALAR=double", "SUM=double"]
 _FILES = {
-    "bfs/search.cu": [],
-    "multi_source/lanes.cu": ["VECTOR=4", "EXACT=1"],
+    "csr/survey.cu": [],
     "sssp/relax.cu": ["RULE=Distances"],
-    "products/csr.cu": ["SCALAR=double", "SUM=double"],
+    "bfs/order.cu": [],
+    "products/stencil.cu": _FLOAT64,
+    "products/slices.cu": [],
+    "products/csr.cu": _FLOAT64,
 }
 
 
@@ -28,12 +34,13 @@ def _is_first(versions: str) -> bool:
     return False
 
 
-def begin(versions: str, compile_file: Callable[[str, frozenset[str]], object]) -> Thread | None:
+def begin(versions: str, build: Callable[[Kernel[Any], frozenset[str]], None]) -> Thread | None:
     def work() -> None:
+        declared = {kernel.file: kernel for kernel in Kernel.declared}
         for file, macros in _FILES.items():
-            if main_thread().is_alive():  # Or else the process waits only for this thread.
-                with suppress(Exception):  # A call that needs the file meets the error itself.
-                    compile_file(file, frozenset({"OFFSET_BYTES=4", *macros}))
+            # Once the main thread has ended, the process waits only for this one.
+            if file in declared and main_thread().is_alive():
+                build(declared[file], frozenset({"OFFSET_BYTES=4", *macros}))
 
     if not _is_first(versions):
         return None

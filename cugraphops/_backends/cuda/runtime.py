@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from typing import Any
 
 import cupy
@@ -13,9 +13,9 @@ from ..._base import stats
 from ..._base.cache import Cache
 from ..._base.records import Csr
 from . import discovery, head_start, memory, pacing, sources, transfers
-from .backend import Cuda
+from .backend import Cuda, Shape
 from .kernels import Kernel, ReportArgs
-from .structs import Struct
+from .structs import Buffer, Struct, T
 from .tuning import Tuning
 
 _H100_FLOAT64 = 132 * 1.98e6 / 2  # Multiprocessors times kilohertz, over the ratio to float32.
@@ -30,6 +30,7 @@ class CudaBackend(Cuda):
     synchronize_all = staticmethod(runtime.deviceSynchronize)
     free_bytes = staticmethod(memory.free_bytes)
     upload = staticmethod(transfers.upload)
+    upload_all = staticmethod(transfers.upload_all)
     download = staticmethod(transfers.download)
     download_each = staticmethod(transfers.download_each)
 
@@ -44,6 +45,7 @@ class CudaBackend(Cuda):
         self._by_card = {self._number: self}
         self._modules: dict[tuple[str, frozenset[str]], Cache] = {}
         self._compiler: threading.Thread | None = None
+        self._once = Cache()
         self._functions: dict[tuple[Kernel[Any], frozenset[str]], Any] = {}
         self._per_thread = threading.local()
 
@@ -70,6 +72,11 @@ class CudaBackend(Cuda):
 
         shape = (matrix.n_rows, matrix.n_columns)
         return sparse.csr_array((matrix.weights, matrix.indices, matrix.indptr), shape=shape)
+
+    def minus_ones(self, shape: Shape, dtype: type[T]) -> Buffer[T]:
+        array = cupy.empty(shape, dtype)
+        array.data.memset_async(0xFF, array.nbytes)
+        return array
 
     def zeroed_scratch(self, n_bytes: int) -> Any:
         return cupy.zeros(n_bytes, cupy.uint8).data
@@ -111,15 +118,22 @@ class CudaBackend(Cuda):
         # A cache for each, so that different ones compile side by side.
         return self._modules.setdefault((kernel.file, macros), Cache()).get(None, compiled)
 
-    def get_head_start(self) -> None:
-        def compile_file(file: str, macros: frozenset[str]) -> None:
-            with self.activate():
-                self.module(next(each for each in Kernel.declared if each.file == file), macros)
+    def _compile(self, kernel: Kernel[Any], macros: frozenset[str]) -> None:
+        with suppress(Exception), self.activate():  # A call that needs it meets the error itself.
+            self.module(kernel, macros)
 
-        versions = (
-            f"{__version__}-cupy-{cupy.__version__}-sm{cupy.cuda.Device().compute_capability}"
-        )
-        self._compiler = head_start.begin(versions, compile_file)
+    def compile_ahead(self, kernel: Kernel[Any], macros: frozenset[str]) -> None:
+        if (kernel.file, macros) not in self._modules and threading.main_thread().is_alive():
+            threading.Thread(target=self._compile, args=(kernel, macros)).start()
+
+    def get_head_start(self) -> None:
+        def begin() -> threading.Thread | None:
+            card = cupy.cuda.Device().compute_capability
+            return head_start.begin(
+                f"{__version__}-cupy-{cupy.__version__}-sm{card}", self._compile
+            )
+
+        self._compiler = self._once.get("head start", begin)
 
     def slowness(self, float64_share: float) -> float:
         return max(1 / self.speed, float64_share / self._float64_speed)

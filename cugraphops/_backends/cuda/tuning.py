@@ -21,6 +21,8 @@ class Tuning:
     pull_share: int = 32  # and more edges than 1/this of the nodes.
     pull_per_degree: int = 4  # Caps `pull_ratio`, since a short row gains little by stopping early.
     push_share: int = 64  # Push again once a shrinking frontier is under 1/this of the nodes.
+    packed_edges: int = 1 << 23  # From so many on, a pull reads a bit for whether each passes.
+    thin_share: int = 6  # In an order, 1/this of the blocks take a thin frontier.
 
     # Many lanes.
     lane_levels: int = 512  # The most in a launch.
@@ -38,7 +40,8 @@ class Tuning:
     block_levels: int = 32  # Of the first launch. They grow slowly, since giving up wastes one.
 
     # Products.
-    diagonal_entries: int = 1 << 20  # Look for few diagonals from this many on,
+    stencil_rows: int = 1 << 12  # Look for few different rows from this many on,
+    diagonal_entries: int = 1 << 20  # for few diagonals from this many entries,
     ranked_entries: int = 1 << 23  # and for hot columns from this many.
 
     # Weighted paths.

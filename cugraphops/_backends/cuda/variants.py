@@ -9,8 +9,8 @@ ARITHMETIC = [
     *((f"SCALAR={s}", f"SUM={s}") for s in ("Float32", "double", "Complex64", "Complex128")),
     ("SCALAR=Float32", "SUM=Df64"),
 ]
-#: In place of a traced stage's own text.
-STAGE = ("PASS=sums[0] = widened(job.vectors[0][i]);", "SUMS=1", "FINISH=;", "FINISHES=1")
+#: In place of a traced step's own text.
+STAGE = ("STAGES=stage<1, 1, 1>(0, meeting, stop_code, [](i64, Value*) {}, [](Value*) {})",)
 _CHOICES: dict[str, list[tuple[str, ...]]] = {
     "OFFSET_BYTES": [("OFFSET_BYTES=4",), ("OFFSET_BYTES=8",)],
     "VECTOR": [("VECTOR=1",), ("VECTOR=4",)],
@@ -18,7 +18,7 @@ _CHOICES: dict[str, list[tuple[str, ...]]] = {
     "RULE": [(f"RULE={rule}",) for rule in ("Distances", "Trees", "Labels")],
     "SCALAR": [*ARITHMETIC],
     "STORED": [(f"STORED={name}",) for name in ("Float32", "double", "Complex64", "Complex")],
-    "FINISHES": [STAGE],
+    "STAGES": [STAGE],
 }
 
 

@@ -10,7 +10,7 @@ from ..._backends.cuda import Buffer, Cuda, Int64, Kernel, Scratch, Struct
 from ..._backends.cuda.kernels import BLOCK
 from ..._base.records import Array, Csr
 from ..csr.arguments import GraphArgs, graph_args
-from ..csr.building import tails_of
+from ..csr.rows import tails_of
 from ..fixed_point import FixedSumsArgs
 from ..routing.searches import distance_rows
 from .records import Paths, lost_in_rounding

@@ -69,7 +69,7 @@ def _levels(gpu: Cuda, asked: Paths, sources: Array) -> list[Array] | None:
             before, job.frontier = job.frontier, gpu.empty(shape, np.uint32)
             flow_step(gpu, edges, before, None, Rules(), job.frontier)
         job.depth, job.level = depth, gpu.empty((-(-sources.size // 32), n), np.uint32)
-        _keep_new_lanes(gpu, job.frontier.size, job)
+        _keep_new_lanes(gpu, (n + -n % 32) * (shape[1] + -shape[1] % 8), job)
         if int(job.deepest[0]) < depth:
             return levels
         levels.append(job.level)

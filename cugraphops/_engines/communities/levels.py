@@ -42,7 +42,7 @@ class LinkTablesArgs(Struct):
 
 
 def link_tables(gpu: Cuda, slots: int) -> LinkTablesArgs:
-    return LinkTablesArgs(labels=gpu.full(slots, -1, np.int32), sums=gpu.zeros(slots, np.float64))
+    return LinkTablesArgs(labels=gpu.minus_ones(slots, np.int32), sums=gpu.zeros(slots, np.float64))
 
 
 class JoinArgs(SegmentedArgs):

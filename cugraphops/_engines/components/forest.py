@@ -52,7 +52,7 @@ def _(gpu: Cuda, graph: Csr, weights: Array) -> Array:
         weights=weights,
         lightest=lightest,
         picks=lightest,
-        taken=gpu.full(n, -1, graph.indptr.dtype),
+        taken=gpu.minus_ones(n, graph.indptr.dtype),
         joined=gpu.full((), 1, np.int32),
         crowded=gpu.zeros((), np.int32),
         position_mask=(1 << weights.size.bit_length()) - 1,

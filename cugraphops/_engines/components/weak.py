@@ -8,6 +8,7 @@ from ..._backends.backend import Backend, Operation
 from ..._backends.cuda import Buffer, Cuda, Kernel, Struct
 from ..._base.records import Array, Csr
 from ..csr.arguments import SegmentedArgs, graph_args, segments_args
+from ..scans import sum_prefixes
 
 
 def smallest_members(graph: Csr, connection: str) -> np.ndarray:
@@ -81,6 +82,6 @@ def _(gpu: Cuda, smallest: Array) -> tuple[int, Array]:
     leaders, counts = gpu.empty(-(-n // 32), np.uint32), gpu.empty(-(-n // 32), np.int32)
     job = LabelsArgs(smallest=smallest, leaders=leaders, counts=counts, labels=labels, nodes=n)
     _mark_leaders(gpu, n, job)
-    job.counts = counts.cumsum(dtype=np.int32)
+    sum_prefixes(gpu, counts)
     _number_nodes(gpu, n, job)
     return int(job.counts[-1]) if n else 0, labels

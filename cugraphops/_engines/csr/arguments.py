@@ -1,5 +1,6 @@
 """A graph's rows as the kernels take them: whole, or with the long ones in segments."""
 
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from ..._backends.cuda import Buffer, Cuda, Kernel, Offsets, Struct, Unsigned
 from ..._base.messages import advice
 from ..._base.records import Array, Csr
+from ..scans import sum_prefixes
 
 _MAX_ENTRIES = 1 << 35  # Their segments are still counted in 32 bits.
 _MASKS_KEPT = 16
@@ -78,21 +80,17 @@ _count_cuts = Kernel("csr/segments.cu", "count_cuts", CutsArgs)
 _list_cuts = Kernel("csr/segments.cu", "list_cuts", CutsArgs)
 
 
-def cut_rows(gpu: Cuda, indptr: Array, length: int) -> tuple[Array, Array]:
-    """Cut rows into segments of `length`; return the row and start of all but each row's first."""
+def _segments(gpu: Cuda, indptr: Array, length: int) -> SegmentsArgs:
     n = indptr.size - 1
     job = CutsArgs(indptr=indptr, through=gpu.empty(n, np.int32), n_rows=n, length=length)
     _count_cuts(gpu, n, job.define(OFFSET_BYTES=indptr.itemsize))
-    job.through = gpu.xp.cumsum(job.through, dtype=np.int32)
+    sum_prefixes(gpu, job.through)
     count = int(job.through[-1]) if n else 0
     job.rows, job.begins = gpu.empty(count, np.int32), gpu.empty(count, indptr.dtype)
     _list_cuts(gpu, count, job)
-    return job.rows, job.begins
+    return SegmentsArgs(nodes=job.rows, begins=job.begins, count=count, length=length)
 
 
 def segments_args(gpu: Cuda, graph: Csr) -> SegmentsArgs:
-    def cut() -> SegmentsArgs:
-        nodes, begins = cut_rows(gpu, graph.indptr, length := gpu.tuning.segment_length)
-        return SegmentsArgs(nodes=nodes, begins=begins, count=nodes.size, length=length)
-
+    cut = partial(_segments, gpu, graph.indptr, gpu.tuning.segment_length)
     return graph.rows_cache.get("segments", cut, gpu.synchronize)

@@ -3,11 +3,12 @@
 import numpy as np
 
 from ..._arrays import floats
-from ..._arrays.reductions import all_set, total
+from ..._arrays.reductions import total
 from ..._backends.backend import Backend
 from ..._base.cache import bytes_of
 from ..._base.records import Array, Csr, offset_type
 from ..products.csr import csr_product
+from .rows import entry_rows, is_canonical, row_starts
 from .sorting import group
 
 EDGE_VALUES = ("weights", "kinds", "kind_indices", "call_sites")
@@ -34,8 +35,7 @@ def from_grouped(
     rows: Array, columns: Array, shape: tuple[int, int], backend: Backend, **values: Array | None
 ) -> Csr:
     """Compress valid int32 entries whose rows are ascending."""
-    indptr = backend.xp.searchsorted(rows, backend.xp.arange(shape[0] + 1, dtype=np.int32))
-    return Csr(indptr.astype(offset_type(rows.size)), columns, shape[1], **values)
+    return Csr(row_starts(backend, rows, shape[0]), columns, shape[1], **values)
 
 
 def _group_in_pieces(
@@ -78,26 +78,13 @@ def from_entries(
     return Csr(indptr, fields[0], shape[1], **dict(zip(given, fields[1:], strict=True)))
 
 
-def entry_rows(csr: Csr, backend: Backend) -> Array:
-    """The row of each entry. CuPy's `repeat` would take five times the memory."""
-    xp = backend.xp
-    rows_begun = xp.zeros(csr.indices.size + 1, np.int32)
-    xp.add.at(rows_begun, csr.indptr[1:], np.int32(1))
-    return xp.cumsum(rows_begun, dtype=np.int32, out=rows_begun)[:-1]
-
-
-def tails_of(csr: Csr, backend: Backend) -> Array:
-    """`entry_rows`, kept with the rows."""
-    return csr.rows_cache.get("tails", lambda: entry_rows(csr, backend), backend.synchronize)
-
-
 def transposed(matrix: Csr, backend: Backend) -> Csr:
     """The transpose with its weights, in the same order on every run."""
     shape = (matrix.n_columns, matrix.n_rows)
     require_room_to_group(
         shape[0], matrix.indices.size, bytes_of(matrix.indices, matrix.weights), backend
     )
-    rows = entry_rows(matrix, backend)
+    rows = entry_rows(backend, matrix)
     return from_entries(matrix.indices, rows, shape, backend, weights=matrix.weights)
 
 
@@ -106,7 +93,7 @@ def both_ways(graph: Csr, backend: Backend) -> Csr:
     xp, values = backend.xp, values_of(graph)
     held = 4 * bytes_of(graph.indices, *values.values())
     require_room_to_group(graph.n_rows, 2 * graph.indices.size, held, backend)
-    tails, heads = entry_rows(graph, backend), graph.indices
+    tails, heads = entry_rows(backend, graph), graph.indices
     links = xp.flatnonzero(tails != heads)
     for name, array in values.items():
         values[name] = xp.concatenate([array, (-array if name == "call_sites" else array)[links]])
@@ -116,7 +103,7 @@ def both_ways(graph: Csr, backend: Backend) -> Csr:
 
 
 def without_loops(graph: Csr, backend: Backend) -> Csr:
-    tails = entry_rows(graph, backend)
+    tails = entry_rows(backend, graph)
     kept = backend.xp.flatnonzero(tails != graph.indices)
     values = {name: array[kept] for name, array in values_of(graph).items()}
     return from_grouped(tails[kept], graph.indices[kept], (graph.n_rows,) * 2, backend, **values)
@@ -125,7 +112,7 @@ def without_loops(graph: Csr, backend: Backend) -> Csr:
 def induced(graph: Csr, inside: Array, backend: Backend) -> Csr:
     """The nodes of a mask, numbered anew, and the edges between them in their order."""
     backend.require(8 * graph.indices.size, "picking a subgraph's edges", "free some")
-    tails = entry_rows(graph, backend)
+    tails = entry_rows(backend, graph)
     kept = backend.xp.flatnonzero(inside[tails] & inside[graph.indices])
     n, numbers = total(inside), inside.cumsum(dtype=np.int32) - 1
     each = 12 + sum(array.itemsize for array in values_of(graph).values())
@@ -135,22 +122,14 @@ def induced(graph: Csr, inside: Array, backend: Backend) -> Csr:
     return from_grouped(*ends, (n, n), backend, **values)
 
 
-def _is_canonical(csr: Csr, backend: Backend) -> bool:
-    """Whether every row is strictly ascending."""
-    in_order = backend.xp.ones(csr.indices.size + 1, np.bool_)
-    in_order[1:-1] = csr.indices[1:] > csr.indices[:-1]
-    in_order[csr.indptr] = True
-    return all_set(in_order)
-
-
 def merged(csr: Csr, backend: Backend, *, summed: bool) -> Csr:
     """Sorted rows with one entry per pair: the sum of its float64 weights, or the lightest."""
-    if _is_canonical(csr, backend):
+    if is_canonical(backend, csr):
         return csr
     xp, weights = backend.xp, csr.weights
     what = f"sorting the rows of {csr.indices.size:,} entries"
     backend.require(40 * csr.indices.size, what, "pass sorted rows without repeats")
-    pairs = entry_rows(csr, backend).astype(np.int64) * csr.n_columns + csr.indices
+    pairs = entry_rows(backend, csr).astype(np.int64) * csr.n_columns + csr.indices
     if weights is None or summed:
         order = xp.argsort(pairs, kind="stable")
     else:

@@ -9,7 +9,9 @@ from ..._backends.backend import Backend, Operation
 from ..._backends.cuda import Buffer, Cuda, Int64, Kernel, Struct
 from ..._base.cache import bytes_of
 from ..._base.records import Array, Csr, Edges, offset_type
+from ..scans import sum_prefixes
 from .arguments import GraphArgs, graph_args
+from .rows import row_starts
 
 
 @Operation
@@ -25,7 +27,7 @@ def group(backend: Backend, rows: Array, n_rows: int) -> tuple[Array, Array]:
 @group.on(Cuda)
 def _(gpu: Cuda, rows: Array, n_rows: int) -> tuple[Array, Array]:
     order = gpu.xp.argsort(rows, kind="stable")
-    return gpu.xp.searchsorted(rows[order], gpu.xp.arange(n_rows + 1, dtype=np.int32)), order
+    return row_starts(gpu, rows[order], n_rows), order
 
 
 @Operation
@@ -66,7 +68,7 @@ def _(gpu: Cuda, graph: Csr) -> Csr:
     )
     job = TransposeArgs(graph=rows, edges=m, cursors=indptr[2:], indices=indices, kinds=kinds)
     _count_in_edges(gpu, m, job)
-    indptr = gpu.xp.cumsum(indptr, dtype=indptr.dtype)
+    sum_prefixes(gpu, indptr)
     job.cursors = indptr[1:]
     _place_in_edges(gpu, m, job)
     return Csr(indptr[:-1], indices, graph.n_rows, kinds=kinds)

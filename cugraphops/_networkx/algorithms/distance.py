@@ -46,7 +46,7 @@ def _measured(
             return q.backend.xp.stack([f(counts, distances) for f in measures], axis=1).ravel()
 
         nodes = q.backend_nodes(sources, "sources")
-        found = _distance._measured(q, nodes, interleaved, inwards and net.directed, progress=False)
+        found = _distance.measured(q, nodes, interleaved, inwards and net.directed, progress=False)
         return q.deliver(found).reshape(-1, len(measures)).T
 
 
