@@ -33,6 +33,7 @@ ORDER = [  # Whole jobs come first.
     '"auto" at its worst',
     "Methods for a class of graphs",
     "Dask cluster",
+    "What the ways in add",
     "Other costs",
     "Reading files",
     "NumPy backend",

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from skimage.segmentation import random_walker
-from sklearn import cluster, decomposition, linear_model, manifold, neighbors
+from sklearn import cluster, datasets, decomposition, linear_model, manifold, neighbors
 
 import cugraphops as cgo
 from cugraphops._auto import ledger
@@ -50,6 +50,11 @@ def walker(share):
     return image, lambda data: random_walker(data, labels, beta=10, mode="cg_j", tol=1e-6)
 
 
+def isomap(share):
+    points, _ = datasets.make_swiss_roll(max(int(10_000 * share), 400), random_state=0)
+    return points, lambda X: manifold.Isomap(n_neighbors=10).fit(X).dist_matrix_[::100]
+
+
 def partition(points):
     options = {"affinity": "nearest_neighbors", "n_neighbors": 15, "random_state": 0}
     return np.sort(np.bincount(cluster.SpectralClustering(8, **options).fit_predict(points)))
@@ -62,6 +67,7 @@ JOBS = {
     "`spectral_embedding`": embedding,
     "`SpectralEmbedding`": on_points(manifold.SpectralEmbedding(8, n_neighbors=15).fit_transform),
     "`SpectralClustering`": on_points(partition),
+    "`Isomap`": isomap,
     "`Ridge`, sparse_cg": ridge("sparse_cg"),
     "`Ridge`, lsqr": ridge("lsqr"),
     "`random_walker`, cg_j": walker,

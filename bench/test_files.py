@@ -32,3 +32,13 @@ def test_read_graph(ids, scale, tmp_path, new_row):
     row["`numpy.unique`"] = numbering
     row["`Graph.from_edges`"] = timing.median(build, 3)
     row["Time"] = row.headline(lambda: cgo.read_graph(path), 3)
+
+
+def test_dot(scale, tmp_path, new_row):
+    pytest.importorskip("pydot")
+    n_edges, path = 1000 if scale > 14 else 50, tmp_path / "chain.dot"
+    lines = (f"n{node} -> n{node + 1};" for node in range(n_edges))
+    path.write_text("\n".join(["digraph {", *lines, "}"]), "utf-8")
+    row = new_row("Reading files", f"`read_graph`, {n_edges:,} edges in DOT")
+    assert cgo.read_graph(path).n_edges == n_edges
+    row["Time"], _ = row.once(lambda: cgo.read_graph(path))

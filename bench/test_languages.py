@@ -39,6 +39,15 @@ def test_grammar(name, rules, data, new_row):
     )
 
 
+@pytest.mark.parametrize(("name", "rules"), [("xz.alias", "aa.cfg"), ("nab.vfg", "vf.cfg")])
+def test_grammar_without_a_gpu(name, rules, data, new_row):
+    graph = cgo.read_graph(find(data, f"{name}.gz"), kind_index=3, backend="numpy")
+    grammar = cgo.read_grammar(find(data, rules))
+    row = new_row("NumPy backend", f"`language_reachability`, {name}, {rules}")
+    row["Time"], count = row.once(lambda: cgo.language_reachability(graph, grammar).count())
+    assert count == PAIRS[name, rules]
+
+
 def test_transitive_closure(data, new_row):
     graph = cgo.read_graph(find(data, "p2p-Gnutella31.tsv.gz"))
     row = new_row("All pairs", "`transitive_closure`, p2p-Gnutella31")

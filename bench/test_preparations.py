@@ -20,9 +20,11 @@ WORKLOADS = {
     "kron20": lambda: from_pairs(2**20, *kron_pairs(20, 2**24, OTHER_DRAWS), both_ways=True),
     "kron23": lambda: from_pairs(2**23, *kron_pairs(23, 2**26, OTHER_DRAWS), both_ways=True),
     "urand20": lambda: from_pairs(2**20, *uniform_pairs(2**20, 2**24, OTHER_DRAWS), both_ways=True),
+    "urand22": lambda: from_pairs(2**22, *uniform_pairs(2**22, 2**26, OTHER_DRAWS), both_ways=True),
     "random, degree 3": lambda: from_pairs(2**20, *uniform_pairs(2**20, 3 * 2**20, OTHER_DRAWS)),
     "road1000": lambda: workloads.road(1000),
     "7 points on 100³": lambda: workloads.stencil(100, 7),
+    "7 points on 200³": lambda: workloads.stencil(200, 7),
 }
 
 
@@ -37,8 +39,19 @@ def many_sources(work):
     return searches(work, cgo.depth_counts, np.array(work.sources(128)))
 
 
-def product(work):
+def filtered(work):
+    def build(backend):
+        graph = cgo.Graph.from_csr(work.indptr, work.heads, kinds=work.kinds, backend=backend)
+        return partial(cgo.bfs, graph, source, allow=1)
+
+    (source,) = work.sources(1, allow=1)
+    return build
+
+
+def product(work, is_constant=False):
     matrix, x = random_matrix(work, "float64"), random_operand(work.n, "float64")
+    if is_constant:
+        matrix.data.fill(0.5)
     return lambda backend: partial(cgo.CsrOperator(matrix, backend=backend).apply, x)
 
 
@@ -49,7 +62,13 @@ METHODS = {
         "block_sources",
         ["road1000", "7 points on 100³", "random, degree 3"],
     ),
-    "Diagonals, `apply`": (product, "diagonal_entries", ["7 points on 100³", "random, degree 3"]),
+    "Passing bits, filtered `bfs`": (filtered, "packed_edges", ["kron23", "urand22"]),
+    "Few different rows, `apply`": (
+        partial(product, is_constant=True),
+        "stencil_rows",
+        ["7 points on 200³", "random, degree 3"],
+    ),
+    "Diagonals, `apply`": (product, "diagonal_entries", ["7 points on 200³", "random, degree 3"]),
     "Hot columns, `apply`": (product, "ranked_entries", ["kron20", "kron23", "urand20"]),
 }
 

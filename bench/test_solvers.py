@@ -78,6 +78,18 @@ def test_square_system(method, side, dimensions, strength, sized, new_row):
     compare(new_row("Solvers", f"`{method}`, {name}"), call, check, matrix, b)
 
 
+def test_varying_coefficients(sized, new_row):
+    """Its rows all differ, so it is not stored as a stencil."""
+    side = sized(120, 3)
+    matrix = sparse.csr_array(convection(side, 3) + sparse.diags_array(uniform(side**3) / 1000))
+    row, b = new_row("Solvers", f"`cg`, varying {side}³"), uniform(side**3)
+
+    def check(found, expected):
+        assert np.linalg.norm(matrix @ found[0] - b) <= 1.001e-8 * np.linalg.norm(b)
+
+    compare(row, lambda library, A, b: library.cg(A, b, rtol=1e-8), check, matrix, b)
+
+
 @pytest.mark.parametrize("method", ["lsmr", "lsqr"])
 def test_least_squares(method, sized, new_row):
     def call(library, A, b):
