@@ -49,7 +49,7 @@ class RelaxArgs(LevelArgs):
     weights: Buffer[np.float64] | None  # None if all are 1.
     given: Keys | None  # A value for each cell, which the rule explains.
     keys: Keys  # A row of `graph.nodes` cells for each search.
-    starts: Buffer[np.int32] | None = None  # A row for each search. None if the keys are set.
+    starts: Buffer[np.int32] | None = None  # A row for each search.
     window: Annotated[Scratch, "Window"]  # Kept between launches.
     tallies: Annotated[Scratch, "Tally"]
     queues: Annotated[Scratch, "Entry"]  # Two, of `queue_length` each.
@@ -61,6 +61,7 @@ class RelaxArgs(LevelArgs):
     cells: Unsigned
     queue_length: Unsigned
     local_capacity: int
+    sets_keys: int = 0  # From `starts`, which may be empty.
     n_starts: Unsigned = 0
     starts_each: Unsigned = 0
 
@@ -125,6 +126,7 @@ def window_widths(gpu: Cuda, graph: Csr) -> tuple[float, float]:
 
 def _relax_from(gpu: Cuda, job: RelaxArgs, starts: Array) -> None:
     job.starts, job.n_starts, job.starts_each = starts.ravel(), starts.size, starts.shape[1]
+    job.sets_keys = 1
     relax(gpu, job)
 
 

@@ -157,7 +157,7 @@ extern "C" __global__ void __launch_bounds__(LARGE_BLOCK, 1)
   Phases<Tally> phases(job.tallies);
   Relaxation relaxation(job, shared);
   Window window = job.level ? *job.window : Window{0, job.first_width};
-  if (job.starts && !job.level) job.set_first_keys();
+  if (job.sets_keys && !job.level) job.set_first_keys();
   phases.finish();
 
   int level = job.level;

@@ -33,6 +33,12 @@ def lists(results):
     return [result.tolist() for result in results]
 
 
+def test_no_sources_reach_nothing_whatever_came_before(backend):
+    for indices in [0], []:
+        options = {"indices": indices, "min_only": True, "return_predecessors": True}
+        assert lists(csgraph.dijkstra(P, **options)) == lists(theirs.dijkstra(P, **options))
+
+
 def test_every_name_of_scipy_is_here_with_its_signature():
     def parameters(function):
         return [

@@ -62,7 +62,7 @@ class StandIn(Cuda):
         if kernel.name == "list_cuts":
             job.rows[:] = np.arange(job.n_rows).repeat(np.diff(job.through, prepend=0))
             job.begins[:] = job.indptr[job.rows]
-        if kernel.name == "relax" and job.starts is not None:
+        if kernel.name == "relax" and job.sets_keys:
             job.keys.fill(np.inf)
         if kernel.name == "start_groups":
             job.unfinished.fill(1)
