@@ -22,8 +22,8 @@ struct ModelSearch {
 // model varies between runs, but no sum depends on that.
 extern "C" __global__ void __launch_bounds__(BLOCK) find_models(const ModelSearch job) {
   constexpr int WORDS = 1 + sizeof(Scalar) / 4;
-  constexpr int PROBES = 32;
-  if (grid_rank() >= job.graph.nodes || job.table[MODELS] == 0) return;
+  int* last = job.table + MODELS;  // The models so far, less one.
+  if (grid_rank() >= job.graph.nodes || *last >= job.most) return;
   int row = grid_rank();
   Range own = job.graph.row(row);
   unsigned hash = 0;
@@ -33,12 +33,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK) find_models(const ModelSearc
       hash = (hash ^ hash >> 15 ^ job.word(row, entry, w)) * 0x9e3779b9u;
   }
 #pragma unroll 1
-  for (int probe = 0; probe < PROBES; ++probe) {
+  for (int probe = 0; probe % 8 < 7 || __ldcg(last) < job.most; ++probe) {
     int slot = ((hash >> 24) + probe) % MODELS;
     int held = job.table[slot];
     if (held == NO_NODE) held = __ldcg(job.table + slot);
     if (held == NO_NODE) held = atomicCAS(job.table + slot, NO_NODE, row);
-    if (held == NO_NODE) job.stencil.models[slot] = {own.begin, int(own.size()), held = row};
+    if (held == NO_NODE) {
+      job.stencil.models[slot] = {own.begin, int(own.size()), held = row};
+      atomicAdd(last, 1);
+    }
     Range other = job.graph.row(held);
     bool is_equal = other.size() == own.size();
 #pragma unroll 1
@@ -51,7 +54,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK) find_models(const ModelSearc
     job.stencil.model_of[row] = slot;
     return;
   }
-  job.table[MODELS] = 0;
 }
 
 struct StencilProduct {

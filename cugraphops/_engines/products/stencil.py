@@ -11,6 +11,7 @@ from ..csr.arguments import GraphArgs, graph_args, offset_bytes
 from .prepared import GpuProduct, OperandArgs, arithmetic
 
 MODELS, MODEL_BYTES = 256, 16
+_MOST_MODELS = 192  # A fuller table is slow to search.
 
 
 class StencilArgs(Struct):
@@ -23,7 +24,8 @@ class StencilArgs(Struct):
 class ModelSearchArgs(Struct):
     graph: GraphArgs
     stencil: StencilArgs
-    table: Buffer[np.int32]  # The models' rows, and an entry that becomes 0 on overflow.
+    table: Buffer[np.int32]  # The models' rows, and an entry that counts them from -1.
+    most: int  # With more models, the search gives up.
 
 
 class StencilProductArgs(OperandArgs):
@@ -54,9 +56,11 @@ def as_stencil(gpu: Cuda, matrix: Csr, precision: str) -> StencilProduct | None:
         model_of=gpu.empty(n, np.uint8),
     )
     table = gpu.minus_ones(MODELS + 1, np.int32)
-    search = ModelSearchArgs(graph=graph_args(matrix), stencil=stencil, table=table)
+    search = ModelSearchArgs(
+        graph=graph_args(matrix), stencil=stencil, table=table, most=_MOST_MODELS
+    )
     _find_models(gpu, n, search.define(**arithmetic(values.dtype, precision)))
-    if not int(table[MODELS]):
+    if int(table[MODELS]) >= _MOST_MODELS:
         return None
     job = StencilProductArgs(stencil=stencil, n_rows=n).define(OFFSET_BYTES=offset_bytes(matrix))
     return StencilProduct(gpu, job, values.dtype, precision, 0)
