@@ -61,7 +61,7 @@ def progress_bar(total: int | None, shown: bool, unit: str) -> Iterator[Callable
 def batches(whole: Subgraph, sources: Array, output: Output, progress: bool) -> Iterator[Batch]:
     """The sources in their order."""
     backend, targets = whole.backend, output.targets
-    if isinstance(backend, Cuda):
+    if isinstance(backend, Cuda) and sources.size:
         expect_searches(backend, whole.edges.outgoing, min(sources.size, backend.batch_sources))
     wanted = None if targets is None else lambda group, reached: targets(reached)
     searches = Searches(sources.size, lambda group: sources[group], wanted)

@@ -14,10 +14,11 @@ import cugraphops as cgo
 
 from .._backends import dispatch
 from .._backends.cuda import Cuda, Kernel
+from .._backends.cuda.tuning import Tuning
 from .._backends.cuda.variants import variants
 from .terminal import stage
 
-_N = 1000
+_N, _STENCIL_N = 1000, Tuning.stencil_rows
 _MOST_WORKERS, _BYTES_EACH = 12, 1 << 31  # Each starts CUDA.
 _FROM_SOURCES = "bfs closure bfs_batch depth_counts distances"
 _MEASURES = """pagerank eigenvector_centrality betweenness_centrality edge_betweenness_centrality
@@ -52,14 +53,15 @@ def _small_calls() -> Iterator[Callable[[], object]]:
     for connection in "weak", "strong":
         yield partial(cgo.csgraph.connected_components, matrix, connection=connection)
     system = sparse.csgraph.laplacian(matrix + matrix.T).tocsr() + 50 * sparse.eye_array(_N)
-    for A in system, system.astype(np.float32):
-        b = np.ones(_N, A.dtype)
+    stencil = sparse.diags_array([-1.0, 4, -1], offsets=[-1, 0, 1], shape=(_STENCIL_N,) * 2).tocsr()
+    for A in system, system.astype(np.float32), stencil:
+        b = np.ones(A.shape[0], A.dtype)
         yield from (
             partial(getattr(cgo.linalg, name), A, b + A.diagonal()) for name in _SOLVERS.split()
         )
-        yield partial(cgo.linalg.eigsh, A, 2)
-        yield partial(cgo.linalg.svds, A, 2)
         yield partial(cgo.linalg.expm_multiply, A / -A.max(), b)
+    for A in system, system.astype(np.float32):
+        yield from (partial(function, A, 2) for function in (cgo.linalg.eigsh, cgo.linalg.svds))
 
 
 def _variants() -> list[tuple[Kernel[Any], frozenset[str]]]:
@@ -74,6 +76,7 @@ def _do_share(worker: int, n_workers: int) -> None:
         gpu, files = dispatch.select(None), _variants()
         assert isinstance(gpu, Cuda)
         with gpu.activate():
+            gpu.get_head_start()  # So that no later process takes the cache for new.
             for kernel, macros in files[worker::n_workers]:
                 gpu.module(kernel, macros)
         for call in list(_small_calls())[worker::n_workers]:

@@ -84,7 +84,9 @@ def _rows(values: np.ndarray, heads: np.ndarray, indptr: np.ndarray) -> sparse.c
 def arcs_of(matrix: Any, directed: bool) -> Arcs:
     """The lightest edges of a CSR matrix, without those of NaN or infinite weight."""
     host, n, stored = select("numpy"), matrix.shape[0], slice(matrix.nnz)
-    rows = Csr(matrix.indptr, matrix.indices[stored].astype(np.int32, copy=False), n, matrix.data[stored])
+    rows = Csr(
+        matrix.indptr, matrix.indices[stored].astype(np.int32, copy=False), n, matrix.data[stored]
+    )
     rows = merged(rows if directed else both_ways(rows, host), host, summed=False)
     tails, weights = np.arange(n).repeat(np.diff(rows.indptr)), np.asarray(rows.weights)
     return Arcs(n, tails, rows.indices.astype(np.intp), weights).only(weights < np.inf)
