@@ -5,6 +5,37 @@
 #include "common/warp.cuh"
 
 namespace relations {
+constexpr int NO_ROW = -1;
+
+struct RowNumbers {
+  FIELDS(RowNumbersArgs);
+};
+
+// A prefix sum of `before` comes between these two.
+extern "C" __global__ void mark_rows(const RowNumbers job) {
+  if (grid_rank() < job.n_edges) job.before[job.smallest[job.tails[grid_rank()]] + 1] = 1;
+}
+
+extern "C" __global__ void number_rows(const RowNumbers job) {
+  if (grid_rank() >= job.nodes) return;
+  const int* before = job.before + job.smallest[grid_rank()];
+  job.row_of[grid_rank()] = before[0] < before[1] ? before[0] : NO_ROW;
+}
+
+struct Seeds {
+  FIELDS(SeedsArgs);
+};
+
+extern "C" __global__ void seed_rows(const Seeds job) {
+  if (grid_rank() >= job.n_edges) return;
+  int head = job.heads[grid_rank()];
+  int row = job.row_of[job.tails[grid_rank()]];
+  int next = job.row_of[head];
+  atomicOr(job.rows + row * job.words + head / 64, 1ull << head % 64);
+  if (next != NO_ROW && next != row)
+    job.links[atomicAdd(job.n_links, 1ull)] = i64(row) << 32 | next;
+}
+
 struct Closure {
   FIELDS(ClosureArgs);
 };

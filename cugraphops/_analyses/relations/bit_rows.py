@@ -7,7 +7,6 @@ from typing import Annotated
 
 import numpy as np
 
-from ..._arrays.reductions import total
 from ..._backends.cuda import Buffer, Cuda, Int64, Kernel, Struct, pacing
 from ..._backends.cuda.kernels import LARGE_BLOCK
 from ..._backends.dispatch import select
@@ -15,6 +14,7 @@ from ..._base.records import Array
 from ..._engines.components.strong import strong_components
 from ..._engines.csr.building import from_entries, from_grouped
 from ..._engines.csr.sorting import edges_of
+from ..._engines.scans import sum_prefixes
 from ..batches import progress_bar
 from .edge_columns import EdgeColumns
 from .order import levels
@@ -23,6 +23,26 @@ from .walks import Walks
 NO_ROW = -1
 _BLOCK_WORDS, _WORDS_FETCHED = 32, 1 << 15
 _WORDS_PER_LAUNCH, _LEVELS_PER_LAUNCH = 1 << 35, 1 << 15  # Tenths of a second, on an H100.
+
+
+class RowNumbersArgs(Struct):
+    tails: Buffer[np.int32]
+    smallest: Buffer[np.int32]  # Of each node's component.
+    before: Buffer[np.int32]  # The rows of the components that lie before each node.
+    row_of: Buffer[np.int32]
+    n_edges: Int64
+    nodes: int
+
+
+class SeedsArgs(Struct):
+    rows: Buffer[np.uint64]
+    tails: Buffer[np.int32]
+    heads: Buffer[np.int32]
+    row_of: Buffer[np.int32]
+    links: Buffer[np.int64]  # The two rows of each edge between rows, in any order.
+    n_links: Buffer[np.uint64]
+    n_edges: Int64
+    words: Int64
 
 
 class ClosureArgs(Struct):
@@ -38,6 +58,9 @@ class ClosureArgs(Struct):
     stop: int = 0
 
 
+_mark_rows = Kernel("relations/closure.cu", "mark_rows", RowNumbersArgs)
+_number_rows = Kernel("relations/closure.cu", "number_rows", RowNumbersArgs)
+_seed_rows = Kernel("relations/closure.cu", "seed_rows", SeedsArgs)
 _close_rows = Kernel("relations/closure.cu", "close_rows", ClosureArgs, LARGE_BLOCK)
 
 
@@ -47,13 +70,24 @@ def row_words(n_nodes: int) -> int:
 
 def component_rows(gpu: Cuda, edges: EdgeColumns) -> tuple[int, Array]:
     """How many rows there are, and each node's."""
-    shape = edges.n_nodes, edges.n_nodes
-    rows = edges.rows or edges_of(from_entries(edges.tails, edges.heads, shape, gpu), gpu)
-    smallest = strong_components(gpu, rows)
-    has_row = gpu.zeros(edges.n_nodes, np.bool_)
-    has_row[smallest[edges.tails]] = True
-    numbers = gpu.xp.where(has_row, has_row.cumsum(dtype=np.int32) - 1, np.int32(NO_ROW))
-    return total(has_row), numbers[smallest]
+    n = edges.n_nodes
+    rows = (
+        edges.rows()
+        if edges.rows
+        else edges_of(from_entries(edges.tails, edges.heads, (n, n), gpu), gpu)
+    )
+    job = RowNumbersArgs(
+        tails=edges.tails,
+        smallest=strong_components(gpu, rows),
+        before=gpu.zeros(n + 1, np.int32),
+        row_of=gpu.empty(n, np.int32),
+        n_edges=edges.tails.size,
+        nodes=n,
+    )
+    _mark_rows(gpu, job.n_edges, job)
+    sum_prefixes(gpu, job.before)
+    _number_rows(gpu, n, job)
+    return int(job.before[-1]), job.row_of
 
 
 class BitRows(Walks):
@@ -63,19 +97,24 @@ class BitRows(Walks):
         super().__init__(edges)
         self._gpu, self._row_of = gpu, gpu.download(row_of)
         self._latest: tuple[int, np.ndarray] = 0, np.empty(0, np.uint64)
-        self.sources = np.flatnonzero(self._row_of != NO_ROW)
         self._rows = gpu.zeros((n_rows, row_words(edges.n_nodes)), np.uint64)
-        tails, heads = row_of[edges.tails], row_of[edges.heads]
-        words = tails.astype(np.int64) * self._rows.shape[1] + (edges.heads >> 6)
-        bits = np.uint64(1) << (edges.heads & 63).astype(np.uint64)
-        gpu.xp.bitwise_or.at(self._rows.ravel(), words, bits)
-        inner = gpu.xp.flatnonzero((heads != NO_ROW) & (heads != tails))
-        self.count = self._close(gpu.download(tails[inner]), gpu.download(heads[inner]), progress)
+        job = SeedsArgs(
+            rows=self._rows,
+            tails=edges.tails,
+            heads=edges.heads,
+            row_of=row_of,
+            links=gpu.empty(edges.tails.size, np.int64),
+            n_links=gpu.zeros((), np.uint64),
+            n_edges=edges.tails.size,
+            words=self._rows.shape[1],
+        )
+        _seed_rows(gpu, job.n_edges, job)
+        self.sources = np.flatnonzero(self._row_of != NO_ROW)
+        self.count = self._close(gpu.download(job.links[: int(job.n_links)]), progress)
 
-    def _close(self, tails: np.ndarray, heads: np.ndarray, progress: bool) -> int:
+    def _close(self, links: np.ndarray, progress: bool) -> int:
         """Along the edges between rows. Returns the number of pairs."""
-        gpu, (n_rows, words) = self._gpu, self._rows.shape
-        keys = np.sort(tails.astype(np.int64) << 32 | heads)
+        gpu, (n_rows, words), keys = self._gpu, self._rows.shape, np.sort(links)
         keys = keys[np.diff(keys, prepend=-1) != 0]
         ends = (keys >> 32).astype(np.int32), keys.astype(np.int32)
         dag = from_grouped(*ends, (n_rows, n_rows), select("numpy"))

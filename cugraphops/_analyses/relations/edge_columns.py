@@ -1,5 +1,6 @@
 """A graph's edges as columns, on its own backend or on the host."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,7 +26,7 @@ class EdgeColumns(NamedTuple):
     heads: Array
     kinds: Array  # Positions in `kind_names`.
     indices: Array | None
-    rows: Edges | None = None  # The same edges, if the backend has them in that form too.
+    rows: Callable[[], Edges] | None = None  # The same edges, if the graph has just these.
 
     def on_host(self) -> "EdgeColumns":
         return EdgeColumns(
@@ -70,4 +71,4 @@ def edge_columns(graph: Graph, allow: Any = None, *, on_host: bool = False) -> E
         arrays = [None if each is None else each[passing] for each in arrays]
     columns = EdgeColumns(backend, graph.n_nodes, names or (ANY_KIND,), *arrays)
     is_whole = allow is None and backend is views.backend
-    return columns._replace(rows=views.edges()) if is_whole else columns
+    return columns._replace(rows=views.edges) if is_whole else columns

@@ -11,6 +11,7 @@ from ..._backends.cuda import Buffer, Cuda, Kernel
 from ..._base.records import Array, Csr, Edges, Rules
 from ..bfs.search import closure
 from ..csr.arguments import SegmentedArgs, graph_args, segments_args
+from ..scans import sum_prefixes
 from ..sssp import relax, relax_args
 from .tree_cuts import tree_parts
 from .weak import smallest_members
@@ -48,17 +49,22 @@ _start_groups, _split_groups, _find_smallest = (
 
 def _runs(gpu: Cuda, graph: Csr) -> Array:
     """Number the runs of consecutive nodes that no cycle leaves."""
-    xp, (rising, falling) = gpu.xp, gpu.zeros((2, graph.n_rows), np.int32)
+    rising, falling = spans = gpu.zeros((2, graph.n_rows), np.int32)
     segments = segments_args(gpu, graph)
     job = SpansArgs(graph=graph_args(graph), segments=segments, rising=rising, falling=falling)
     job.run(gpu, _mark_spans)
-    is_last = xp.minimum(xp.cumsum(rising, dtype=np.int32), xp.cumsum(falling, dtype=np.int32)) == 0
-    return xp.cumsum(is_last, dtype=np.int32) - is_last
+    sum_prefixes(gpu, spans.ravel())  # Each row adds up to zero.
+    runs = gpu.zeros(graph.n_rows + 1, np.int32)
+    gpu.xp.equal(gpu.xp.minimum(rising, falling), 0, out=runs[1:])
+    sum_prefixes(gpu, runs)
+    return runs[:-1]
 
 
 def _components_within(gpu: Cuda, edges: Edges, parts: Array) -> Array:
     xp, graph, reverse, n = gpu.xp, edges.outgoing, edges.incoming(), edges.outgoing.n_rows
-    pivot = int(xp.minimum(xp.diff(graph.indptr), xp.diff(reverse.indptr)).argmax())
+    pivot = graph.cache.get(
+        "pivot", lambda: int(xp.minimum(xp.diff(graph.indptr), xp.diff(reverse.indptr)).argmax())
+    )
     start, rules = np.array([pivot], np.int32), Rules(barriers=parts != parts[pivot])
     job = StrongComponentsArgs(
         graph=graph_args(graph),
