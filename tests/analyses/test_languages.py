@@ -126,7 +126,8 @@ def test_a_pattern_takes_the_words_that_python_does(seed):
     random = Random(seed)
     words = [f"{node:b}"[1:].translate({48: "a", 49: "b"}) for node in range(1, 64)]
     tree = graph_of(63, [((v - 1) // 2, v, words[v][-1], 0) for v in range(1, 63)])
-    for pattern in (random_pattern(random) for _ in range(15)):
+    twins = "a* (a b* | b b* | b a* | a b* a)?"  # Two of its loops have the same ways out.
+    for pattern in (twins, *(random_pattern(random) for _ in range(15))):
         theirs = re.compile(pattern.replace(" ", "").replace("+?", "*"))
         expected = [v for v, word in enumerate(words) if theirs.fullmatch(word)]
         found = cgo.language_reachability(tree, cgo.Grammar.from_regex(pattern), sources=0)

@@ -5,7 +5,8 @@ nonterminals are written out in place. So `A -> A A` costs no join of A with its
 language needs no call. Calls remain where a nonterminal nests in itself.
 """
 
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +41,12 @@ class _Group(NamedTuple):
     members: frozenset[str]
     loops_first: bool = True
     loops_last: bool = True
+
+
+def callees(symbol: Symbol | None) -> tuple[str, ...]:
+    if isinstance(symbol, Matched):
+        return symbol.between
+    return (symbol,) if isinstance(symbol, str) else ()
 
 
 def _strong_labels(pairs: list[tuple[int, int]], n: int) -> list[int]:
@@ -113,9 +120,8 @@ class _Builder:
                 self.moves += Move(move.state, None, start), Move(end, None, move.next)
                 continue
             self.moves.append(move)
-            for callee in symbol.between if isinstance(symbol, Matched) else [symbol]:
-                if isinstance(callee, str):
-                    self.open_box(callee)
+            for callee in callees(symbol):
+                self.open_box(callee)
 
 
 def _renamed(machine: Machine, names: list[int]) -> Machine:
@@ -151,10 +157,22 @@ def _contracted(machine: Machine) -> Machine:
     return _renamed(machine, list(map(root, range(machine.n_states))))
 
 
+def _without_twins(machine: Machine) -> Machine:
+    """Join the states inside boxes that have the same ways out."""
+    ways_out: dict[int, set[tuple[Symbol | None, int | None]]] = defaultdict(set)
+    for state, symbol, to in machine.moves:
+        ways_out[state].add((symbol, None if to == state else to))
+    names, firsts = list(range(machine.n_states)), dict[frozenset[object], int]()
+    for state in sorted(ways_out.keys() - chain(*machine.boxes.values())):
+        names[state] = firsts.setdefault(frozenset(ways_out[state]), state)
+    return _renamed(machine, names)
+
+
 def machine_of(rules: Rules, start: str) -> Machine:
     """Each state costs a row for each node, so they are made few."""
     builder = _Builder(rules)
     builder.open_box(start)
     builder.finish()
     machine = Machine(builder.n_states, builder.moves, builder.boxes, start)
-    return _contracted(_contracted(_without_empty_cycles(machine)))
+    machine = _contracted(_contracted(_without_empty_cycles(machine)))
+    return _contracted(_without_twins(machine))

@@ -14,10 +14,11 @@ import numpy as np
 from ..._arrays import checks
 from ..._base.records import Array
 from .alphabet import Alphabet, Steps
-from .automaton import Machine, Move
+from .automaton import Machine, Move, callees
 from .symbols import Matched, Terminal
 
 NO_LABEL = -1
+_ASKED = object()  # In place of a symbol: the way in from the sources, or out to the sinks.
 _BYTES_PER_ARC = 160  # While they are numbered and sorted.
 _MOST_SPREAD = 8  # The range of keys over their number, up to which a table beats a sort.
 
@@ -53,30 +54,38 @@ class _Part(NamedTuple):
 
 
 class _Parts:
-    def __init__(self, machine: Machine, alphabet: Alphabet, n: int) -> None:
+    def __init__(
+        self, machine: Machine, alphabet: Alphabet, n: int, sources: Array, sinks: Array
+    ) -> None:
         self._machine, self._alphabet = machine, alphabet
+        self._asked = {"heads": sources, "tails": sinks}
         self._xp = alphabet.backend.xp
         self._zero, self._no_label = self._xp.array([[0], [NO_LABEL]], np.int32)
         self._everywhere = self._xp.arange(n, dtype=np.int32)
         self._nodes: dict[tuple[object, ...], Array] = {}
         self._uses, self._ports = count(1), count(machine.n_states)
-        self._into, self._out_of = defaultdict(list), defaultdict(list)
+        self._into, self._out_of = (defaultdict[int, list[object]](list) for _ in range(2))
         for state, symbol, to in machine.moves:
             self._into[to].append(symbol.terminals[-1] if isinstance(symbol, Matched) else symbol)
             self._out_of[state].append(
                 symbol.terminals[0] if isinstance(symbol, Matched) else symbol
             )
-        for start, end in machine.boxes.values():
-            self._into[start].append(None)
-            self._out_of[end].append(None)
+        called = {callee for move in machine.moves for callee in callees(move.symbol)}
+        for head, (start, end) in machine.boxes.items():
+            self._into[start].append(None if head in called or sources.size == n else _ASKED)
+            self._out_of[end].append(None if head in called or sinks.size == n else _ASKED)
 
     def _nodes_at(self, symbols: Sequence[object], end: str) -> Array:
         """All that can be in a state. Calls would otherwise be matched between any two nodes."""
-        terminals = [symbol for symbol in symbols if isinstance(symbol, Terminal)]
-        if len(terminals) < len(symbols):
+        if not all(each is _ASKED or isinstance(each, Terminal) for each in symbols):
             return self._everywhere
-        if (key := (end, *terminals)) not in self._nodes:
-            ends = [getattr(self._alphabet.steps(terminal), end) for terminal in terminals]
+        if (key := (end, *symbols)) not in self._nodes:
+            ends = [
+                getattr(self._alphabet.steps(each), end)
+                if isinstance(each, Terminal)
+                else self._asked[end]
+                for each in symbols
+            ]
             self._nodes[key] = _distinct(
                 self._xp.concatenate([self._everywhere[:0], *ends]), self._xp
             )
@@ -167,16 +176,20 @@ def _lanes(states: Array, starts: Array, called: Array, xp: Any) -> Array:
 class Plan:
     """A product on the alphabet's backend, whose size is known before it takes the memory."""
 
-    def __init__(self, machine: Machine, alphabet: Alphabet, n: int) -> None:
-        self._machine, self.alphabet, maker = machine, alphabet, _Parts(machine, alphabet, n)
+    def __init__(
+        self, machine: Machine, alphabet: Alphabet, n: int, sources: np.ndarray, sinks: np.ndarray
+    ) -> None:
+        """`sources` and `sinks` ascend."""
+        self._machine, self.alphabet = machine, alphabet
+        self._sources, self._sinks = map(alphabet.backend.upload, (sources, sinks))
+        maker = _Parts(machine, alphabet, n, self._sources, self._sinks)
         self._parts = [part for move in machine.moves for part in maker.of(move)]
         self._size = sum(part.steps.tails.size for part in self._parts)
         ports = (part.steps.tails.size for part in self._parts if part.enters_port)
         self._stride = max(n, 1, *ports)  # Between the keys of two states.
         self.nbytes = _BYTES_PER_ARC * self._size
 
-    def product(self, sources: np.ndarray, sinks: np.ndarray) -> Product:
-        """`sources` and `sinks` ascend."""
+    def product(self) -> Product:
         backend, xp = self.alphabet.backend, self.alphabet.backend.xp
         what = f"the product of the graph and the grammar, with {self._size:,} edges,"
         backend.require(self.nbytes, what, "take a subgraph, or use fewer rules")
@@ -186,12 +199,7 @@ class Plan:
         parts = (_arcs(part, stride, self.alphabet.n_indices, xp) for part in self._parts)
         arcs = Arcs(*map(xp.concatenate, zip(nothing, *parts, strict=True)))
         first, last = (np.int64(state * stride) for state in machine.boxes[machine.start])
-        keys = [
-            arcs.tails,
-            arcs.heads,
-            backend.upload(sources) + first,
-            backend.upload(sinks) + last,
-        ]
+        keys = [arcs.tails, arcs.heads, self._sources + first, self._sinks + last]
         vertices, numbers = _numbered(xp.concatenate(keys), xp)
         checks.dimension(vertices.size, "the number of pairs of a node and a state of the grammar")
         tails, heads, starts, ends = xp.split(numbers, [*accumulate(k.size for k in keys[:-1])])

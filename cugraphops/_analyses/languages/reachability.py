@@ -43,12 +43,14 @@ def _machine(grammar: Grammar, graph: Graph) -> Machine:
     return machine
 
 
-def _plan(machine: Machine, graph: Graph, barriers: Array | None) -> Plan:
+def _plan(
+    machine: Machine, graph: Graph, barriers: Array | None, sources: np.ndarray, sinks: np.ndarray
+) -> Plan:
     """On the host, if the product is too small or too large for the graph's backend."""
 
     def on(edges: EdgeColumns) -> Plan:
         blocked = None if barriers is None else to_backend(barriers, edges.backend)
-        return Plan(machine, Alphabet(edges, blocked), edges.n_nodes)
+        return Plan(machine, Alphabet(edges, blocked), edges.n_nodes, sources, sinks)
 
     if graph.n_edges >= _FEW_EDGES + _EDGES_PER_MOVE * len(machine.moves):
         plan = on(edge_columns(graph))
@@ -119,8 +121,8 @@ def language_reachability(
         require_terminals(grammar._parsed, q.graph, checks.flag(ignore_missing, "ignore_missing"))
         n, blocked = q.graph.n_nodes, q.rules(barriers).barriers
         starts, ends = _ascending(q, sources, "sources"), _ascending(q, sinks, "sinks")
-        plan = _plan(_machine(grammar, q.graph), q.graph, blocked)
-        paired = plan.product(starts, ends)
+        plan = _plan(_machine(grammar, q.graph), q.graph, blocked, starts, ends)
+        paired = plan.product()
         is_held = plan.alphabet.backend is q.backend
         solver = q.backend if is_held or q.backend.has_room(plan.nbytes) else select("numpy")
         with progress_bar(None, progress, "step") as advance:
