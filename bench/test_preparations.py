@@ -23,6 +23,7 @@ WORKLOADS = {
     "urand22": lambda: from_pairs(2**22, *uniform_pairs(2**22, 2**26, OTHER_DRAWS), both_ways=True),
     "random, degree 3": lambda: from_pairs(2**20, *uniform_pairs(2**20, 3 * 2**20, OTHER_DRAWS)),
     "road1000": lambda: workloads.road(1000),
+    "road2000": lambda: workloads.road(2000),
     "7 points on 100³": lambda: workloads.stencil(100, 7),
     "7 points on 200³": lambda: workloads.stencil(200, 7),
 }
@@ -48,6 +49,15 @@ def filtered(work):
     return build
 
 
+def nearby(work):
+    def build(backend):
+        graph = cgo.Graph.from_csr(work.indptr, work.heads, weights=work.weights, backend=backend)
+        return lambda: cgo.within(graph, sources, 3000)[2]
+
+    sources = work.sources(100)
+    return build
+
+
 def product(work, is_constant=False):
     matrix, x = random_matrix(work, "float64"), random_operand(work.n, "float64")
     if is_constant:
@@ -63,6 +73,7 @@ METHODS = {
         ["road1000", "7 points on 100³", "random, degree 3"],
     ),
     "Passing bits, filtered `bfs`": (filtered, "packed_edges", ["kron23", "urand22"]),
+    "A hash table, `within` from 100 sources": (nearby, "route_places", ["road2000"]),
     "Few different rows, `apply`": (
         partial(product, is_constant=True),
         "stencil_rows",

@@ -19,7 +19,7 @@ class Answers : BlockSearch {
   __device__ bool list_reached() const {
     if (!reserve(my.touched)) return false;
     for (i64 i = threadIdx.x; i < my.touched; i += LARGE_BLOCK) {
-      job.keys[my.slot + i] = i64(my.search) << 32 | touched[i];
+      job.keys[my.slot + i] = i64(my.search) << 32 | node_at(touched[i]);
       job.values[my.slot + i] = distance(touched[i]);
     }
     return true;

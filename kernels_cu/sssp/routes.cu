@@ -41,7 +41,7 @@ class Router : BlockSearch {
   }
   // A bit for each node of a near queue.
   __device__ unsigned& marks(int side, int node) const {
-    return job.marks[(2ll * blockIdx.x + side) * (job.graph.nodes / 32 + 1) + node / 32];
+    return job.marks[(2ll * blockIdx.x + side) * (job.places / 32 + 1) + node / 32];
   }
   __device__ void append(int number, unsigned& length, int node) const {
     unsigned place = atomicAdd(&length, 1u);
@@ -91,6 +91,7 @@ class Router : BlockSearch {
 #pragma unroll
       for (int i = 0; i < BATCH; ++i) {
         if (!(offers[i] <= (is_searching ? job.limit : my.ceiling))) heads[i] = NO_NODE;
+        if (heads[i] != NO_NODE) heads[i] = place_of(heads[i]);
         if (heads[i] == NO_NODE) continue;
         u64* place = distances + heads[i];
         before[i] =
@@ -112,13 +113,39 @@ class Router : BlockSearch {
   }
 
   // A search that has touched much of the graph passes over all nodes, to read memory in order.
-  __device__ bool is_wide() const { return my.touched > job.graph.nodes / 4; }
-  __device__ i64 n_to_pass() const { return is_wide() ? job.graph.nodes : my.touched; }
+  __device__ bool is_wide() const { return my.touched > job.places / 4; }
+  __device__ i64 n_to_pass() const { return is_wide() ? job.places : my.touched; }
   __device__ int passed(i64 place) const { return is_wide() ? place : touched[place]; }
 
   __device__ bool is_left(int node) const {
     if (job.barriers && job.barriers[node]) return false;
     return !job.zones || !job.zones[node] || node == job.sources[my.search];
+  }
+
+  // The step of ADOPTING, with a thread to each edge of the graph.
+  __device__ void adopt_by_edge() const {
+    constexpr int BATCH = 4;
+    i64 count = job.graph.indptr[job.graph.nodes];
+    for (i64 first = threadIdx.x; first < count; first += BATCH * LARGE_BLOCK) {
+      int tails[BATCH], heads[BATCH];
+      double weights[BATCH], before[BATCH], after[BATCH];
+#pragma unroll
+      for (int i = 0; i < BATCH; ++i) {
+        i64 edge = min(first + i * LARGE_BLOCK, count - 1);  // The last may come twice.
+        tails[i] = __ldg(job.tails + edge);
+        heads[i] = __ldg(job.graph.indices + edge);
+        weights[i] = job.weights ? __ldg(job.weights + edge) : 1.0;
+      }
+#pragma unroll
+      for (int i = 0; i < BATCH; ++i) before[i] = distance(tails[i]), after[i] = distance(heads[i]);
+#pragma unroll
+      for (int i = 0; i < BATCH; ++i) {
+        if (before[i] + weights[i] != after[i] || !(after[i] <= my.ceiling) || !is_left(tails[i]))
+          continue;
+        adopt({{}, tails[i], before[i]}, heads[i], after[i],
+              min(first + i * LARGE_BLOCK, count - 1), my.near_side);
+      }
+    }
   }
 
   __device__ bool are_targets_settled() const {
@@ -149,8 +176,9 @@ class Router : BlockSearch {
       my.ceiling = my.width = job.first_width;
       my.nearest = UNTOUCHED;
       my.target = job.cell_starts ? first_cell() : 0;
-      distances[job.sources[search]] = 0;
-      queue_up(job.sources[search], 0, UNTOUCHED, 0);
+      int source = place_of(job.sources[search]);
+      distances[source] = 0;
+      queue_up(source, 0, UNTOUCHED, 0);
     });
     return my.stage != IDLE;
   }
@@ -159,16 +187,17 @@ class Router : BlockSearch {
   __device__ void step() const {
     constexpr int WARPS = LARGE_BLOCK / WARP;
     int side = my.near_side;
-    i64 count = my.stage == ADOPTING ? n_to_pass() : my.near[side];
+    i64 count = my.stage == ADOPTING ? my.touched : my.near[side];
     int batch = min(count / WARPS + 1, i64(WARP));
     for (i64 first = threadIdx.x / WARP * batch; first < count; first += WARPS * batch) {
       Exits row{};
       if (i64 place = first + warp_rank(); warp_rank() < batch && place < count) {
-        row.node = my.stage == ADOPTING ? passed(place) : queue(side)[place];
+        row.node = (my.stage == ADOPTING ? touched : queue(side))[place];
         if (my.stage != ADOPTING) marks(side, row.node) = 0;
         row.distance = distance(row.node);
         bool is_early = my.stage == LEVELLING && parent(row.node) >> EDGE_BITS > my.steps;
-        if (is_left(row.node) && !is_early) row.edges = job.graph.row(row.node);
+        int node = node_at(row.node);
+        if (is_left(node) && !is_early) row.edges = job.graph.row(node);
         if (my.stage == ADOPTING && !(row.distance <= my.ceiling)) row.edges = {};
         pieces.take(row);
       }
@@ -233,6 +262,12 @@ class Router : BlockSearch {
       my.steps = 0;
       parents[job.sources[my.search]] = 0;
     });
+    if (!is_wide()) return;
+    adopt_by_edge();
+    alone([&] {
+      my.stage = LEVELLING;
+      my.steps = 1;
+    });
   }
 
   // Writes the results, unless the listing is full.
@@ -242,6 +277,7 @@ class Router : BlockSearch {
     for (i64 i = threadIdx.x; i < n_to_pass(); i += LARGE_BLOCK) {
       distances[passed(i)] = UNTOUCHED;
       if (parents) parents[passed(i)] = UNTOUCHED;
+      if (tenants) tenants[passed(i)] = NO_NODE;
     }
     alone([&] {
       my.stage = IDLE;

@@ -60,13 +60,31 @@ struct BlockSearch {
   u64* distances;
   u64* parents;
   int* touched;
+  int* tenants;
 
   __device__ BlockSearch(const Routes& job, Errand& errand) : job(job), my(errand) {
-    i64 row = i64(blockIdx.x) * job.graph.nodes;
+    i64 row = i64(blockIdx.x) * job.places;
     distances = job.distances + row;
     parents = job.parents ? job.parents + row : nullptr;
     touched = job.touched + row;
+    tenants = job.tenants ? job.tenants + row : nullptr;
   }
+
+  // A search that only lists what it reaches may keep a hash table in place of a row for all nodes.
+  // Its distances, marks and queues then know each node by its place in the table.
+  __device__ int place_of(int node) const {
+    constexpr int PROBES = 32;
+    if (!tenants) return node;
+    int place = __umulhi(node * 0x9e3779b9u, job.places);
+#pragma unroll 1
+    for (int probe = 0; probe < PROBES; ++probe, place = place ? place - 1 : job.places - 1) {
+      int held = atomicCAS(tenants + place, NO_NODE, node);
+      if (held == NO_NODE || held == node) return place;
+    }
+    my.has_overflowed = 1;
+    return NO_NODE;
+  }
+  __device__ int node_at(int place) const { return tenants ? __ldcg(tenants + place) : place; }
 
   __device__ double distance(int node) const {
     return __longlong_as_double(__ldcg(distances + node));

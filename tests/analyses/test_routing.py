@@ -98,6 +98,17 @@ def test_a_mesh_with_more_sources_and_targets_than_fit_at_once():
     assert loads @ matrix.data == expected[:3].sum()
 
 
+@pytest.mark.parametrize("limit", [40, 600])
+def test_a_few_searches_reach_little_or_much_of_a_large_mesh(limit):
+    case, sources = oracles.grid(520), [0, 135_460, 135_461, 0]
+    weights = np.random.default_rng(0).integers(1, 9, case.src.size)
+    matrix = sp.csr_array((weights, (case.src, case.dst)), (case.n, case.n))
+    expected = dijkstra(matrix, indices=sources, limit=limit)
+    index, nodes, lengths = cgo.within(matrix, sources, limit)
+    assert_same(np.c_[index, nodes], np.argwhere(expected < np.inf))
+    assert_same(lengths, expected[index, nodes])
+
+
 def test_more_hubs_than_a_step_has_room_for():
     matrix = sp.csr_array(np.random.default_rng(0).integers(1, 5, (400, 400)).astype(float))
     expected = dijkstra(matrix, indices=[0, 1])

@@ -52,6 +52,7 @@ class Tuning:
     # Weighted searches with a block to each source.
     route_cycles: int = 1 << 28  # Of the card's clock in a launch: about a sixth of a second.
     route_queue: int = 1 << 16  # A queue at first holds so many nodes, and a sixteenth of all.
+    route_places: int = 1 << 15  # Of the hash table that a search with a limit tries first.
     route_listing: int = 1 << 22  # The nodes that a launch may list.
 
     # Betweenness.

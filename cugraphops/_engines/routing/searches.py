@@ -1,5 +1,6 @@
 """The operation, and its launcher."""
 
+from collections.abc import Iterator
 from sys import float_info
 from typing import Annotated
 
@@ -20,6 +21,7 @@ from .records import Found, Searches
 
 ERRAND_BYTES, FLOW_BYTES = 96, 24
 _CELLS_BY_GRID, _CYCLES_PER_LEVEL = 1 << 24, 1 << 13
+_SEARCHES_TO_HASH = 4  # For each multiprocessor, at most.
 _FINISHED, _IS_BUSY, _N_STATUSES = 1, 2, 7  # As in sssp/routes.cuh.
 
 
@@ -58,10 +60,11 @@ class RoutesArgs(Struct):
     keys: Buffer[np.int64] | None = None  # The listing, of `capacity` entries.
     values: Buffer[np.float64] | None = None
     status: Buffer[np.uint64]
-    errands: Annotated[Scratch, "Errand"]  # For each block, as are the next six.
+    errands: Annotated[Scratch, "Errand"]  # For each block, as are the next seven.
     distances: Buffer[np.uint64]
     parents: Buffer[np.uint64] | None = None
     flows: Annotated[Scratch, "Flow"] | None = None
+    tenants: Buffer[np.int32] | None = None  # The nodes of a hash table.
     touched: Annotated[Scratch, "int"]
     marks: Annotated[Scratch, "unsigned"]
     queues: Annotated[Scratch, "int"]  # Two near and two far ones.
@@ -70,6 +73,7 @@ class RoutesArgs(Struct):
     narrowest: float  # and its least.
     cycles: Int64  # Of the card's clock, after which a launch ends.
     capacity: Annotated[int, "u64"] = 0
+    places: int  # In a block's row: one for each node, or those of its hash table.
     queue_length: Unsigned
     n_searches: Unsigned
     shares_targets: int = 0
@@ -82,16 +86,14 @@ def _untouched(gpu: Cuda, blocks: int, n: int) -> Buffer[np.uint64]:
     return gpu.minus_ones((blocks, n), np.int64).view(np.uint64)
 
 
-def _job(gpu: Cuda, graph: Csr, asked: Searches, queue_length: int) -> RoutesArgs:
-    n, searches = graph.n_rows, asked.sources.size
+def _job(gpu: Cuda, graph: Csr, asked: Searches, places: int, queue_length: int) -> RoutesArgs:
+    searches, is_hashed = asked.sources.size, places < graph.n_rows
     has_tree = asked.cell_starts is not None or asked.demand is not None
-    each = (
-        (12 + 8 * has_tree + FLOW_BYTES * (asked.demand is not None)) * n
-        + n // 4
-        + 16 * queue_length
-    )
+    per_place = 12 + 4 * is_hashed + 8 * has_tree + FLOW_BYTES * (asked.demand is not None)
+    each = per_place * places + places // 4 + 16 * queue_length
     gpu.require(each, "a weighted search of this graph")
-    blocks = batch_size(gpu.free_bytes() // 2, each, min(searches, gpu.persistent_blocks))
+    if not gpu.has_room(2 * each * (blocks := min(searches, gpu.persistent_blocks))):
+        blocks = batch_size(gpu.free_bytes() // 2, each, blocks)
     first_width, narrowest = window_widths(gpu, graph)
     job = RoutesArgs(
         graph=graph_args(graph),
@@ -103,36 +105,39 @@ def _job(gpu: Cuda, graph: Csr, asked: Searches, queue_length: int) -> RoutesArg
         demand=asked.demand,
         status=gpu.zeros(_N_STATUSES, np.uint64),
         errands=gpu.zeroed_scratch(blocks * ERRAND_BYTES),
-        distances=_untouched(gpu, blocks, n),
-        touched=gpu.scratch(blocks * 4 * n),
-        marks=gpu.zeroed_scratch(blocks * 8 * (n // 32 + 1)),
+        distances=_untouched(gpu, blocks, places),
+        touched=gpu.scratch(blocks * 4 * places),
+        marks=gpu.zeroed_scratch(blocks * 8 * (places // 32 + 1)),
         queues=gpu.scratch(blocks * 16 * queue_length),
         limit=asked.limit,
         first_width=first_width,
         narrowest=narrowest,
         cycles=gpu.tuning.route_cycles,
+        places=places,
         queue_length=queue_length,
         n_searches=searches,
     )
+    if is_hashed:
+        job.tenants = gpu.minus_ones((blocks, places), np.int32)
     if has_tree:
         job.tails = tails_of(graph, gpu)
-        job.parents = _untouched(gpu, blocks, n)
+        job.parents = _untouched(gpu, blocks, places)
     if asked.targets is not None:
         job.cell_starts, cells = asked.cell_starts, asked.targets.size
         if asked.cell_starts is None:
             job.cell_starts, job.shares_targets = cells * gpu.xp.arange(searches + 1), 1
         job.lengths = gpu.full(cells * (searches if job.shares_targets else 1), np.inf, np.float64)
     if asked.demand is not None:
-        job.flows = gpu.zeroed_scratch(blocks * FLOW_BYTES * n)
+        job.flows = gpu.zeroed_scratch(blocks * FLOW_BYTES * places)
         total = float(asked.demand.sum())
         job.loads = zero_sums(gpu, graph.indices.size, total, asked.demand.size)
     return job
 
 
 def _run(gpu: Cuda, job: RoutesArgs, asked: Searches) -> Found | None:
-    """None if a queue overflows."""
+    """None if a queue or a hash table overflows."""
     xp, has_listing = gpu.xp, asked.targets is None or asked.cell_starts is not None
-    keys, values = [gpu.empty(0, np.int64)], [gpu.empty(0, np.float64)]
+    listings: list[tuple[Array, Array]] = []
     capacity, listed, done, is_busy = gpu.tuning.route_listing * has_listing, 0, 0, True
     levels = 0
     while is_busy:
@@ -150,14 +155,20 @@ def _run(gpu: Cuda, job: RoutesArgs, asked: Searches) -> Found | None:
         if job.keys is not None and job.values is not None:
             count, capacity = min(taken, ~refused % 2**64), max(capacity, largest)
             require_room_to_join(gpu, listed := listed + count)
-            keys.append(job.keys[:count].copy())
-            values.append(job.values[:count].copy())
-        job.status[_IS_BUSY:].fill(0)
+            parts = job.keys[:count], job.values[:count]
+            listings.append((parts[0].copy(), parts[1].copy()) if is_busy else parts)
+        if is_busy:
+            job.status[_IS_BUSY:].fill(0)
         asked.advance(finished - done)
         done = finished
-    order = xp.argsort(joined := xp.concatenate(keys))
     loads = None if job.loads is None else as_floats(gpu, job.loads)
-    return Found(job.lengths, joined[order], xp.concatenate(values)[order], loads)
+    if not listings:
+        return Found(job.lengths, None, None, loads)
+    keys, values = (
+        listings[0] if len(listings) == 1 else map(xp.concatenate, zip(*listings, strict=True))
+    )
+    order = xp.argsort(keys)
+    return Found(job.lengths, keys.take(order), values.take(order), loads)
 
 
 def _suits_the_grid(gpu: Cuda, graph: Csr, asked: Searches) -> bool:
@@ -179,9 +190,19 @@ def _by_grid(gpu: Cuda, graph: Csr, asked: Searches) -> Array:
     return gpu.xp.concatenate(parts)
 
 
+def _sizes(gpu: Cuda, graph: Csr, asked: Searches) -> Iterator[tuple[int, int]]:
+    """The places in a block's row and the lengths of its queues, to try in turn."""
+    n, places = graph.n_rows, gpu.tuning.route_places
+    # Clearing a row for all nodes takes longer than a few short searches in it.
+    are_few = asked.sources.size <= _SEARCHES_TO_HASH * gpu.multiprocessors
+    if asked.targets is None and asked.limit < float_info.max and are_few and 8 * places < n:
+        yield places, places
+    yield n, min(n // 16 + gpu.tuning.route_queue, n)  # This serves roads and meshes.
+    yield n, n  # A node is in each queue at most once.
+
+
 @weighted_searches.on(Cuda)
 def _(gpu: Cuda, graph: Csr, asked: Searches) -> Found:
-    """Short queues serve roads and meshes. A node is in each at most once, so n always suffice."""
     if not asked.sources.size:
         nothing = gpu.empty(0, np.float64)
         return Found(
@@ -189,8 +210,5 @@ def _(gpu: Cuda, graph: Csr, asked: Searches) -> Found:
         )
     if _suits_the_grid(gpu, graph, asked):
         return Found(_by_grid(gpu, graph, asked), None, None)
-    short = min(graph.n_rows // 16 + gpu.tuning.route_queue, graph.n_rows)
-    found = _run(gpu, _job(gpu, graph, asked, short), asked)
-    found = found or _run(gpu, _job(gpu, graph, asked, graph.n_rows), asked)
-    assert found is not None
-    return found
+    runs = (_run(gpu, _job(gpu, graph, asked, *size), asked) for size in _sizes(gpu, graph, asked))
+    return next(filter(None, runs))
