@@ -8,6 +8,28 @@
 #include "common/graph.cuh"
 
 namespace network {
+struct Hubs {
+  FIELDS(HubsArgs);
+};
+
+// A warp to each source.
+extern "C" __global__ void find_hubs(const Hubs job) {
+  i64 source = grid_rank() / WARP;
+  if (source >= job.n_sources) return;
+  Range row = job.graph.row(job.sources[source]);
+  u64 first = 0;
+  u64 second = 0;
+  for (i64 edge = i64(row.begin) + warp_rank(); edge < row.end; edge += WARP) {
+    int node = job.graph.indices[edge];
+    u64 key = u64(job.graph.row(node).size()) << 32 | node;
+    second = max(second, min(first, key));
+    first = max(first, key);
+  }
+  u64 best = warp_max(first);
+  u64 next = warp_max(first == best ? second : first);
+  if (warp_rank() == 0) job.pairs[source] = best << 32 | unsigned(next);
+}
+
 struct LaneLevel {
   FIELDS(LaneLevelArgs);
 };

@@ -16,6 +16,13 @@ _ROW_BYTES = 32 * 8
 _EDGES_AT_ONCE, _ROWS_AT_ONCE = 1 << 27, 1 << 23  # Each for a word of sources.
 
 
+class HubsArgs(Struct):
+    graph: GraphArgs
+    sources: Buffer[np.int32]
+    pairs: Buffer[np.uint64]  # Each source's two neighbours with the most edges.
+    n_sources: int
+
+
 class LaneLevelArgs(Struct):
     sources: Buffer[np.int32]
     frontier: Buffer[np.uint32]  # Rows of lanes,
@@ -43,10 +50,19 @@ class LevelSumsArgs(Struct):
     bonus: int = 0  # What a node gets as a path's end.
 
 
+_find_hubs = Kernel("network/paths_by_lane.cu", "find_hubs", HubsArgs)
 _place_lanes = Kernel("network/paths_by_lane.cu", "place_lanes", LaneLevelArgs)
 _keep_new_lanes = Kernel("network/paths_by_lane.cu", "keep_new_lanes", LaneLevelArgs)
 _sum_segments = Kernel("network/paths_by_lane.cu", "sum_segments", LevelSumsArgs)
 _sum_rows = Kernel("network/paths_by_lane.cu", "sum_rows", LevelSumsArgs)
+
+
+def _by_hubs(gpu: Cuda, graph: Csr, sources: Array) -> Array:
+    """Sources next to the same hubs reach most nodes together, and so share a word's visits."""
+    pairs = gpu.empty(sources.size, np.uint64)
+    job = HubsArgs(graph=graph_args(graph), sources=sources, pairs=pairs, n_sources=sources.size)
+    _find_hubs(gpu, 32 * sources.size, job)
+    return gpu.upload(gpu.download(sources)[gpu.download(pairs).argsort(kind="stable")])
 
 
 def _levels(gpu: Cuda, asked: Paths, sources: Array) -> list[Array] | None:
@@ -112,7 +128,8 @@ def _add_batch(gpu: Cuda, asked: Paths, levels: list[Array], scores: FixedSumsAr
 
 def add_scores(gpu: Cuda, asked: Paths, scores: FixedSumsArgs) -> bool:
     """Returns False, with some sources added, if the graph proves too deep."""
-    n, m, sources = asked.outgoing.n_rows, asked.outgoing.indices.size, asked.sources
+    n, m = asked.outgoing.n_rows, asked.outgoing.indices.size
+    sources = _by_hubs(gpu, asked.outgoing, asked.sources)
     rows = n + max(segments_args(gpu, each).count for each in (asked.outgoing, asked.incoming))
     each = rows * _ROW_BYTES + 4 * n * (gpu.tuning.counted_levels + 12)
     gpu.require(each, "counting the shortest paths from 32 sources")
