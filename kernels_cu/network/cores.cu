@@ -32,20 +32,33 @@ class Peeling {
   const Cores& job;
   GridQueues<Entry, Tally, Cores> queues;
 
-  // Takes an edge from a node, and gives its row if that brings it down to the core.
-  __device__ Entry lower(int node, int core) const {
-    if (node == NO_NODE || __ldcg(job.degrees + node) <= core) return {};
-    int before = atomicAdd(job.degrees + node, -1);
-    if (before <= core) atomicAdd(job.degrees + node, 1);
-    return {before == core + 1 ? job.graph.row(node) : Range{}};
+  // Takes an edge from each node, and gives the rows of those that this brings down to the core.
+  template <int N>
+  __device__ void lower(const int (&nodes)[N], int core, Entry (&rows)[N]) const {
+    int before[N];
+#pragma unroll
+    for (int i = 0; i < N; ++i)
+      before[i] = nodes[i] == NO_NODE ? 0 : __ldcg(job.degrees + nodes[i]);
+    int lowered[N];
+#pragma unroll
+    for (int i = 0; i < N; ++i)
+      lowered[i] = before[i] > core ? atomicAdd(job.degrees + nodes[i], -1) : 0;
+#pragma unroll
+    for (int i = 0; i < N; ++i) {
+      if (before[i] > core && lowered[i] <= core) atomicAdd(job.degrees + nodes[i], 1);
+      rows[i] = {lowered[i] == core + 1 ? job.graph.row(nodes[i]) : Range{}};
+    }
   }
 
-  // The whole warp calls `keep(row)`.
-  template <class Keep>
+  // The whole warp calls `keep(rows)`.
+  template <int BATCH, class Keep>
   __device__ void advance(unsigned entries, int core, Keep keep) const {
     queues.deal(entries, [&](Entry entry) {
-      expand<1>(job.graph, entry.edges,
-                [&](auto& heads, auto&, auto&) { keep(lower(*heads, core)); });
+      expand<BATCH>(job.graph, entry.edges, [&](auto& heads, auto&, auto&) {
+        Entry rows[BATCH];
+        lower(heads, core, rows);
+        keep(rows);
+      });
     });
   }
 
@@ -77,19 +90,21 @@ class Peeling {
 
   __device__ void wide(unsigned entries, int core, Tally& tally) {
     Queue next = queues.start(tally);
-    advance(entries, core, [&](Entry row) { next.append<1>({row}); });
+    advance<4>(entries, core, [&](auto& rows) { next.append(rows); });
     queues.finish(next);
   }
 
   // Expands the grid's queue, and then each block its own for some more steps.
   __device__ void narrow(unsigned entries, int core, Tally& tally) {
     Queue next = queues.start(tally);
-    advance(entries, core, [&](Entry row) { next.keep_in_block(row); });
+    advance<1>(entries, core, [&](auto& rows) { next.keep_in_block(*rows); });
     while (next.local.step + 1 < job.narrow_steps) {
       unsigned count = next.local.close();
       if (count == 0 || count > next.local.capacity / 2) break;
       next.local.take_step(count, [&](Entry, Offset edge) {
-        next.keep_in_block(lower(job.graph.indices[edge], core));
+        Entry rows[1];
+        lower({job.graph.indices[edge]}, core, rows);
+        next.keep_in_block(*rows);
       });
     }
     if (threadIdx.x == 0 && next.local.step) atomicMax(&tally.extra_steps, next.local.step);
