@@ -2,12 +2,13 @@
 
 import warnings
 from collections.abc import Callable
-from itertools import compress
+from itertools import compress, islice
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.linalg import LinAlgError, eigh
+from scipy.linalg import get_lapack_funcs
 
 from .._arrays import floats
 from .._auto.choice import Declined
@@ -17,91 +18,120 @@ from . import _costs
 from ._blas import one_thread
 from ._problem import UNUSUAL, Problem, original
 
-_BLURRED = 1e-13  # An eigenvalue of the Gram matrix of unit vectors.
+_BLURRED = 1e-11  # An eigenvalue of the Gram matrix of unit vectors.
 
 
 class _Block(NamedTuple):
-    """Vectors as columns, and their products. Without a matrix B, `B` is `V` itself."""
+    """Vectors as rows, and their products. Without a matrix B, `B` is `V` itself."""
 
     V: Array
     A: Array
     B: Array
 
-    def map(self, change: Callable[..., Array], *others: "_Block") -> "_Block":
-        V, A, B = zip(self, *others, strict=True)
-        return _Block(
-            changed := change(*V), change(*A), changed if self.B is self.V else change(*B)
-        )
+    def map(self, change: Callable[[Array], Array]) -> "_Block":
+        V = change(self.V)
+        return _Block(V, change(self.A), V if self.B is self.V else change(self.B))
 
 
-def _whitening(gram: np.ndarray, fewest: int) -> np.ndarray:
-    """The weights of an orthonormal basis of the vectors, less what rounding blurs."""
+def _whitening(gram: np.ndarray, fewest: int, is_wanted: Any = True) -> np.ndarray:
+    """The weights of an orthonormal basis of the wanted vectors, less what rounding blurs."""
     squares = gram.diagonal().real
-    scales = np.where(squares > 0, squares, np.inf) ** -0.5
-    values, vectors = eigh(scales[:, None] * gram * scales)
-    if np.count_nonzero(is_kept := values > _BLURRED) < fewest:
+    used = np.flatnonzero(is_wanted & ~(squares <= 0))
+    if used.size < fewest:
         raise LinAlgError
-    return scales[:, None] * vectors[:, is_kept] / np.sqrt(values[is_kept])
+    scales = squares[used, None] ** -0.5
+    unit = scales * gram.take(used, 0).take(used, 1) * scales.T
+    # Cholesky's factor is quicker than the eigenvectors, and serves if nothing is blurred.
+    factorise, invert = get_lapack_funcs(("potrf", "trtri"), (unit,))
+    factor, has_failed = factorise(unit)
+    found = invert(factor)[0]
+    if has_failed or not np.vdot(found, found).real < 1 / _BLURRED:
+        values, vectors = eigh(unit)
+        found = vectors[:, values > _BLURRED] / np.sqrt(values[values > _BLURRED])
+    if found.shape[1] < fewest:
+        raise LinAlgError
+    weights = np.zeros((len(gram), found.shape[1]), gram.dtype)
+    weights[used] = scales * found
+    return weights
 
 
 class _Solver:
+    """The rows of `_span` are X, the directions of the last step if there was one, and then W."""
+
     def __init__(self, problem: Problem, backend: Backend, dtype: np.dtype, largest: bool) -> None:
         self._backend, self._largest, self._k = backend, largest, problem.b.shape[1]
+        self._shape, self._dtype = (3 * self._k, problem.b.shape[0]), dtype
         products = problem.products(backend, dtype, _costs.LOBPCG.vectors * self._k)
-        self._A, self._B, self._M = map(products.at_once, (problem.A, problem.B, problem.M))
+
+        def on_rows(operand: Any) -> Callable[[Array], Array]:
+            apply, contiguous = products.at_once(operand), backend.xp.ascontiguousarray
+            return lambda rows: rows if operand is None else apply(contiguous(rows.T)).T
+
+        self._A, self._B, self._M = map(on_rows, (problem.A, problem.B, problem.M))
         self._constraints = None
         if problem.Y is not None:
-            Y = problem.copy("Y", backend, dtype)
-            self._constraints = (Y := self._orthonormal(Y, Y.shape[1])), self._B(Y)
+            Y = problem.copy("Y", backend, dtype).T
+            self._constraints = (Y := self._orthonormal(Y, len(Y))), self._B(Y)
 
-    def _gram(self, left: Array, right: Array) -> np.ndarray:
-        return self._backend.download(left.conj().T @ right)
+    def _grams(self, left: Array, *rights: Array) -> np.ndarray:
+        found = self._backend.xp.empty((len(rights), len(left), len(left)), self._dtype)
+        for number, right in enumerate(rights):
+            left.conj().dot(right.T, found[number])
+        return self._backend.download(found)
 
-    def _times(self, block: _Block, weights: np.ndarray) -> _Block:
-        on_backend = self._backend.upload(np.ascontiguousarray(weights))
-        return block.map(lambda columns: columns @ on_backend)
+    def _orthonormal(self, vectors: Array, fewest: int, is_wanted: Any = True) -> Array:
+        """They lie in memory as the columns that a product takes."""
+        weights = _whitening(self._grams(vectors, self._B(vectors))[0], fewest, is_wanted)
+        return (vectors.T @ self._backend.upload(weights)).T
 
-    def _orthonormal(self, vectors: Array, fewest: int = 1) -> Array:
-        weights = _whitening(self._gram(vectors, self._B(vectors)), fewest)
-        return vectors @ self._backend.upload(np.ascontiguousarray(weights))
-
-    def _block(self, vectors: Array, *apart_from: tuple[Array, Array]) -> _Block:
+    def _block(self, vectors: Array, is_wanted: Any, *apart_from: tuple[Array, Array]) -> _Block:
         """An orthonormal basis of what the constraints and these other blocks leave of them."""
         for V, B in filter(None, (self._constraints, *apart_from)):
-            vectors = vectors - V @ (B.conj().T @ vectors)
-        vectors = self._orthonormal(vectors)
+            vectors = vectors - (vectors @ B.conj().T) @ V
+        vectors = self._orthonormal(vectors, 1, is_wanted)
         return _Block(vectors, self._A(vectors), self._B(vectors))
 
-    def _ritz(self, block: _Block) -> tuple[np.ndarray, np.ndarray]:
-        weights = _whitening(self._gram(block.V, block.B), self._k)
-        projected = weights.conj().T @ self._gram(block.V, block.A) @ weights
+    def _ritz(self, block: _Block, is_wanted: Any = True) -> np.ndarray:
+        """Set `values` to the best in the span of the wanted rows, and return their weights."""
+        gram, projected = self._grams(block.V, block.B, block.A)
+        weights = _whitening(gram, self._k, is_wanted)
+        projected = weights.conj().T @ projected @ weights
         values, vectors = eigh((projected + projected.conj().T) / 2)
         best = np.arange(values.size)[:: -1 if self._largest else 1][: self._k]
-        return values[best], weights @ vectors[:, best]
+        self.values = values[best]
+        return (weights @ vectors[:, best]).T
+
+    def _move(self, block: _Block, weights: np.ndarray) -> None:
+        """Begin a new span with these combinations."""
+        on_backend, self._column = self._backend.upload_all([weights, self.values[:, None]])
+
+        def combined(rows: Array) -> Array:
+            span = self._backend.xp.empty(self._shape, self._dtype)
+            on_backend.dot(rows, span[: len(weights)])
+            return span
+
+        self._span, self._filled = block.map(combined), len(weights)
+        self.X = self._span.map(lambda rows: rows[: self._k])
 
     def start(self, vectors: Array) -> None:
-        X = self._block(vectors)
-        self.values, weights = self._ritz(X)
-        self.X, self._directions = self._times(X, weights), list[_Block]()
+        X = self._block(vectors, True)
+        self._move(X, self._ritz(X))
 
     def residuals(self) -> np.ndarray:
-        self._R = self.X.A - self.X.B * self._backend.upload(self.values)
-        return np.sqrt(self._gram(self._R, self._R).diagonal().real)
+        self._R = self.X.A - self.X.B * self._column
+        return np.sqrt(self._grams(self._R, self._R)[0].diagonal().real)
 
     def step(self, is_active: np.ndarray) -> None:
         """Find the best vectors among X, its residuals, and the directions of the last step."""
-        xp, places = self._backend.xp, self._backend.upload(np.flatnonzero(is_active))
-
-        def active(columns: Array) -> Array:
-            return columns if is_active.all() else xp.take(columns, places, axis=1)
-
-        W = self._block(self._M(active(self._R)), (self.X.V, self.X.B))
-        parts = [W, *(P.map(active) for P in self._directions)]
-        S = self.X.map(lambda *blocks: xp.concatenate(blocks, axis=1), *parts)
-        self.values, weights = self._ritz(S)
-        self.X = self._times(S, weights)
-        weights[: self._k] = 0
-        self._directions = [self._times(S, weights)]
+        W, first = self._block(self._M(self._R), is_active, (self.X.V, self.X.B)), self._filled
+        S = self._span.map(lambda rows: rows[: first + len(W.V)])
+        for rows, new in islice(zip(S, W, strict=True), 2 if S.B is S.V else 3):
+            rows[first:] = new
+        is_wanted = np.ones(len(S.V), np.bool_)
+        is_wanted[self._k : first] = is_active[: first - self._k]
+        weights = np.tile(self._ritz(S, is_wanted), (2, 1))
+        weights[self._k :, : self._k] = 0
+        self._move(S, weights)
 
 
 def _warn(when: str, norms: np.ndarray, tolerance: float) -> None:
@@ -226,14 +256,15 @@ def lobpcg(
         try:
             with np.errstate(all="ignore"):
                 solver = _Solver(problem, backend, working, largest)
-                solver.start(problem.copy("b", backend, working))
+                solver.start(problem.copy("b", backend, working).T)
             most = 20 if maxiter is None else maxiter
             histories = _iterate(solver, tolerance, most, 2.0**restartControl)
         except LinAlgError:
             raise Declined("the vectors are dependent or not finite") from None
         asked = compress(histories, (retLambdaHistory, retResidualNormsHistory))
         lists = ([each.astype(given).squeeze() for each in history] for history in asked)
-        return solver.values.astype(np.finfo(dtype).dtype), floats.cast(solver.X.V, dtype), *lists
+        vectors = floats.cast(solver.X.V.T.copy(), dtype)
+        return solver.values.astype(np.finfo(dtype).dtype), vectors, *lists
 
     def in_scipy(host: Problem) -> Any:
         guesses = host.b.copy(order="K") if isinstance(host.b, np.ndarray) else host.b

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import count
 from numbers import Integral, Real
 from typing import Any
 
@@ -27,15 +26,17 @@ _SEEDS = type(None), Integral, np.random.Generator, np.random.RandomState
 def _factorised(
     backend: Backend, apply: Callable[[Array], Array], rows: Array, length: int
 ) -> tuple[Basis, np.ndarray]:
-    """The products with the rows, as `lower @ found.rows`. Fresh vectors make up for a low rank."""
-    found, seeds = basis(backend, len(rows), length, rows.dtype), count(1)
-    lower = np.zeros((len(rows), len(rows)), rows.dtype)
+    """The products with the rows, as `weights @ found.rows`. Fresh vectors fill a low rank."""
+    found = basis(backend, count := len(rows), length, rows.dtype)
     for row, vector in enumerate(rows):
         found.put(row, apply(vector))
-        lower[row, : row + 1] = found.coefficients(row, row + 1)[0]
-        if not lower[row, row]:
-            found.put(row, backend.upload(random_vector(length, next(seeds)).astype(rows.dtype)))
-    return found, lower
+    weights = found.square(count)
+    if (kept := np.flatnonzero(weights.diagonal())).size < count:
+        found.rows[: kept.size] = found.rows[backend.upload(kept)]
+        weights = np.pad(weights[:, kept], [(0, 0), (0, count - kept.size)])
+    for row in range(kept.size, count):
+        found.put(row, backend.upload(random_vector(length, 1 + row).astype(rows.dtype)))
+    return found, weights
 
 
 def svds(
@@ -146,8 +147,8 @@ def svds(
         found = Lanczos(backend, lambda v: back(there(v)), (size, short), working, wanted)
         has_start = v0 is not None and not is_propack
         found.run(problem.vector("x0", short, backend, working) if has_start else None)
-        images, lower = _factorised(backend, there, found.basis.rows[:k], long)
-        before, values, after = np.linalg.svd(lower)
+        images, weights = _factorised(backend, there, found.basis.rows[:k], long)
+        before, values, after = np.linalg.svd(weights)
         if np.any(np.digitize(values, values[0] * np.array(_BLURRED)) == 1):
             raise Declined("its singular values differ too much in size")
         values = values[::-1].astype(np.finfo(dtype).dtype)
