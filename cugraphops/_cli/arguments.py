@@ -276,7 +276,10 @@ def _format_by_ending(options: Options) -> str:
 
 
 def parse(words: list[str]) -> Options:
-    options = _parser().parse_args(words)
+    options, unknown = _parser().parse_known_args(words)
+    if unknown:
+        remedy = f"see cugraphops {options.command} --help"
+        raise ValueError(f"unrecognized arguments: {' '.join(unknown)}; {remedy}")
     if "output_format" in options:
         options.output_format = options.output_format or _format_by_ending(options)
     if options.command == "convert" and options.output.suffix.lower() != ".npz":

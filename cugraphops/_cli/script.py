@@ -14,6 +14,8 @@ from types import ModuleType
 from .._auto.ledger import report
 from .workers import accelerate_with_workers
 
+_NO_GPU = "No GPU was found, so every call ran on the CPU."
+
 
 def read(path: str) -> bytes:
     if not Path(path).is_file():
@@ -30,7 +32,9 @@ def _report_at_exit() -> Path:
     @atexit.register
     def _() -> None:
         if os.getpid() == process:  # A fork inherits the handler.
-            table = report()
+            from .._backends.cuda.discovery import has_gpu  # It loads NumPy.
+
+            table = report() if has_gpu() else f"{_NO_GPU}\n{report()}"
             shutil.rmtree(folder, ignore_errors=True)
             with suppress(OSError):  # The script may have closed or replaced `sys.stderr`.
                 os.write(2, f"{table}\n".encode())

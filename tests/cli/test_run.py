@@ -74,10 +74,11 @@ def test_the_report_says_where_each_call_went_and_why():
     }
 
 
-def test_the_report_comes_last_even_after_a_failure(run):
+def test_the_report_comes_last_even_after_a_failure(run, has_gpu):
     code = "    import atexit; atexit.register(work, 2); work(1); sys.exit(3)"
     done = run(code, "--report", "job.py")
-    assert (done.returncode, rows(done.stderr)) == (3, small(2))
+    table = done.stderr.removeprefix("No GPU was found, so every call ran on the CPU.\n")
+    assert (done.returncode, rows(table), table == done.stderr) == (3, small(2), has_gpu)
 
 
 def test_flags_after_the_script_are_its_own(run):

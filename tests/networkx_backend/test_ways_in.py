@@ -54,7 +54,7 @@ def test_run_accelerates_a_script_that_imports_networkx_later(tmp_path):
     )
     done = python("-m", "cugraphops", "run", "--report", script)
     assert (done.returncode, done.stdout) == (0, "200 2\n")
-    rows = [line.split()[:3] for line in done.stderr.splitlines()[1:]]
+    rows = [line.split()[:3] for line in done.stderr.partition(" why\n")[2].splitlines()]
     assert rows == [["betweenness_centrality", "numpy", "1"], ["diameter", "networkx", "1"]]
     assert "NumPy is quick enough without a GPU" in done.stderr
 
