@@ -23,6 +23,9 @@ def assert_multiplies(matrix, **options):
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_each_dtype(backend, dtype):
     assert_multiplies(A * noise(1, dtype)[0].astype(dtype))
+
+
+def test_df64(backend):
     assert_multiplies(A.astype(np.float32), precision="df64")
 
 
