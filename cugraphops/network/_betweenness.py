@@ -11,6 +11,7 @@ from .._base.messages import advice
 from .._base.records import Array, Csr, Edges
 from .._engines.betweenness.dependencies import dependencies
 from .._engines.betweenness.records import Paths
+from .._engines.betweenness.trees import from_every_node
 from .._engines.csr.rows import entry_rows
 from .._engines.routing.backbone import backbone
 from ._query import NetworkQuery
@@ -50,7 +51,8 @@ def path_shares(
     with progress_bar(sources.size, progress, "source") as advance:
         part, kept = backbone(q.backend, Edges(outgoing, lambda: incoming), sources.size)
         asked = Paths(part.outgoing, part.incoming(), sources, of_edges, endpoints, advance)
-        found = dependencies(q.backend, asked)
+        can_fold = sources.size == q.n and not (q.directed or of_edges)
+        found = (from_every_node if can_fold else dependencies)(q.backend, asked)
     if not of_edges:
         return found
     shares = q.backend.xp.zeros(outgoing.indices.size)

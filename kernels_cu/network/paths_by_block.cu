@@ -18,20 +18,26 @@ extern "C" __global__ void mark_tight(const __grid_constant__ TightEdges job) {
   i64 source = grid_rank() % job.n_sources;
   if (word >= words) return;
   auto distance = [&](i64 node) { return __ldg(job.distances + node * job.n_sources + source); };
-  unsigned bits = 0;
+  unsigned leaving = 0;
+  unsigned entering = 0;
 #pragma unroll 8
   for (int bit = 0; bit < 32; ++bit) {
     i64 edge = min(32 * word + bit, job.edges - 1);
     double own = distance(__ldg(job.tails + edge));
     double other = distance(__ldg(job.graph.indices + edge));
-    double near = job.awaited ? own : other;
-    double far = job.awaited ? other : own;
-    double offer = near + (job.weights ? __ldg(job.weights + edge) : 1.0);
-    if (near < far && offer == far && isfinite(far) && edge == 32 * word + bit) bits |= 1u << bit;
+    double weight = job.weights ? __ldg(job.weights + edge) : 1.0;
+    double near = fmin(own, other);
+    double far = fmax(own, other);
+    if (near + weight != far || !isfinite(far) || edge != 32 * word + bit) continue;
+    if (near == far) *job.has_absorbed = 1;
+    leaving |= unsigned(own < other) << bit;
+    entering |= unsigned(other < own) << bit;
   }
-  job.bits[source * words + word] = bits;
-  for (; job.awaited && bits; bits &= bits - 1) {
-    int head = job.graph.indices[32 * word + __ffs(bits) - 1];
+  if (job.entering) job.entering[source * words + word] = entering;
+  if (!job.leaving) return;
+  job.leaving[source * words + word] = leaving;
+  for (; leaving; leaving &= leaving - 1) {
+    int head = job.graph.indices[32 * word + __ffs(leaving) - 1];
     atomicAdd(job.awaited + source * job.graph.nodes + head, 1);
   }
 }
@@ -53,35 +59,56 @@ struct alignas(16) PathCount {
   }
 };
 
+using Nothing = int;  // The term of a walk that adds nothing up.
+
 struct Dag {
   FIELDS(DagArgs);
 
-  // The sum of `term(owner, edge)` over a node's tight edges, where `owner` is the thread that
-  // brought it. The whole warp calls it, and shares the long rows.
-  template <class Context, class Term>
-  __device__ auto sum(int node, Context mine, Term term) const {
+  // Each thread brings up to 32 edges, and the warp shares out the tight ones, so that their loads
+  // overlap. Each gets the sum of its own terms, in their order.
+  template <class Sum, class Context, class Term>
+  __device__ Sum deal(Range edges, Context mine, Term term) const {
     const unsigned* tight = bits + blockIdx.x * words;
-    Range row = node == NO_NODE ? Range{} : graph.row(node);
-    decltype(term(mine, 0)) total{};
-    if (0 < row.size() && row.size() <= WARP) {
-      u64 both = u64(tight[(row.end - 1) / 32]) << 32 | tight[row.begin / 32];
-      for (unsigned left = both >> row.begin % 32 & ((1ull << row.size()) - 1); left;
-           left &= left - 1) {
-        total = total + term(mine, row.begin + __ffs(left) - 1);
+    u64 both = edges.size() ? u64(tight[(edges.end - 1) / 32]) << 32 | tight[edges.begin / 32] : 0;
+    unsigned picked = both >> edges.begin % 32 & ((1ull << edges.size()) - 1);
+    Shares shares(__popc(picked));
+    int before = shares.through - __popc(picked);
+    Sum total{};
+    for (int first = 0; first < shares.total; first += WARP) {
+      int item = first + warp_rank();
+      int owner = shares.owner(item);
+      int bit = nth_set_bit(from_thread(picked, owner), item - from_thread(before, owner));
+      Offset begin = from_thread(edges.begin, owner);
+      Context context = from_thread(mine, owner);
+      Sum value = item < shares.total ? term(context, begin + bit) : Sum{};
+      int end = sizeof(Sum) > sizeof(Nothing) ? min(shares.through - first, WARP) : 0;
+      for (int rank = max(before - first, 0); __any_sync(WHOLE_WARP, rank < end); ++rank) {
+        Sum one = from_thread(value, rank);
+        if (rank < end) total = total + one;
       }
     }
+    return total;
+  }
+
+  // The sum of `term(context, edge)` over a node's tight edges. The whole warp calls it, and shares
+  // the long rows.
+  template <class Context, class Term>
+  __device__ auto sum(int node, Context mine, Term term) const {
+    using Sum = decltype(term(mine, 0));
+    Range row = node == NO_NODE ? Range{} : graph.row(node);
+    Sum total = deal<Sum>(row.first(WARP), mine, term);
     for (unsigned left = __ballot_sync(WHOLE_WARP, row.size() > WARP); left; left &= left - 1) {
       int owner = __ffs(left) - 1;
-      Range edges = from_thread(row, owner);
       Context context = from_thread(mine, owner);
-      decltype(total) part{};
-      for (i64 edge = edges.begin + i64(warp_rank()); edge < edges.end; edge += WARP) {
-        if (tight[edge / 32] >> edge % 32 & 1) part = part + term(context, edge);
+      Sum part{};
+      for (Range rest = from_thread(row, owner).after(WARP); rest.size();
+           rest = rest.after(WARP * WARP)) {
+        part = part + deal<Sum>(rest.after(WARP * warp_rank()).first(WARP), context, term);
       }
       for (int distance = WARP / 2; distance > 0; distance /= 2) {
         part = part + from_thread(part, warp_rank() ^ distance);
       }
-      if (warp_rank() == owner) total = part;
+      if (warp_rank() == owner) total = total + part;
     }
     return total;
   }
@@ -97,6 +124,8 @@ struct Sweep {
 
 struct Sweeps {
   FIELDS(SweepsArgs);
+
+  __device__ double mass(int node) const { return masses ? __ldg(masses + node) : 1; }
 };
 
 class Sweeper {
@@ -117,7 +146,7 @@ class Sweeper {
       int head = job.outgoing.graph.indices[edge];
       if (atomicAdd(job.awaited + first_cell + head, -1) == 1)
         listed(atomicAdd(&my.listed, 1)) = head;
-      return 0;
+      return Nothing{};
     });
   }
 
@@ -131,9 +160,9 @@ class Sweeper {
       return flow;
     });
     if (node == NO_NODE) return;
-    count(node).mantissa = (1 + passing) / paths.mantissa;
+    count(node).mantissa = (job.mass(node) + passing) / paths.mantissa;
     if (job.of_edges || !(job.endpoints || my.level)) return;
-    job.scores.add(node, passing + (job.endpoints && my.level));
+    job.scores.add(node, job.mass(job.sources[blockIdx.x]) * passing + (job.endpoints && my.level));
   }
 
  public:

@@ -57,6 +57,8 @@ extern "C" __global__ void keep_new_lanes(const LaneLevel job) {
 
 struct LevelSums {
   FIELDS(LevelSumsArgs);
+
+  __device__ double mass(int node) const { return masses ? __ldg(masses + node) : 1; }
 };
 
 // A warp's view of the tables of one word of sources, and of 32 of the rows or segments.
@@ -69,12 +71,14 @@ class Word {
   const unsigned* own;
   double* partials;
   i64 first;
+  int lane;  // This thread's, among all the sources.
   bool exists;
 
   __device__ Word(const LevelSums& job, int items) : job(job) {
     int warps = (items + WARP - 1ll) / WARP;
     i64 word = grid_rank() / WARP / warps;
     first = grid_rank() / WARP % warps * WARP;
+    lane = word * WARP + warp_rank();
     exists = word < job.words;
     own = job.own + word * job.graph.nodes;
     summed = job.summed + word * job.graph.nodes;
@@ -144,6 +148,8 @@ extern "C" __global__ void sum_rows(const __grid_constant__ LevelSums job) {
   unsigned lanes = node < job.graph.nodes ? word.own[node] : 0;
   RowPart mine{lanes && job.summed ? job.graph.row(node) : Range{}, int(node)};
   int first_segment = mine.edges.size() > job.segments.length ? job.segments.first_of(node) : 0;
+  double source_mass =
+      job.masses && word.lane < job.n_sources ? job.mass(job.sources[word.lane]) : 1;
   double score = 0;
   for_active(mine, lanes, [&](RowPart row, unsigned lanes, int rank) {
     double count = job.is_backward && word.is_mine(lanes) ? word.value(row.node) : 0;
@@ -155,10 +161,12 @@ extern "C" __global__ void sum_rows(const __grid_constant__ LevelSums job) {
         total += *partial;
         partial += WARP;
       }
-      word.value(row.node) = job.is_backward ? total + 1 / count : job.summed ? total : 1;
+      word.value(row.node) = job.is_backward ? total + job.mass(row.node) / count
+                             : job.summed    ? total
+                                             : 1;
     }
     if (!job.scores_nodes) return;
-    double passing = warp_sum(count * total);
+    double passing = warp_sum(count * total * source_mass);
     if (warp_rank() == rank) score = passing + job.bonus * __popc(lanes);
   });
   job.scores.add(node, score);

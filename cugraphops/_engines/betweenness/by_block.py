@@ -26,8 +26,11 @@ class TightEdgesArgs(Struct):
     tails: Buffer[np.int32]
     weights: Buffer[np.float64] | None
     distances: Buffer[np.float64]  # By node and source.
-    bits: Buffer[np.uint32]  # For each source, a bit for each edge.
-    awaited: Buffer[np.int32] | None  # By source and head. None if the edges are the incoming.
+    # For each source, a bit for each edge that leads away from it, and for each that leads back.
+    leaving: Buffer[np.uint32] | None
+    entering: Buffer[np.uint32] | None
+    awaited: Buffer[np.int32]  # By source and head, the edges in `leaving`.
+    has_absorbed: Buffer[np.int32]  # Set if a weight is lost in rounding.
     edges: Int64
     n_sources: int
 
@@ -42,6 +45,7 @@ class SweepsArgs(Struct):
     outgoing: DagArgs
     incoming: DagArgs
     sources: Buffer[np.int32]
+    masses: Buffer[np.float64] | None
     awaited: Buffer[np.int32]  # For each source, as are the next four.
     counts: Annotated[Scratch, "PathCount"]
     order: Annotated[Scratch, "int"]
@@ -58,29 +62,43 @@ _mark_tight = Kernel("network/paths_by_block.cu", "mark_tight", TightEdgesArgs)
 _sweep = Kernel("network/paths_by_block.cu", "sweep_paths", SweepsArgs)
 
 
-def _tight(gpu: Cuda, rows: Csr, distances: Array, awaited: Array) -> DagArgs:
-    graph, n_sources, words = graph_args(rows), distances.shape[1], -(-rows.indices.size // 32)
-    job = TightEdgesArgs(
-        graph=graph,
-        tails=tails_of(rows, gpu),
-        weights=rows.weights,
-        distances=distances,
-        bits=gpu.empty((n_sources, words), np.uint32),
-        awaited=awaited,
-        edges=rows.indices.size,
-        n_sources=n_sources,
-    )
-    _mark_tight(gpu, n_sources * words, job)
-    return DagArgs(graph=graph, bits=job.bits, words=words)
+def _dags(gpu: Cuda, asked: Paths, distances: Array, awaited: Array) -> list[DagArgs]:
+    """The outgoing and the incoming edges on shortest paths. One pass serves a symmetric graph."""
+    n_sources, has_absorbed = distances.shape[1], gpu.zeros(1, np.int32)
+
+    def dag(rows: Csr) -> DagArgs:
+        bits = gpu.empty((n_sources, -(-rows.indices.size // 32)), np.uint32)
+        return DagArgs(graph=graph_args(rows), bits=bits, words=bits.shape[1])
+
+    outgoing, incoming = dags = [dag(asked.outgoing), dag(asked.incoming)]
+    for rows in {asked.outgoing, asked.incoming}:
+        job = TightEdgesArgs(
+            graph=graph_args(rows),
+            tails=tails_of(rows, gpu),
+            weights=rows.weights,
+            distances=distances,
+            leaving=outgoing.bits if rows is asked.outgoing else None,
+            entering=incoming.bits if rows is asked.incoming else None,
+            awaited=awaited,
+            has_absorbed=has_absorbed,
+            edges=rows.indices.size,
+            n_sources=n_sources,
+        )
+        _mark_tight(gpu, n_sources * -(-job.edges // 32), job)
+    if has_absorbed[0] and total(awaited > 0) + n_sources < total(distances < np.inf):
+        raise lost_in_rounding()
+    return dags
 
 
 def _add_batch(gpu: Cuda, asked: Paths, sources: Array, scores: FixedSumsArgs) -> None:
     distances = distance_rows(gpu, asked.outgoing, sources).T.copy()
     awaited = gpu.zeros(cells := distances.size, np.int32)
+    outgoing, incoming = _dags(gpu, asked, distances, awaited)
     job = SweepsArgs(
-        outgoing=_tight(gpu, asked.outgoing, distances, awaited),
-        incoming=_tight(gpu, asked.incoming, distances, None),
+        outgoing=outgoing,
+        incoming=incoming,
         sources=sources,
+        masses=asked.masses,
         awaited=awaited,
         counts=gpu.scratch(COUNT_BYTES * cells),
         order=gpu.scratch(4 * cells),
@@ -92,8 +110,6 @@ def _add_batch(gpu: Cuda, asked: Paths, sources: Array, scores: FixedSumsArgs) -
         of_edges=asked.of_edges,
         endpoints=asked.endpoints,
     )
-    if total(awaited > 0) + sources.size < total(distances < np.inf):
-        raise lost_in_rounding()
     while True:
         _sweep(gpu, sources.size * BLOCK, job)
         if not job.is_busy[0]:

@@ -43,6 +43,9 @@ class LevelSumsArgs(Struct):
     values: Annotated[Scratch, "double"]  # By word, node and lane.
     partials: Annotated[Scratch, "double"]  # By word, listed segment and lane.
     scores: FixedSumsArgs
+    sources: Buffer[np.int32]
+    masses: Buffer[np.float64] | None
+    n_sources: int
     words: int
     is_backward: int
     of_edges: int
@@ -59,6 +62,8 @@ _sum_rows = Kernel("network/paths_by_lane.cu", "sum_rows", LevelSumsArgs)
 
 def _by_hubs(gpu: Cuda, graph: Csr, sources: Array) -> Array:
     """Sources next to the same hubs reach most nodes together, and so share a word's visits."""
+    if sources.size <= 32:
+        return sources
     pairs = gpu.empty(sources.size, np.uint64)
     job = HubsArgs(graph=graph_args(graph), sources=sources, pairs=pairs, n_sources=sources.size)
     _find_hubs(gpu, 32 * sources.size, job)
@@ -92,7 +97,9 @@ def _levels(gpu: Cuda, asked: Paths, sources: Array) -> list[Array] | None:
     return None
 
 
-def _add_batch(gpu: Cuda, asked: Paths, levels: list[Array], scores: FixedSumsArgs) -> None:
+def _add_batch(
+    gpu: Cuda, asked: Paths, sources: Array, levels: list[Array], scores: FixedSumsArgs
+) -> None:
     words, n = levels[0].shape
     values = gpu.scratch(words * n * _ROW_BYTES)
 
@@ -104,6 +111,9 @@ def _add_batch(gpu: Cuda, asked: Paths, levels: list[Array], scores: FixedSumsAr
             values=values,
             partials=gpu.scratch(words * segments.count * _ROW_BYTES),
             scores=scores,
+            sources=sources,
+            masses=asked.masses,
+            n_sources=sources.size,
             words=words,
             is_backward=is_backward,
             of_edges=is_backward and asked.of_edges,
@@ -139,6 +149,6 @@ def add_scores(gpu: Cuda, asked: Paths, scores: FixedSumsArgs) -> bool:
         if (levels := _levels(gpu, asked, batch := sources[first : first + step])) is None:
             asked.advance(-first)
             return False
-        _add_batch(gpu, asked, levels, scores)
+        _add_batch(gpu, asked, batch, levels, scores)
         asked.advance(batch.size)
     return True

@@ -16,9 +16,12 @@ def dependencies(backend: Backend, asked: Paths) -> Array:
 
 @dependencies.on(Cuda)
 def _(gpu: Cuda, asked: Paths) -> Array:
+    pairs: float = asked.sources.size * asked.outgoing.n_rows
+    if asked.masses is not None:
+        pairs = gpu.download(asked.masses).sum() ** 2
+
     def zeros() -> FixedSumsArgs:
-        n_sources = asked.sources.size
-        return zero_sums(gpu, asked.n_scores, n_sources * asked.outgoing.n_rows, n_sources)
+        return zero_sums(gpu, asked.n_scores, pairs, asked.sources.size)
 
     gpu.require(32 * asked.n_scores, "the scores of betweenness")
     # A deep search starts all afresh, so that no bit depends on the size of a batch.

@@ -86,7 +86,8 @@ def _add_batch(asked: Paths, sources: np.ndarray, scores: np.ndarray) -> int:
     roots, passing = n * np.arange(sources.size) + sources, np.zeros(n * sources.size)
     levels = list((_by_hops if graph.weights is None else _by_length)(graph, roots))
     for level, shares in zip(levels[::-1], _shares(levels, roots, passing.size), strict=True):
-        flows = shares * (1 + passing.take(level.heads))
+        ending = 1 if asked.masses is None else asked.masses.take(graph.indices.take(level.edges))
+        flows = shares * (ending + passing.take(level.heads))
         np.add.at(passing, level.tails, flows)
         if asked.of_edges:
             np.add.at(scores, level.edges, flows)
@@ -96,8 +97,11 @@ def _add_batch(asked: Paths, sources: np.ndarray, scores: np.ndarray) -> int:
         passing += is_reached
     else:
         passing[roots] = 0
+    by_source = passing.reshape(-1, n)
+    if asked.masses is not None:
+        by_source *= asked.masses[sources, None]
     if not asked.of_edges:
-        scores += passing.reshape(-1, n).sum(axis=0)
+        scores += by_source.sum(axis=0)
     return len(levels)
 
 

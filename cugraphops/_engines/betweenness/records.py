@@ -16,6 +16,7 @@ class Paths(NamedTuple):
     of_edges: bool  # Whether the scores are for the outgoing edges, and not for the nodes.
     endpoints: bool  # Whether a path counts for its two ends.
     advance: Callable[[int], object]  # Is told of the sources that are done.
+    masses: Array | None = None  # In float64, the sources and ends that each node stands for.
 
     @property
     def n_scores(self) -> int:
