@@ -18,6 +18,7 @@ from .._engines.products.csr import csr_product
 from .._engines.products.prepared import GpuProduct
 from .._model.labels import index_of, node_order
 
+_ARRAYS = "indptr", "indices", "weights"
 _OTHER_WEIGHTS = "pass weighted=False, or give the graph other weights"
 
 
@@ -115,12 +116,25 @@ class NetworkQuery(Query):
         )
         return product.twin() if isinstance(product, GpuProduct) else product  # For other threads.
 
-    def out_strengths(self) -> Array:
+    def _outflow(self) -> tuple[Array, bool]:
+        """Two facts that take the same reversal."""
         rows, backend = self.strengths(), self.backend
 
-        def add_up() -> Array:
-            sums = backend.xp.empty(self.n)
-            csr_product(backend, transposed(rows, backend), "native")(backend.xp.ones(self.n), sums)
-            return sums
+        def find() -> tuple[Array, bool]:
+            is_mutual = self.views.symmetric or self.adds_reverses
+            if not is_mutual:
+                back = transposed(rows, backend)
+                pairs = ((getattr(rows, each), getattr(back, each)) for each in _ARRAYS)
+                is_mutual = all(all_set(first == second) for first, second in pairs)
+            outflow = self.inflow() if is_mutual else csr_product(backend, back, "native")
+            outflow(backend.xp.ones(self.n), sums := backend.xp.empty(self.n))
+            return sums, is_mutual
 
-        return rows.cache.get("out", add_up, backend.synchronize)
+        return rows.cache.get("out", find, backend.synchronize)
+
+    def out_strengths(self) -> Array:
+        return self._outflow()[0]
+
+    def is_mutual(self) -> bool:
+        """Whether each edge surely has a reverse of the same strength."""
+        return self._outflow()[1]

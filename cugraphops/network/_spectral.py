@@ -1,4 +1,4 @@
-"""The centralities that a power iteration finds."""
+"""The centralities that are eigenvectors, and the iterations that find them."""
 
 from types import SimpleNamespace
 from typing import Any
@@ -12,7 +12,7 @@ from .._base.records import Array, Product
 from .._engines.vectors.workspace import Step, workspace
 from ._query import NetworkQuery, number
 
-_VECTORS = 8
+_VECTORS, _TINY = 8, 1e-300
 
 
 class _Columns(SimpleNamespace):
@@ -20,8 +20,11 @@ class _Columns(SimpleNamespace):
 
     is_done = False
 
+    def total(self, block: Array) -> Array:
+        return block.T.copy().sum(axis=1)  # CuPy is fast only along rows.
+
     def dot(self, first: Array, second: Array) -> Array:
-        return (first * second).T.copy().sum(axis=1)  # CuPy is fast only along rows.
+        return self.total(first * second)
 
     def multiply(self, product: Product, block: Array, size: int) -> Array:
         product(block, out := namespace(block).empty_like(block))
@@ -31,8 +34,13 @@ class _Columns(SimpleNamespace):
         self.is_done |= bool(np.all(condition))
 
 
-def _iterate(q: NetworkQuery, step: Step, tol: float, max_iter: int, **values: Any) -> Array:
-    """The `x` that a step changes by less than `tol`. `values` are numbers and blocks."""
+def _repeat(
+    q: NetworkQuery, step: Step, tol: float, max_iter: int, **values: Any
+) -> tuple[Array, float]:
+    """`x` and `change`, once that is below `tol` or the steps are spent.
+
+    `values` are numbers and blocks.
+    """
 
     def counted(s: Any) -> None:
         step(s)
@@ -40,21 +48,65 @@ def _iterate(q: NetworkQuery, step: Step, tol: float, max_iter: int, **values: A
         s.stop(s.change < s.tol, 1)
         s.stop(s.left <= 0, 1)
 
-    values |= {"ones": q.backend.xp.ones((q.n, 1)), "tol": tol, "left": max_iter}
+    values |= {"tol": tol, "left": max_iter}
     if values["x"].shape[1] == 1:
         state = workspace(q.backend, np.dtype(np.float64))
         state.update(**{k: v.ravel() if np.ndim(v) else v for k, v in values.items()})
         state.repeat(counted)
-        x, change = state["x"][:, None], state["change"]
-    else:
-        block = _Columns(**values)
-        while not block.is_done:
-            counted(block)
-        x, change = block.x, float(block.change.max())
+        return state["x"][:, None], state["change"]
+    block = _Columns(**values)
+    while not block.is_done:
+        counted(block)
+    return block.x, float(block.change.max())
+
+
+def _iterate(q: NetworkQuery, step: Step, tol: float, max_iter: int, **values: Any) -> Array:
+    """The `x` that a step changes by less than `tol`."""
+    x, change = _repeat(q, step, tol, max_iter, **values)
     if change < tol:
         return x
     cause = f"there was no convergence in {max_iter:,} steps"
     raise RuntimeError(f"{cause}, the last of which changed {change:.1e}; raise max_iter or tol")
+
+
+def _totals(block: Array) -> Any:
+    """Of each column, as a step takes them."""
+    return _Columns().total(block) if block.shape[1] > 1 else float(block.sum())
+
+
+def _leaving(q: NetworkQuery) -> Array:
+    """What divides each node's rank among its edges."""
+    strengths = q.out_strengths()[:, None]
+    return strengths + (strengths == 0)
+
+
+@np.errstate(all="ignore")
+def _solved_ranks(
+    q: NetworkQuery, alpha: float, restarts: Array, tol: float, max_iter: int
+) -> Array:
+    """A start for the power iteration, which then seldom needs a second step.
+
+    If each edge has its reverse, the shares that the nodes pass on solve a positive definite
+    system, and conjugate gradients need about a third of the products.
+    """
+    inflow, leaving, xp = q.inflow(), _leaving(q), q.backend.xp
+
+    def step(s: Any) -> None:
+        image = s.leaving * s.direction - s.alpha * s.multiply(inflow, s.direction, q.n)
+        s.length = s.squares / np.maximum(s.dot(s.direction, image), _TINY)
+        s.x += s.length * s.leaving * s.direction
+        s.r -= s.length * image
+        squares = s.dot(s.r, s.r / s.leaving)
+        s.change = 2 * s.total(abs(s.r)) / abs(s.total(s.x))  # At most, in a step of the other.
+        s.kept, s.squares = squares / np.maximum(s.squares, _TINY), squares
+        s.direction = s.r / s.leaving + s.kept * s.direction
+
+    direction = restarts / leaving
+    values = {"x": xp.zeros_like(restarts), "r": restarts.copy(), "direction": direction}
+    values |= {"squares": _totals(restarts * direction), "leaving": leaving, "alpha": alpha}
+    ranks, change = _repeat(q, step, tol, max_iter, **values)
+    ranks = xp.maximum(ranks, 0)
+    return ranks / _totals(ranks) if change < tol else restarts
 
 
 def iterate_ranks(
@@ -67,26 +119,23 @@ def iterate_ranks(
     max_iter: int,
 ) -> Array:
     """Each column adds up to 1. `dangling`, by default `restarts`, follows a dead end."""
-    q.backend.require(_VECTORS * start.nbytes, "PageRank", "rank fewer columns at a time")
-    inflow, strengths = q.inflow(), q.out_strengths()[:, None]
-    is_dead_end = (strengths == 0).astype(np.float64)
+    inflow, leaving = q.inflow(), _leaving(q)
+    is_dead_end = (q.out_strengths()[:, None] == 0).astype(np.float64)
 
     def step(s: Any) -> None:
         walked = s.multiply(inflow, s.shares, q.n) + s.stuck * s.dangling
         ranks = s.alpha * walked + (1 - s.alpha) * s.restarts
-        s.change = s.dot(s.ones, abs(ranks - s.x))
+        s.change = s.total(abs(ranks - s.x))
         s.x = ranks
         s.shares = s.x / s.leaving
         s.stuck = s.dot(s.is_dead_end, s.x)
 
     values = {
         "x": start.copy(),
-        "leaving": (leaving := strengths + is_dead_end),
+        "leaving": leaving,
         "shares": start / leaving,
         "is_dead_end": is_dead_end,
-        "stuck": _Columns().dot(is_dead_end, start)
-        if start.shape[1] > 1
-        else float((is_dead_end * start).sum()),
+        "stuck": _totals(is_dead_end * start),
         "dangling": restarts if dangling is None else dangling,
     }
     return _iterate(q, step, tol, max_iter, alpha=alpha, restarts=restarts, **values)
@@ -101,7 +150,7 @@ def iterate_centrality(
     def step(s: Any) -> None:
         s.grown = s.multiply(inflow, s.x, q.n) / s.unit + s.x
         scaled = s.grown / s.norm(s.grown)
-        s.change = s.dot(s.ones, abs(scaled - s.x))
+        s.change = s.total(abs(scaled - s.x))
         s.x = scaled
 
     return _iterate(q, step, tol, max_iter, x=start.copy(), unit=unit)
@@ -180,7 +229,10 @@ def pagerank(
         if not (given := _restarts(q, personalization)).size:
             return q.deliver(given)
         restarts = given.reshape(q.n, -1)
-        ranks = iterate_ranks(q, alpha, restarts, restarts, None, tol, max_iter)
+        q.backend.require(_VECTORS * restarts.nbytes, "PageRank", "rank fewer columns at a time")
+        is_definite = alpha < 1 and q.is_mutual()
+        start = _solved_ranks(q, alpha, restarts, tol, max_iter) if is_definite else restarts
+        ranks = iterate_ranks(q, alpha, restarts, start, None, tol, max_iter)
         return q.deliver(ranks.reshape(given.shape))
 
 

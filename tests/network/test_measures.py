@@ -140,6 +140,56 @@ def test_many_sources_among_edges_that_no_path_takes(directed, unit):
     assert_close(network.edge_betweenness_centrality(ours, weighted=True), expected)
 
 
+@pytest.mark.parametrize("endpoints", [False, True])
+@pytest.mark.parametrize("unit", [None, 1, 0.1])
+@pytest.mark.parametrize(
+    "parts",
+    [
+        [nx.gnm_random_graph(150, 170, seed=3), nx.path_graph(2), nx.path_graph(6)],
+        [nx.balanced_tree(2, 3), nx.star_graph(5), nx.path_graph(7)],
+        [nx.lollipop_graph(40, 5), nx.corona_product(nx.cycle_graph(70), nx.empty_graph(2))],
+    ],
+    ids=["sparse", "a forest", "deep"],
+)
+def test_trees_that_hang_on_a_graph(parts, unit, endpoints):
+    theirs, random = nx.disjoint_union_all(parts), Random(0)
+    for *_, edge in theirs.edges(data=True):
+        edge["weight"] = (unit or 1) * random.choice([1, 2, 3])
+    ours, weight = cgo.Graph.from_networkx(theirs), unit and "weight"
+    expected = nx.betweenness_centrality(theirs, weight=weight, endpoints=endpoints)
+    found = network.betweenness_centrality(ours, weighted=bool(unit), endpoints=endpoints)
+    assert_allclose(found, list(expected.values()), rtol=1e-12)
+
+
+def test_many_tight_edges_in_one_row():
+    """Each of two hubs has 1,100 neighbours, all of which lie between the two."""
+    hubs, others = np.repeat([0, 1], 1100), np.tile(np.arange(2, 1102), 2)
+    graph = cgo.Graph.from_edges(hubs, others, weights=np.full(2200, 2), directed=False)
+    found = network.betweenness_centrality(graph, sources=[0, 2], weighted=True, endpoints=True)
+    assert_allclose(found, network.betweenness_centrality(graph, sources=[0, 2], endpoints=True))
+
+
+@pytest.mark.parametrize("alpha", [0, 0.85, 0.999])
+@pytest.mark.parametrize("spread", [0, 3, 140])
+def test_the_ranks_of_an_undirected_graph_solve_their_equation(alpha, spread):
+    """The path's ranks settle so slowly that the power iteration alone would need more steps."""
+    weights = 10.0 ** (spread * np.random.default_rng(0).uniform(-1, 1, 59))
+    graph = cgo.Graph.from_edges(
+        range(59), range(1, 60), n_nodes=61, weights=weights, directed=False
+    )
+    restarts = np.c_[np.ones(61) / 61, np.eye(61)[:, [0, 60]]]
+    steps = graph.to_scipy().toarray()
+    steps[:, :60] /= steps[:, :60].sum(axis=0)
+    expected = np.linalg.solve(np.eye(61) - alpha * steps, restarts)
+    options = {"alpha": alpha, "max_iter": 40_000 if spread > 3 else 400}
+    for columns in (0, 1, slice(None)):
+        found = network.pagerank(graph, personalization=restarts[:, columns], **options)
+        assert found.min() >= 0
+        assert_allclose(
+            found, (expected / expected.sum(axis=0))[:, columns], atol=1e-10 / (1 - alpha)
+        )
+
+
 def test_a_clique_has_long_rows():
     clique = cgo.Graph(np.ones((300, 300)))
     assert set(network.triangles(clique)) == {299 * 298 // 2}

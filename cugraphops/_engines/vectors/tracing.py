@@ -149,12 +149,14 @@ class Tracer:
         for name, value in vectors.items():
             value.text, value.reads, value.is_outdated = f"v_{name}", frozenset([name]), False
 
-    def dot(self, first: Expression, second: Expression) -> Expression:
-        term = self._expressions.combine("conjugate({}) * {}", first, second)
+    def total(self, term: Expression) -> Expression:
         stage, kind = self._pass_for(term), "complex" if term.is_complex else "real"
         stage.statements.append(f"sums[{stage.n_sums}] = sums[{stage.n_sums}] + {term.text};")
         stage.n_sums += 1
         return self._set_scalar(self._temporary(kind), f"sums[{stage.n_sums - 1}]", term.is_complex)
+
+    def dot(self, first: Expression, second: Expression) -> Expression:
+        return self.total(self._expressions.combine("conjugate({}) * {}", first, second))
 
     def norm(self, vector: Expression) -> Any:
         return np.sqrt(self.dot(vector, vector).real)

@@ -1,8 +1,9 @@
 """A solver's vectors and scalars, and the steps that change them.
 
 A step is a function of one argument, `s`, whose attributes are the variables. It is NumPy code with
-no branches, which may also call `s.dot`, `s.norm`, `s.multiply`, `s.assign` and `s.stop`. NumPy
-just runs it. The GPU traces it once, and then keeps the scalars and the tests on the card.
+no branches, which may also call `s.total`, `s.dot`, `s.norm`, `s.multiply`, `s.assign` and
+`s.stop`. NumPy just runs it. The GPU traces it once, and then keeps the scalars and the tests on
+the card.
 """
 
 from collections.abc import Callable
@@ -51,6 +52,9 @@ class _InNumpy:
 
     def dot(self, first: np.ndarray, second: np.ndarray) -> Any:
         return np.vdot(first.astype(np.result_type(first, np.float64), copy=False), second)
+
+    def total(self, vector: np.ndarray) -> Any:
+        return vector.sum(dtype=np.result_type(vector, np.float64))
 
     def norm(self, vector: np.ndarray) -> Any:
         return np.sqrt(self.dot(vector, vector).real)
@@ -106,7 +110,7 @@ class FusedArgs(Struct):
     stencil: StencilArgs | None = None
     scalars: Annotated[Buffer[np.complex128], "Complex"]
     boxes: Buffer[np.uint64]  # For each block's sums.
-    meetings: Buffer[np.uint32]  # How many there have been, and a barrier's word.
+    counters: Buffer[np.uint32]  # The meetings so far, a barrier's word, and the passes so far.
     length: Int64
     times: int
 
@@ -131,7 +135,7 @@ class _GpuWorkspace(Workspace):
         self._on_card = gpu.empty(MOST_SCALARS, np.complex128)
         self._downloaded = b""  # What the card has. An upload would wait for its work.
         self._boxes = gpu.zeros(2 * MOST_POSTED * gpu.persistent_blocks, np.uint64)
-        self._meetings = gpu.zeros(2, np.uint32)
+        self._counters = gpu.zeros(3, np.uint32)
         # By the step's code. The step itself holds its solver, which would make a cycle.
         self._launches: dict[CodeType, list[Callable[[], None]]] = {}
 
@@ -162,7 +166,7 @@ class _GpuWorkspace(Workspace):
             stencil=next(map(self._stencil, part.products), None),
             scalars=self._on_card,
             boxes=self._boxes,
-            meetings=self._meetings,
+            counters=self._counters,
             length=part.size,
             times=1,
         ).define(STORED=STORED[self._dtype.char], STAGES=part.text(loops=is_alone))
