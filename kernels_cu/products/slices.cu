@@ -43,6 +43,12 @@ __device__ RowPiece piece_of(const Slicing& job, int piece) {
   return {entries.begin, int(entries.size()), ~partial};
 }
 
+extern "C" __global__ void locate_pieces(const Slicing job) {
+  if (grid_rank() >= job.n_pieces) return;
+  RowPiece piece = piece_of(job, grid_rank());
+  job.middles[grid_rank()] = piece.length ? job.graph.indices[piece.start + piece.length / 2] : 0;
+}
+
 // The sum over the block's warps up to this one, and over all. The whole block calls it.
 __device__ int2 over_warps(int value) {
   __shared__ int by_warp[LARGE_BLOCK / WARP];
@@ -61,7 +67,7 @@ extern "C" __global__ void __launch_bounds__(LARGE_BLOCK) slice_pieces(const Sli
   __shared__ int first_line;
   i64 piece = grid_rank();
   bool exists = piece < job.n_pieces;
-  RowPiece mine = exists ? piece_of(job, piece) : RowPiece{};
+  RowPiece mine = exists ? piece_of(job, job.order ? job.order[piece] : piece) : RowPiece{};
   int entries = over_warps(warp_sum(unsigned(mine.length))).y;
   int steps = over_warps(warp_max(unsigned(mine.length))).y;
   if (WARP * steps > entries + entries / 10 + 4 * LARGE_BLOCK) {

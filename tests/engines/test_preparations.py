@@ -53,6 +53,13 @@ def test_hot_columns(row_skew, kernels):
     assert "rank_operand" in kernels
 
 
+def test_the_pieces_of_long_rows_are_taken_by_column(kernels):
+    densities = np.r_[0, 1e-4, np.linspace(0, 0.3, 28), 0][:, None]
+    is_entry = np.random.default_rng(0).random((31, 40_000)) < densities
+    assert_multiplies(sparse.csr_array(is_entry * oracles.random_values(is_entry.shape)))
+    assert "locate_pieces" in kernels
+
+
 @pytest.mark.parametrize("count", [1, 7, 100, 256, 257])
 def test_few_diagonals(count, kernels):
     """A byte tells 256 apart. Gaps in them make the rows ragged."""

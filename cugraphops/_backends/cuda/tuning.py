@@ -42,7 +42,8 @@ class Tuning:
     # Products.
     stencil_rows: int = 1 << 12  # Look for few different rows from this many on,
     diagonal_entries: int = 1 << 20  # for few diagonals from this many entries,
-    ranked_entries: int = 1 << 23  # and for hot columns from this many.
+    ranked_entries: int = 1 << 23  # and for hot columns or narrow pieces from this many.
+    cached_columns: int = 1 << 15  # The entries of x that a multiprocessor's cache holds.
 
     # Weighted paths.
     window_share: int = 2  # Widen a window that expands fewer edges than 1/this of the cells,

@@ -33,6 +33,8 @@ class SlicesArgs(Struct):
 class SlicingArgs(SlicesArgs):
     graph: GraphArgs
     counts: Buffer[np.int64] | None = None  # The long rows and the cuts before each row, by half.
+    middles: Buffer[np.int32] | None = None  # The column in the middle of each piece.
+    order: Buffer[np.int64] | None = None  # Of the pieces, if not by row.
     lines: Buffer[np.int32]  # That the slices take in all.
     length: int  # The most of a piece.
 
@@ -57,6 +59,7 @@ class CsrProductArgs(OperandArgs):
 
 
 _count_pieces = Kernel("products/slices.cu", "count_pieces", SlicingArgs)
+_locate_pieces = Kernel("products/slices.cu", "locate_pieces", SlicingArgs)
 _slice_pieces = Kernel("products/slices.cu", "slice_pieces", SlicingArgs, LARGE_BLOCK)
 _interleave = Kernel("products/csr.cu", "interleave", CsrProductArgs)
 
@@ -66,6 +69,17 @@ def _piece_length(gpu: Cuda, matrix: Csr) -> int:
     if matrix.longest_row <= 2 * usual:
         return 2 * usual  # Whole rows spare the second kernel.
     return usual if matrix.indices.size >= _LARGE else usual // 2
+
+
+def _has_narrow_pieces(gpu: Cuda, matrix: Csr) -> bool:
+    """Whether the cache holds the stretch of x that a long row's piece spans, but not the whole.
+
+    The pieces are then taken by column, so that neighbouring threads read the same stretch.
+    """
+    m, length, cached = matrix.indices.size, _piece_length(gpu, matrix), gpu.tuning.cached_columns
+    if m < gpu.tuning.ranked_entries or matrix.longest_row <= length:
+        return False
+    return length * matrix.n_rows * matrix.n_columns / m < cached < matrix.n_columns
 
 
 def _sliced(gpu: Cuda, matrix: Csr) -> MatrixArgs:
@@ -92,6 +106,10 @@ def _sliced(gpu: Cuda, matrix: Csr) -> MatrixArgs:
     }
     for name, value in arrays.items():
         setattr(job, name, value)
+    if _has_narrow_pieces(gpu, matrix):
+        job.middles = gpu.empty(n_pieces, np.int32)
+        _locate_pieces(gpu, n_pieces, job)
+        job.order = gpu.xp.argsort(job.middles, kind="stable")
     _slice_pieces(gpu, n_pieces, job)
     values: Array = matrix.weights
     return MatrixArgs(
@@ -129,7 +147,8 @@ def lay_out(gpu: Cuda, matrix: Csr, macros: dict[str, str]) -> MatrixArgs:
         if int(banded.diagonals[-1]) == NO_DIAGONAL:
             return banded
         del banded
-    _put_hot_columns_first(gpu, a, matrix.n_columns)
+    if not _has_narrow_pieces(gpu, matrix):
+        _put_hot_columns_first(gpu, a, matrix.n_columns)
     a.jagged_indices = gpu.empty(a.jagged_values.size, np.int32)
     _interleave(gpu, a.n_pieces, CsrProductArgs(a=a))
     return a
