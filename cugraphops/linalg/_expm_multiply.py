@@ -34,12 +34,11 @@ _SAMPLED = 1000  # Entries.
 def _disc(backend: Backend, apply: Callable[[Array], Array], n: int, dtype: np.dtype) -> Any:
     """The centre of the spectrum, and the rate at which powers grow about it."""
     size = min(n, _PROBES)
-    krylov, matrix = basis(backend, size + 1, n, dtype), np.zeros((size + 1, size), dtype)
-    krylov.put(0, backend.upload(random_vector(n).astype(dtype)))
-    for size, column in enumerate(krylov.extend(apply, 1, len(matrix)), 1):
-        matrix[: size + 1, size - 1] = column
-        if not column[-1]:
-            break
+    krylov = basis(backend, size + 1, n, dtype)
+    krylov.put(0, backend.upload(random_vector(n, dtype)))
+    krylov.extend(apply, range(1, size + 1))
+    matrix = krylov.coefficients(1, size + 1).T.astype(dtype)
+    size = min(size, 1 + int(np.count_nonzero(matrix.diagonal(-1))))  # Zeros may follow.
     if not (scale := abs(matrix).max()) < 1e100:
         raise Declined("the entries are not finite, or are too large")
     values = np.linalg.eigvals(matrix := matrix[:size, :size])

@@ -29,7 +29,7 @@ class _Cycles:
     def norm(self, vector: Array) -> float:
         """After preconditioning."""
         self._basis.put(0, self._M(vector))
-        return float(self._basis.square(1).item().real)
+        return float(self._basis.coefficients(0, 1).item().real)
 
     def residuals(self, vector: Array) -> Iterator[float]:
         """The least preconditioned residual after each step, from the rows' null vector.
@@ -39,7 +39,7 @@ class _Cycles:
         self._basis.put(0, self._M(vector))
         self.is_exhausted = False
         for rows in self._basis.grow(lambda v: self._M(self._A(v)), 1, len(self._basis.rows)):
-            found = self._basis.square(rows.stop)
+            found = self._basis.coefficients(0, rows.stop)
             self._norm, self._hessenberg = float(found[0, 0].real), found[1:].T
             is_new = found.diagonal().real > self.epsilon * np.linalg.norm(found, axis=1)
             end = 1 + int(np.append(is_new[1:], False).argmin())

@@ -69,21 +69,31 @@ class Lanczos:
         self._range = np.inf, -np.inf
 
     def _put_fresh(self, row: int) -> None:
-        vector = random_vector(self._n, next(self._seeds)).astype(self.basis.rows.dtype)
+        vector = random_vector(self._n, self.basis.rows.dtype, next(self._seeds))
         self.basis.put(row, self._backend.upload(vector))
 
-    def _extend(self, first: int) -> None:
-        """Fill the basis after row `first`. A fresh vector follows an invariant subspace."""
-        matrix, locked, row = self._matrix, self.values.size, first
-        found = np.zeros(matrix.shape, self.basis.rows.dtype)
-        while row < self._size:
-            for column in self.basis.extend(self._apply, row + 1, self._size + 1):
-                found[: row + 2, row] = column
-                matrix[row : row + 2, row] = column[-2:].real
-                row += 1
-                if not column[-1] and row < self._n:
-                    self._put_fresh(row)
+    def _grown(self, first: int) -> np.ndarray:
+        """Fill the basis after row `first`, and return each row's product as a column.
+
+        A fresh vector follows an invariant subspace.
+        """
+        end, row = self._size + 1, first + 1
+        found = np.zeros((end, end), self.basis.rows.dtype)
+        while row < end:
+            for rows in self.basis.grow(self._apply, row, end):
+                found[row : rows.stop, : rows.stop] = self.basis.coefficients(row, rows.stop)
+                if not (lengths := found.diagonal()[row : min(rows.stop, self._n)]).all():
+                    self._put_fresh(row := row + int((lengths == 0).argmax()))
+                    row += 1
                     break
+                row = rows.stop
+        return found[1:].T
+
+    def _extend(self, first: int) -> None:
+        matrix, locked, found = self._matrix, self.values.size, self._grown(first)
+        places = np.arange(first, self._size)
+        for rows in (places, places + 1):
+            matrix[rows, places] = found[rows, places].real
         self._steps += self._size - first
         self.scale = max(abs(found).max(), self.scale)
         if self.scale and not _SAFE_SIZES[0] < self.scale < _SAFE_SIZES[1]:
@@ -109,16 +119,18 @@ class Lanczos:
         return bool((change > self._margins(before)).any())
 
     def _contenders(self, ritz: np.ndarray, residuals: np.ndarray) -> np.ndarray:
-        """The Ritz values that are wanted, and the next from either end if it may yet overtake."""
+        """A mask of the wanted Ritz values, and the next from either end if it may yet overtake."""
 
         def wanted(values: np.ndarray) -> np.ndarray:
             best = self._wanted.best(np.append(self.values, values)) - self.values.size
             return best[best >= 0]
 
-        found, hopeful = wanted(ritz), ritz.copy()
-        if (others := np.setdiff1d(np.arange(ritz.size), found)).size:
+        is_new, hopeful = np.zeros(ritz.size, np.bool_), ritz.copy()
+        is_new[wanted(ritz)] = True
+        if (others := np.flatnonzero(~is_new)).size:
             hopeful[others[[0, -1]]] += residuals[others[[0, -1]]] * [-1, 1]
-        return np.union1d(found, wanted(hopeful))
+        is_new[wanted(hopeful)] = True
+        return is_new
 
     def _check_progress(self, ritz: np.ndarray, restarts: int) -> None:
         wanted, margin = self._wanted, 64 * _EPSILON * self.scale
@@ -150,12 +162,11 @@ class Lanczos:
         matrix[:], growth[:, first] = 0, 1
         if start is not None and not locked:
             self.basis.put(0, start)
-        if start is None or locked or not self.basis.coefficients(0, 1)[0][0]:
+        if start is None or locked or not self.basis.coefficients(0, 1).item():
             self._put_fresh(first)
         for restarts in count(1):
             self._extend(first)
-            active = np.tril(matrix[locked:size, locked:])
-            active += np.tril(active, -1).T
+            active = matrix[locked:size, locked:]
             for row in range(first, size if doubtful.size else 0):
                 known = growth[:, locked : row + 1] @ active[row - locked, : row + 1 - locked]
                 growth[:, row + 1] = (doubtful * growth[:, row] - known) / matrix[row + 1, row]
@@ -166,20 +177,22 @@ class Lanczos:
                 self._favour_start(ritz, vectors)
             residuals = matrix[size, size - 1] * vectors[-1] * (size < self._n)
             has_converged = abs(residuals) <= self._allowed(ritz)
-            gaps = abs(doubtful[:, None] - ritz[has_converged]).min(axis=1, initial=np.inf)
-            is_open = np.linalg.norm(growth, axis=1) < _ODDS * np.sqrt(self._n)
-            is_open &= gaps > self._margins(doubtful)
-            doubtful, growth = doubtful[is_open], growth[is_open]
-            new = self._contenders(ritz, abs(residuals))
-            if has_converged[new].all() or (locked and start is None and not doubtful.size):
+            if doubtful.size:
+                gaps = abs(doubtful[:, None] - ritz[has_converged]).min(axis=1, initial=np.inf)
+                is_open = np.linalg.norm(growth, axis=1) < _ODDS * np.sqrt(self._n)
+                is_open &= gaps > self._margins(doubtful)
+                doubtful, growth = doubtful[is_open], growth[is_open]
+            is_new = self._contenders(ritz, abs(residuals))
+            if has_converged[is_new].all() or (locked and start is None and not doubtful.size):
                 if self._improves(ritz[has_converged]):
                     self._lock(ritz[has_converged], vectors[:, has_converged])
                     return True
                 if not doubtful.size:
                     break
 
-            others = np.setdiff1d(self._wanted.ranking(ritz), new, assume_unique=True)
-            kept = np.append(new, others[: int(_KEPT * others.size)])
+            ranked = self._wanted.ranking(ritz)
+            others = ranked[~is_new[ranked]]
+            kept = np.append(np.flatnonzero(is_new), others[: int(_KEPT * others.size)])
             first = locked + kept.size
             rows[locked:first], rows[first] = (
                 self.basis.combined(vectors.T[kept], locked),
@@ -195,7 +208,7 @@ class Lanczos:
         """Whether the rounding error of a few huge entries has blurred a wanted value."""
         if (abs(self.values - (self._wanted.origin or 0)) >= _BLURRED * self.scale).all():
             return False
-        vector = self._backend.upload(random_vector(self._n).astype(self.basis.rows.dtype))
+        vector = self._backend.upload(random_vector(self._n, self.basis.rows.dtype))
         sizes = abs(self._backend.download(self._apply(vector)))
         return bool(sizes.any() and np.quantile(sizes[sizes > 0], 0.01) < _BLURRED * self.scale)
 

@@ -39,8 +39,13 @@ def _whitening(gram: np.ndarray, fewest: int, is_wanted: Any = True) -> np.ndarr
     used = np.flatnonzero(is_wanted & ~(squares <= 0))
     if used.size < fewest:
         raise LinAlgError
-    scales = squares[used, None] ** -0.5
-    unit = scales * gram.take(used, 0).take(used, 1) * scales.T
+    if used.size < len(gram):
+        found = _whitening(gram.take(used, 0).take(used, 1), fewest)
+        weights = np.zeros((len(gram), found.shape[1]), gram.dtype)
+        weights[used] = found
+        return weights
+    scales = 1 / np.sqrt(squares[:, None])
+    unit = scales * gram * scales.T
     # Cholesky's factor is quicker than the eigenvectors, and serves if nothing is blurred.
     factorise, invert = get_lapack_funcs(("potrf", "trtri"), (unit,))
     factor, has_failed = factorise(unit)
@@ -50,9 +55,7 @@ def _whitening(gram: np.ndarray, fewest: int, is_wanted: Any = True) -> np.ndarr
         found = vectors[:, values > _BLURRED] / np.sqrt(values[values > _BLURRED])
     if found.shape[1] < fewest:
         raise LinAlgError
-    weights = np.zeros((len(gram), found.shape[1]), gram.dtype)
-    weights[used] = scales * found
-    return weights
+    return scales * found
 
 
 class _Solver:
@@ -71,33 +74,38 @@ class _Solver:
         self._constraints = None
         if problem.Y is not None:
             Y = problem.copy("Y", backend, dtype).T
-            self._constraints = (Y := self._orthonormal(Y, len(Y))), self._B(Y)
+            Y = self._orthonormal(Y, self._grams((Y, self._B(Y)))[0], len(Y))
+            self._constraints = Y, self._B(Y)
 
-    def _grams(self, left: Array, *rights: Array) -> np.ndarray:
-        found = self._backend.xp.empty((len(rights), len(left), len(left)), self._dtype)
-        for number, right in enumerate(rights):
+    def _grams(self, *pairs: tuple[Array, Array]) -> np.ndarray:
+        """Of blocks of one size, with a single wait for the backend."""
+        size = len(pairs[0][0])
+        found = self._backend.xp.empty((len(pairs), size, size), self._dtype)
+        for number, (left, right) in enumerate(pairs):
             left.conj().dot(right.T, found[number])
         return self._backend.download(found)
 
-    def _orthonormal(self, vectors: Array, fewest: int, is_wanted: Any = True) -> Array:
+    def _orthonormal(self, vectors: Array, gram: np.ndarray, *wishes: Any) -> Array:
         """They lie in memory as the columns that a product takes."""
-        weights = _whitening(self._grams(vectors, self._B(vectors))[0], fewest, is_wanted)
-        return (vectors.T @ self._backend.upload(weights)).T
+        return vectors.T.dot(self._backend.upload(_whitening(gram, *wishes))).T
 
-    def _block(self, vectors: Array, is_wanted: Any, *apart_from: tuple[Array, Array]) -> _Block:
-        """An orthonormal basis of what the constraints and these other blocks leave of them."""
-        for V, B in filter(None, (self._constraints, *apart_from)):
-            vectors = vectors - (vectors @ B.conj().T) @ V
-        vectors = self._orthonormal(vectors, 1, is_wanted)
+    def _apart(self, vectors: Array, *others: tuple[Array, Array]) -> tuple[Array, Array]:
+        """What the constraints and these other blocks leave of them, and its product with B."""
+        for V, B in filter(None, (self._constraints, *others)):
+            vectors = vectors - vectors.dot(B.conj().T).dot(V)
+        return vectors, self._B(vectors)
+
+    def _block(self, vectors: Array, gram: np.ndarray, is_wanted: Any = True) -> _Block:
+        vectors = self._orthonormal(vectors, gram, 1, is_wanted)
         return _Block(vectors, self._A(vectors), self._B(vectors))
 
     def _ritz(self, block: _Block, is_wanted: Any = True) -> np.ndarray:
         """Set `values` to the best in the span of the wanted rows, and return their weights."""
-        gram, projected = self._grams(block.V, block.B, block.A)
+        gram, projected = self._grams((block.V, block.B), (block.V, block.A))
         weights = _whitening(gram, self._k, is_wanted)
         projected = weights.conj().T @ projected @ weights
         values, vectors = eigh((projected + projected.conj().T) / 2)
-        best = np.arange(values.size)[:: -1 if self._largest else 1][: self._k]
+        best = slice(None, -self._k - 1, -1) if self._largest else slice(self._k)
         self.values = values[best]
         return (weights @ vectors[:, best]).T
 
@@ -114,22 +122,27 @@ class _Solver:
         self.X = self._span.map(lambda rows: rows[: self._k])
 
     def start(self, vectors: Array) -> None:
-        X = self._block(vectors, True)
+        pair = self._apart(vectors)
+        X = self._block(pair[0], self._grams(pair)[0])
         self._move(X, self._ritz(X))
 
     def residuals(self) -> np.ndarray:
-        self._R = self.X.A - self.X.B * self._column
-        return np.sqrt(self._grams(self._R, self._R)[0].diagonal().real)
+        """Their norms. It also makes the next step's directions, since that spares a wait."""
+        R = self.X.A - self.X.B * self._column
+        pair = self._apart(self._M(R), (self.X.V, self.X.B))
+        of_residuals, gram = self._grams((R, R), pair)
+        self._directions = pair[0], gram
+        return np.sqrt(of_residuals.diagonal().real)
 
     def step(self, is_active: np.ndarray) -> None:
         """Find the best vectors among X, its residuals, and the directions of the last step."""
-        W, first = self._block(self._M(self._R), is_active, (self.X.V, self.X.B)), self._filled
+        W, first = self._block(*self._directions, is_active), self._filled
         S = self._span.map(lambda rows: rows[: first + len(W.V)])
         for rows, new in islice(zip(S, W, strict=True), 2 if S.B is S.V else 3):
             rows[first:] = new
         is_wanted = np.ones(len(S.V), np.bool_)
         is_wanted[self._k : first] = is_active[: first - self._k]
-        weights = np.tile(self._ritz(S, is_wanted), (2, 1))
+        weights = np.concatenate([self._ritz(S, is_wanted)] * 2)
         weights[self._k :, : self._k] = 0
         self._move(S, weights)
 

@@ -18,8 +18,10 @@ from ._operands import Term, parsed
 Apply = Callable[[Any, Any], Any]
 
 
-def random_vector(length: int, seed: int = 0) -> np.ndarray:
-    return np.random.default_rng(seed).uniform(-1, 1, length)
+def random_vector(length: int, dtype: np.dtype, seed: int = 0) -> np.ndarray:
+    vector = np.random.default_rng(seed).random(length)
+    vector -= 0.5
+    return vector.astype(dtype, copy=False)
 
 
 class Products:
@@ -83,7 +85,7 @@ class Products:
 
     def _check(self, term: Term) -> None:
         operator, backend = term.guessed_from, self._backend
-        vector = random_vector(operator.shape[1]).astype(self._dtype)
+        vector = random_vector(operator.shape[1], self._dtype)
         found = backend.download(self._apply(term, False, False, 1)(self, backend.upload(vector)))
         expected, coarsest = operator.matvec(vector), np.result_type(operator.dtype, np.float32)
         allowed = np.sqrt(np.finfo(coarsest).eps) * np.linalg.norm(expected)

@@ -30,12 +30,12 @@ def _factorised(
     found = basis(backend, count := len(rows), length, rows.dtype)
     for row, vector in enumerate(rows):
         found.put(row, apply(vector))
-    weights = found.square(count)
+    weights = found.coefficients(0, count)
     if (kept := np.flatnonzero(weights.diagonal())).size < count:
         found.rows[: kept.size] = found.rows[backend.upload(kept)]
         weights = np.pad(weights[:, kept], [(0, 0), (0, count - kept.size)])
     for row in range(kept.size, count):
-        found.put(row, backend.upload(random_vector(length, 1 + row).astype(rows.dtype)))
+        found.put(row, backend.upload(random_vector(length, rows.dtype, 1 + row)))
     return found, weights
 
 

@@ -7,10 +7,12 @@ import numpy as np
 
 from ..._backends.backend import Backend, Operation
 from ..._backends.cuda import Buffer, CooperativeKernel, Cuda, Int64, Scratch, Struct
+from ..._backends.cuda.kernels import LARGE_BLOCK
 from ..._base.records import Array
 from .workspace import STORED
 
 _MOST_PASSES = 4  # As in vectors/basis.cu, which describes the method.
+_LINE = 32  # A block takes a multiple of so many entries.
 _UNWATCHED = 32  # Rows that are added before the host looks at any.
 
 
@@ -41,33 +43,25 @@ class Basis:
             first, result[:] = 0, wide
         result *= 0
 
-    def coefficients(self, first: int, stop: int) -> list[np.ndarray]:
+    def coefficients(self, first: int, stop: int) -> np.ndarray:
         """For each of these rows, the vector that was put there, in terms of the rows up to it."""
-        found = self._backend.download(self._coefficients[first:stop])
-        return [each[: row + 1].copy() for row, each in enumerate(found, first)]
+        return np.array(self._backend.download(self._coefficients[first:stop])[:, :stop])
 
-    def square(self, size: int) -> np.ndarray:
-        """The coefficients of the first rows, as a lower triangular matrix."""
-        return self._backend.download(self._coefficients[:size])[:, :size].copy()
+    def extend(self, apply: Callable[[Array], Array], rows: range) -> None:
+        """Arnoldi's process: make each of these rows from the one before."""
+        for row in rows:
+            self.put(row, apply(self.rows[row - 1]), max(row - 2, 0))
 
     def grow(self, apply: Callable[[Array], Array], first: int, stop: int) -> Iterator[range]:
-        """Arnoldi's process: make each row from the one before, and give the new ones in runs."""
+        """The same in runs, for a caller that may want to stop sooner."""
         for start in range(first, stop, _UNWATCHED):
-            for row in (rows := range(start, min(start + _UNWATCHED, stop))):
-                self.put(row, apply(self.rows[row - 1]), max(row - 2, 0))
+            self.extend(apply, rows := range(start, min(start + _UNWATCHED, stop)))
             yield rows
-
-    def extend(
-        self, apply: Callable[[Array], Array], first: int, stop: int
-    ) -> Iterator[np.ndarray]:
-        """The same, giving each row's coefficients."""
-        for rows in self.grow(apply, first, stop):
-            yield from self.coefficients(rows.start, rows.stop)
 
     def combined(self, weights: np.ndarray, first: int = 0) -> Array:
         """`weights @ rows`, over as many rows from `first` on as that takes."""
         on_backend = self._backend.upload(np.ascontiguousarray(weights, self.rows.dtype))
-        return on_backend @ self.rows[first : first + weights.shape[-1]]
+        return on_backend.dot(self.rows[first : first + weights.shape[-1]])
 
 
 @Operation
@@ -79,10 +73,12 @@ def basis(backend: Backend, capacity: int, length: int, dtype: np.dtype) -> Basi
 class BasisArgs(Struct):
     rows: Annotated[Buffer[np.inexact], "Stored"]
     vector: Annotated[Buffer[np.inexact], "Stored"] | None = None
-    coefficients: Annotated[Buffer[np.inexact], "Value"] | None = None
+    coefficients: Annotated[Buffer[np.inexact], "Value"]  # A square, of side `capacity`.
     shares: Annotated[Scratch, "Value"]  # Of each product, by block.
     products: Annotated[Scratch, "Value"]  # With each row, and then with itself.
     length: Int64
+    stretch: Int64  # The entries of a block.
+    capacity: int
     row: int = 0
     first: int = 0
 
@@ -94,19 +90,22 @@ class _GpuBasis(Basis):
     def __init__(self, gpu: Cuda, capacity: int, length: int, dtype: np.dtype) -> None:
         super().__init__(gpu, capacity, length, dtype)
         shares, products = (gpu.scratch(16 * capacity * n) for n in (gpu.persistent_blocks, 1))
-        self._job = BasisArgs(rows=self.rows, shares=shares, products=products, length=length)
-        self._gpu = gpu
-        self._job.define(STORED=STORED[dtype.char])
+        stretch = _LINE * -(-length // (_LINE * gpu.persistent_blocks))
+        self._gpu, self._threads = gpu, LARGE_BLOCK * -(-length // stretch)
+        self._job = BasisArgs(
+            rows=self.rows,
+            coefficients=self._coefficients,
+            shares=shares,
+            products=products,
+            length=length,
+            stretch=stretch,
+            capacity=capacity,
+        ).define(STORED=STORED[dtype.char])
 
     def put(self, row: int, vector: Array, first: int = 0) -> None:
         job = self._job
-        job.vector, job.coefficients, job.row, job.first = (
-            vector,
-            self._coefficients[row],
-            row,
-            first,
-        )
-        _orthonormalise(self._gpu, job.length, job)
+        job.vector, job.row, job.first = vector, row, first
+        _orthonormalise(self._gpu, self._threads, job)
 
 
 @basis.on(Cuda)
