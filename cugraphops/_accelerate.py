@@ -28,7 +28,9 @@ def _places(wanted: dict[int, Any]) -> Iterator[tuple[dict[str, Any], str]]:
     for module_name, module in sys.modules.copy().items():
         if issubclass(type(module), ModuleType) and not module_name.startswith(_LEFT_ALONE):
             names = object.__getattribute__(module, "__dict__")  # vars() would load a lazy module.
-            yield from ((names, name) for name, held in names.copy().items() if id(held) in wanted)
+            copy = names.copy()
+            if not wanted.keys().isdisjoint(map(id, copy.values())):  # Few do, and this is quicker.
+                yield from ((names, name) for name, held in copy.items() if id(held) in wanted)
 
 
 class _Acceleration(AbstractContextManager[None]):

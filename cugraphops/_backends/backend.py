@@ -99,7 +99,7 @@ class Backend:
         """A host array as one of `xp`, which may share its memory."""
         return array
 
-    def upload_all(self, arrays: list[np.ndarray]) -> list[Array]:
+    def upload_all(self, arrays: list[Array]) -> list[Array]:
         """`upload` for several, which may be faster at once."""
         return list(map(self.upload, arrays))
 

@@ -52,7 +52,11 @@ struct Sets {
     return NO_NODE;
   }
 
-  __device__ void flatten(int node) const { atomicMin(parents + node, root(node)); }
+  // Most nodes lie under a root already, which the nearest cache shows.
+  __device__ void flatten(int node) const {
+    int parent = parents[node];
+    if (int above = parents[parent]; above != parent) atomicMin(parents + node, root(above));
+  }
 };
 
 // One set as a bitmap, which stays in the cache where the parents would not.

@@ -10,7 +10,8 @@ struct LinkTables {
   __device__ void add(i64 first, unsigned slots, int label, double weight) const {
     unsigned slot = __umulhi(label * 0x9E3779B1u, slots);
     for (;; slot = slot + 1 == slots ? 0 : slot + 1) {
-      int held = atomicCAS(labels + first + slot, NO_NODE, label);
+      int held = __ldcg(labels + first + slot);  // It spares most of a hub's atomics.
+      if (held == NO_NODE) held = atomicCAS(labels + first + slot, NO_NODE, label);
       if (held == NO_NODE || held == label) break;
     }
     atomicAdd(sums + first + slot, weight);

@@ -17,7 +17,7 @@ from ..._engines.csr.rows import entry_rows
 from ..._engines.csr.sorting import edges_of
 from ..._model.views import Views
 from .pairing import Links
-from .summaries import Hops, find_hops
+from .summaries import find_hops
 from .unpacking import Unpacker
 
 
@@ -72,7 +72,7 @@ class Realisable:
 
     @cached_property
     def unpacker(self) -> Unpacker:
-        return Unpacker(self._n, Hops(*map(self._backend.download, self._hops)))
+        return Unpacker(self._n, self._hops, self._backend)
 
 
 class _Latest:

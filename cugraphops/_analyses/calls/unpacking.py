@@ -11,9 +11,11 @@ from functools import cache, partial
 from itertools import islice, pairwise
 
 import numpy as np
-from scipy import sparse
 
-from ..._base.records import offset_type
+from ..._backends.backend import Backend
+from ..._base.records import Array
+from ..._engines.csr.rows import row_starts
+from ..._engines.csr.sorting import group
 from .summaries import Hops
 
 MAX_NODES = 1_000_000  # Nested calls can make a path exponentially long.
@@ -22,9 +24,9 @@ MAX_NODES = 1_000_000  # Nested calls can make a path exponentially long.
 class _Rows:
     """Each node's hops. Single items come from a memoryview far faster than from an array."""
 
-    def __init__(self, matrix: sparse.csr_array | sparse.csc_array) -> None:
-        self.indptr, self.degrees = matrix.indptr.data, np.diff(matrix.indptr).data
-        self.ends, self.rounds = matrix.indices.data, matrix.data.data
+    def __init__(self, indptr: np.ndarray, ends: np.ndarray, rounds: np.ndarray) -> None:
+        self.indptr, self.degrees = indptr.data, np.diff(indptr).data
+        self.ends, self.rounds = ends.data, rounds.data
 
 
 class _Search:
@@ -81,16 +83,20 @@ def _route(ahead: _Search, back: _Search) -> list[int]:
 class _Insides:
     """The nodes that summaries stand for. They go in one array, which repeats are copied from."""
 
-    def __init__(self, hops: Hops, outgoing: _Rows, incoming: _Rows) -> None:
-        self._hops, self._indptr = hops, outgoing.indptr
+    def __init__(
+        self, entries: memoryview, exits: memoryview, outgoing: _Rows, incoming: _Rows
+    ) -> None:
+        self._entries, self._exits, self._outgoing = entries, exits, outgoing
         self._ahead, self._back = cache(partial(_Search, outgoing)), partial(_Search, incoming)
         self._nodes = array("i")
         self._spans: dict[tuple[int, int, int], slice] = {}
 
     def _write(self, summary: int) -> Iterator[int]:
         """It pauses at each summary within, since recursion would limit the nesting."""
-        nodes, indptr, (_, heads, rounds, entries, exits) = self._nodes, self._indptr, self._hops
-        inside = entry, last, before_round = entries[summary], exits[summary], rounds[summary]
+        nodes, rows = self._nodes, self._outgoing
+        indptr, heads, rounds = rows.indptr, rows.ends, rows.rounds
+        inside = self._entries[summary], self._exits[summary], rounds[summary]
+        entry, last, before_round = inside
         if span := self._spans.get(inside):
             nodes += nodes[span]
             return
@@ -115,16 +121,19 @@ class _Insides:
 
 
 class Unpacker:
-    def __init__(self, n: int, hops: Hops) -> None:
-        self._n, self._hops = n, Hops(*(np.ascontiguousarray(each).data for each in hops))
-        indptr: np.ndarray = np.zeros(n + 1, offset_type(hops.tails.size))
-        np.bincount(hops.tails, minlength=n).cumsum(out=indptr[1:])
-        self._matrix = sparse.csr_array((hops.rounds, hops.heads, indptr), (n, n))
-        self._rows = _Rows(self._matrix), _Rows(self._matrix.tocsc())
+    def __init__(self, n: int, hops: Hops, backend: Backend) -> None:
+        def on_host(*arrays: Array) -> list[np.ndarray]:
+            return [np.ascontiguousarray(backend.download(each)) for each in arrays]
+
+        starts, order = group(backend, hops.heads, n)
+        incoming = on_host(starts, hops.tails.take(order), hops.rounds.take(order))
+        outgoing = on_host(row_starts(backend, hops.tails, n), hops.heads, hops.rounds)
+        self._n, self._outgoing, self._rows = n, outgoing, (_Rows(*outgoing), _Rows(*incoming))
+        self._entries, self._exits = (each.data for each in on_host(hops.entries, hops.exits))
 
     def _summaries(self, walk: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The places in the joined paths that a summary leads to, and those summaries."""
-        indptr, heads, rounds = self._matrix.indptr, self._matrix.indices, self._matrix.data
+        indptr, heads, rounds = self._outgoing
         copies, nodes = np.divmod(walk, self._n)
         # A hop between the copies is a call that stays open, and never a summary.
         follows = np.r_[False, copies[:-1] == copies[1:], False]
@@ -147,7 +156,7 @@ class Unpacker:
         summaries = zip(places.tolist(), hops.tolist(), strict=True)
         counts = np.diff(places.searchsorted(bounds)).tolist()
         packed = array("i", (walk % self._n).astype(np.int32).tobytes())
-        inside = cache(_Insides(self._hops, *self._rows).of)
+        inside = cache(_Insides(self._entries, self._exits, *self._rows).of)
 
         def unpacked(first: int, end: int, count: int) -> np.ndarray:
             nodes, done = array("i"), first

@@ -71,16 +71,19 @@ def _brackets(gpu: Cuda, given: Product, room: int) -> BracketsArgs:
     words = xp.minimum(ends - starts, 32) * ((ends - starts - 1) // _CALLS_AT_ONCE + 1)
     if 4 * (n_words := int(words.sum())) > room:
         raise Unsuited
+    tables = {
+        "tails": tails,
+        "heads": heads,
+        "calls": calls,
+        "call_lanes": given.lanes[heads[calls]],
+        "returns": returns,
+        "call_starts": starts.astype(np.int32),
+        "call_ends": ends.astype(np.int32),
+        "matched_starts": xp.cumsum(words) - words,
+    }
     return BracketsArgs(
-        tails=gpu.upload(tails),
-        heads=gpu.upload(heads),
-        calls=gpu.upload(calls),
-        call_lanes=gpu.upload(given.lanes[heads[calls]]),
-        returns=gpu.upload(returns),
-        call_starts=gpu.upload(starts.astype(np.int32)),
-        call_ends=gpu.upload(ends.astype(np.int32)),
+        **dict(zip(tables, gpu.upload_all(list(tables.values())), strict=True)),
         matched=gpu.zeros(n_words, np.uint32),
-        matched_starts=gpu.upload(xp.cumsum(words) - words),
         n_calls=calls.size,
         n_returns=returns.size,
     )
@@ -96,11 +99,12 @@ def _job(gpu: Cuda, given: Product, n_summaries: int, room: int) -> TabulationAr
     room -= n * (16 * columns + 20) + 8 * plain.size + _BYTES_PER_SUMMARY * n_summaries
     brackets, masks = _brackets(gpu, given, room), gpu.zeros((5, n), np.uint32)
     hops = gpu.empty((plain.size + n_summaries, 2), np.int32)
-    hops[: plain.size] = gpu.upload(xp.stack([arcs.tails[plain], arcs.heads[plain]], axis=1))
+    pairs = xp.stack([arcs.tails[plain], arcs.heads[plain]], axis=1)
+    hops[: plain.size], starts = gpu.upload_all([pairs, given.starts])
     return TabulationArgs(
         brackets=brackets,
         rows=gpu.zeros((n, 2 * columns), np.uint64),
-        starts=gpu.upload(given.starts),
+        starts=starts,
         changed=masks[:3],
         filled=masks[3],
         unmatched=masks[4],

@@ -97,16 +97,21 @@ def upload(array: Array) -> Array:
     """The array on the current device: itself if it is there, else a copy."""
     if isinstance(array, cupy.ndarray):
         return array if array.data.device_id == runtime.getDevice() else _from_other_card(array)
-    return upload_all([array])[0]
+    return _from_host([array])[0]
 
 
-def upload_all(arrays: list[np.ndarray]) -> list[Array]:
+def upload_all(arrays: list[Array]) -> list[Array]:
+    copies = iter(_from_host([each for each in arrays if not isinstance(each, cupy.ndarray)]))
+    return [upload(each) if isinstance(each, cupy.ndarray) else next(copies) for each in arrays]
+
+
+def _from_host(arrays: list[np.ndarray]) -> list[Array]:
     hosts = [np.asarray(array, order="C") for array in arrays]
     pairs = [(cupy.empty(host.shape, host.dtype), host) for host in hosts]
     if _worth_staging(nbytes := bytes_of(*hosts), _STAGED_UP):
         with _staged_copies(pairs, to_device=True):
             pass
-    else:
+    elif pairs:
         for on_card, host in pairs:
             on_card.data.copy_from_host_async(host.ctypes.data, host.nbytes)
         synchronize()  # The caller may change its arrays next.
