@@ -11,8 +11,6 @@ namespace vectors {
 constexpr int MOST_SCALARS = 256;
 constexpr int MOST_POSTED = 16;  // Words, from a block.
 
-enum Counter { MEETINGS, BARRIER, PASSES };
-
 using products::Stencil;
 
 struct Fused {
@@ -24,23 +22,6 @@ struct Fused {
   }
 };
 
-// A thread's entries. Passes go up and down in turn, since the cache holds what was used last.
-struct Walk {
-  i64 last;
-  unsigned passes;
-
-  __device__ Walk(const Fused& job)
-      : last(job.length - 1 - (job.length - 1 - grid_rank() + grid_size()) % grid_size()),
-        passes(job.counters[PASSES]) {}
-
-  template <class Pass>
-  __device__ void over(i64 length, Pass pass) {
-    bool down = length && passes++ % 2;
-    i64 step = down ? -grid_size() : grid_size();
-    for (i64 i = down ? last : grid_rank(); u64(i) < length; i += step) pass(i);
-  }
-};
-
 // Where the blocks meet. Half of a posted word says which meeting it is from, so waiting for sums
 // takes no counter and no fence.
 struct Meeting {
@@ -48,7 +29,7 @@ struct Meeting {
   unsigned number;
 
   // Each block then sees what the others wrote.
-  __device__ void wait() const { team_barrier(job.counters + BARRIER, gridDim.x); }
+  __device__ void wait() const { team_barrier(job.meetings + 1, gridDim.x); }
 
   // Gives the first thread the grid's sums.
   template <int N>
@@ -95,10 +76,10 @@ struct Meeting {
 
 // Returns whether the step goes on.
 template <int SUMS, bool FINISHES, bool FENCED, class Pass, class Finish>
-__device__ bool stage(i64 length, Walk& walk, Meeting& meeting, const double& stop_code, Pass pass,
+__device__ bool stage(i64 length, Meeting& meeting, const double& stop_code, Pass pass,
                       Finish finish) {
   Value sums[SUMS ? SUMS : 1] = {};
-  walk.over(length, [&](i64 i) { pass(i, sums); });
+  for (i64 i = grid_rank(); i < length; i += grid_size()) pass(i, sums);
   if (FENCED) meeting.wait();
   if (!FINISHES) return true;
   meeting.add_up(sums);
@@ -109,9 +90,8 @@ __device__ bool stage(i64 length, Walk& walk, Meeting& meeting, const double& st
 
 extern "C" __global__ void __launch_bounds__(LARGE_BLOCK) fused(const __grid_constant__ Fused job) {
   __shared__ Complex scalars[MOST_SCALARS];
-  unsigned first_number = job.counters[MEETINGS];
+  unsigned first_number = *job.meetings;
   Meeting meeting{job, first_number};
-  Walk walk(job);
   if (threadIdx.x < MOST_SCALARS) scalars[threadIdx.x] = job.scalars[threadIdx.x];
   __syncthreads();
   double& stop_code = scalars[0].re;
@@ -123,8 +103,6 @@ extern "C" __global__ void __launch_bounds__(LARGE_BLOCK) fused(const __grid_con
   // Only after a meeting can a scalar have changed, and every block is sure to have read them.
   if (blockIdx.x > 0 || meeting.number == first_number) return;
   if (threadIdx.x < MOST_SCALARS) job.scalars[threadIdx.x] = scalars[threadIdx.x];
-  if (threadIdx.x > 0) return;
-  job.counters[MEETINGS] = meeting.number;
-  job.counters[PASSES] = walk.passes;
+  if (threadIdx.x == 0) *job.meetings = meeting.number;
 }
 }  // namespace vectors

@@ -49,7 +49,7 @@ class Fusion:
             is_fenced = will_gather or (gathered and not stage.finish)
             calls.append(
                 f"stage<{stage.n_sums}, {bool(stage.finish):d}, {is_fenced:d}>("
-                f"{'job.length' if stage.size else 0}, walk, meeting, stop_code, "
+                f"{'job.length' if stage.size else 0}, meeting, stop_code, "
                 f"[&](i64 i, Value* sums) {{ {_pass(first, stage, places)} }}, "
                 f"[&](Value* sums) {{ {' '.join(stage.finish)} }})"
             )

@@ -110,7 +110,7 @@ class FusedArgs(Struct):
     stencil: StencilArgs | None = None
     scalars: Annotated[Buffer[np.complex128], "Complex"]
     boxes: Buffer[np.uint64]  # For each block's sums.
-    counters: Buffer[np.uint32]  # The meetings so far, a barrier's word, and the passes so far.
+    meetings: Buffer[np.uint32]  # How many there have been, and a barrier's word.
     length: Int64
     times: int
 
@@ -135,7 +135,7 @@ class _GpuWorkspace(Workspace):
         self._on_card = gpu.empty(MOST_SCALARS, np.complex128)
         self._downloaded = b""  # What the card has. An upload would wait for its work.
         self._boxes = gpu.zeros(2 * MOST_POSTED * gpu.persistent_blocks, np.uint64)
-        self._counters = gpu.zeros(3, np.uint32)
+        self._meetings = gpu.zeros(2, np.uint32)
         # By the step's code. The step itself holds its solver, which would make a cycle.
         self._launches: dict[CodeType, list[Callable[[], None]]] = {}
 
@@ -166,7 +166,7 @@ class _GpuWorkspace(Workspace):
             stencil=next(map(self._stencil, part.products), None),
             scalars=self._on_card,
             boxes=self._boxes,
-            counters=self._counters,
+            meetings=self._meetings,
             length=part.size,
             times=1,
         ).define(STORED=STORED[self._dtype.char], STAGES=part.text(loops=is_alone))
