@@ -9,7 +9,7 @@ import pytest
 import cugraphops as cgo
 from cugraphops._backends.cuda.tuning import Tuning
 
-from . import timing, workloads
+from . import systems, timing, workloads
 from .workloads import from_pairs, kron_pairs, random_matrix, random_operand, uniform_pairs, xp
 
 pytestmark = pytest.mark.skipif(not workloads.ON_GPU, reason="needs a GPU")
@@ -22,6 +22,8 @@ WORKLOADS = {
     "urand20": lambda: from_pairs(2**20, *uniform_pairs(2**20, 2**24, OTHER_DRAWS), both_ways=True),
     "urand22": lambda: from_pairs(2**22, *uniform_pairs(2**22, 2**26, OTHER_DRAWS), both_ways=True),
     "random, degree 3": lambda: from_pairs(2**20, *uniform_pairs(2**20, 3 * 2**20, OTHER_DRAWS)),
+    "40,000 terms by 200,000 documents": lambda: systems.counts(200_000).T.tocsr(),
+    "200,000 documents by 40,000 terms": lambda: systems.counts(200_000),
     "road1000": lambda: workloads.road(1000),
     "road2000": lambda: workloads.road(2000),
     "7 points on 100³": lambda: workloads.stencil(100, 7),
@@ -65,6 +67,12 @@ def product(work, is_constant=False):
     return lambda backend: partial(cgo.CsrOperator(matrix, backend=backend).apply, x)
 
 
+def product_of_counts(matrix):
+    resident = workloads.resident_sparse.csr_matrix(matrix)
+    x = random_operand(matrix.shape[1], "float64")
+    return lambda backend: partial(cgo.CsrOperator(resident, backend=backend).apply, x)
+
+
 #: The call, the threshold that turns the method off, and the workloads.
 METHODS = {
     "A block each, 128 `depth_counts`": (
@@ -81,6 +89,16 @@ METHODS = {
     ),
     "Diagonals, `apply`": (product, "diagonal_entries", ["7 points on 200³", "random, degree 3"]),
     "Hot columns, `apply`": (product, "ranked_entries", ["kron20", "kron23", "urand20"]),
+    "Pieces by column, `apply`": (
+        product_of_counts,
+        "cached_columns",
+        ["40,000 terms by 200,000 documents"],
+    ),
+    "Halved values, `apply`": (
+        product_of_counts,
+        "halved_entries",
+        ["200,000 documents by 40,000 terms"],
+    ),
 }
 
 

@@ -23,12 +23,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) interleave(const CsrProduct 
 }
 
 // The thread's piece of A x, where `factor(index)` is the entry of x for one of `indices`.
-template <class Index, class Factor>
+template <bool HALVED, class Index, class Factor>
 __device__ Sum multiply_piece(const Matrix& a, JaggedPiece walk, const Index* indices,
                               Factor factor) {
   constexpr int BATCH = 4;  // Entries whose loads are all issued before any is used.
   indices += walk.origin();
   const Scalar* entries = a.jagged_values + walk.origin();
+  const int* high_words = a.high_words + walk.origin();
   Sum sum{};
   while (walk.any_left()) {
     int count = walk.left;
@@ -39,7 +40,11 @@ __device__ Sum multiply_piece(const Matrix& a, JaggedPiece walk, const Index* in
     for (int i = 0; i < BATCH; ++i) {
       int entry = walk.next();
       columns[i] = i < count ? __ldcs(indices + entry) : 0;
-      values[i] = i < count ? stream(entries + entry) : Scalar{};
+      if (HALVED) {
+        values[i] = from_high_word(i < count ? __ldcs(high_words + entry) : 0);
+      } else {
+        values[i] = i < count ? stream(entries + entry) : Scalar{};
+      }
     }
 #pragma unroll
     for (int i = 0; i < BATCH; ++i) factors[i] = i < count ? factor(columns[i]) : Scalar{};
@@ -56,19 +61,29 @@ extern "C" __global__ void __launch_bounds__(BLOCK) rank_operand(const CsrProduc
   if (rank < job.a.n_ranked) job.a.ranked_x[rank] = job.x[job.a.ranking[rank]];
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK) multiply_vector(const CsrProduct job) {
+template <bool HALVED>
+__device__ void multiply_by_columns(const CsrProduct& job) {
   const Scalar* x = job.a.ranks ? job.a.ranked_x : job.x;
   JaggedPiece walk(job.a);
-  Sum sum =
-      multiply_piece(job.a, walk, job.a.jagged_indices, [&](int column) { return x[column]; });
+  Sum sum = multiply_piece<HALVED>(job.a, walk, job.a.jagged_indices,
+                                   [&](int column) { return x[column]; });
   if (walk.piece < job.a.n_pieces) job.store(walk.destination(job.a), 0, sum);
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK) multiply_vector(const CsrProduct job) {
+  multiply_by_columns<false>(job);
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK) multiply_halved(const CsrProduct job) {
+  multiply_by_columns<true>(job);
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) multiply_diagonals(const CsrProduct job) {
   JaggedPiece walk(job.a);
   int row = walk.destination(job.a);
-  Sum sum = multiply_piece(job.a, walk, job.a.jagged_slots,
-                           [&](int slot) { return job.x[row + __ldg(job.a.diagonals + slot)]; });
+  Sum sum = multiply_piece<false>(job.a, walk, job.a.jagged_slots, [&](int slot) {
+    return job.x[row + __ldg(job.a.diagonals + slot)];
+  });
   if (walk.piece < job.a.n_pieces) job.store(row, 0, sum);
 }
 

@@ -87,7 +87,7 @@ def test_every_kernel_of_the_engines_gets_its_arguments(huge, as_if_huge):
     as_if_huge(huge)
     tunings = (
         Tuning(),
-        Tuning(ranked_entries=0),
+        Tuning(ranked_entries=0, halved_entries=0),
         Tuning(ranked_entries=0, row_piece=2, cached_columns=100),
         Tuning(stencil_rows=0, packed_edges=0),
         TUNINGS["prepared"],

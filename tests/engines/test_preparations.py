@@ -60,6 +60,16 @@ def test_the_pieces_of_long_rows_are_taken_by_column(kernels):
     assert "locate_pieces" in kernels
 
 
+@pytest.mark.parametrize("last", [-0.75, 2.0**21 + 1, 5e-324])
+def test_values_that_fit_in_half_of_a_double(last, kernels):
+    """Only the last value tells whether all do."""
+    matrix = sparse.csr_array(np.random.default_rng(0).integers(-1, 9, (300, 400)).astype(float))
+    matrix.data[-1] = last
+    assert_multiplies(matrix)
+    assert (cgo.CsrOperator(matrix) @ np.eye(400)[-1])[-1] == matrix[-1, -1] == last
+    assert ("multiply_halved" in kernels) == (last == -0.75)
+
+
 @pytest.mark.parametrize("count", [1, 7, 100, 256, 257])
 def test_few_diagonals(count, kernels):
     """A byte tells 256 apart. Gaps in them make the rows ragged."""

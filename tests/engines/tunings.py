@@ -57,6 +57,7 @@ TUNINGS = {
         lane_levels=5,
         diagonal_entries=0,
         ranked_entries=0,
+        halved_entries=0,
     ),
     "relaunch": Tuning(
         max_blocks=2,

@@ -43,6 +43,7 @@ class Tuning:
     stencil_rows: int = 1 << 12  # Look for few different rows from this many on,
     diagonal_entries: int = 1 << 20  # for few diagonals from this many entries,
     ranked_entries: int = 1 << 23  # and for hot columns or narrow pieces from this many.
+    halved_entries: int = 1 << 22  # From so many on, store half of each double if that is exact.
     cached_columns: int = 1 << 15  # The entries of x that a multiprocessor's cache holds.
 
     # Weighted paths.

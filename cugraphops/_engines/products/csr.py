@@ -11,8 +11,11 @@ from .jagged import CsrProductArgs
 from .prepared import GpuProduct, Unaccelerated, arithmetic, on_host
 from .stencil import as_stencil
 
+_LONG_ROW = 512  # Entries. Two threads soon add up the pieces of a shorter one.
+
 _rank_operand = Kernel("products/csr.cu", "rank_operand", CsrProductArgs)
 _multiply_vector = Kernel("products/csr.cu", "multiply_vector", CsrProductArgs)
+_multiply_halved = Kernel("products/csr.cu", "multiply_halved", CsrProductArgs)
 _multiply_diagonals = Kernel("products/csr.cu", "multiply_diagonals", CsrProductArgs)
 _multiply_block = Kernel("products/csr.cu", "multiply_block", CsrProductArgs)
 _finish_long_rows = Kernel("products/csr.cu", "finish_long_rows", CsrProductArgs)
@@ -40,7 +43,8 @@ class _CsrProduct(GpuProduct[CsrProductArgs]):
         gpu, a, columns = self.gpu, job.a, job.columns
         if columns == 1:
             _rank_operand(gpu, a.n_ranked, job)
-            (_multiply_vector if a.diagonals is None else _multiply_diagonals)(gpu, a.n_pieces, job)
+            by_columns = _multiply_vector if a.high_words is None else _multiply_halved
+            (by_columns if a.diagonals is None else _multiply_diagonals)(gpu, a.n_pieces, job)
         else:
             job.team = 4
             _multiply_block(gpu, min(a.n_pieces * -(-columns // 2), MOST_THREADS), job)
@@ -53,7 +57,7 @@ def _(gpu: Cuda, matrix: Csr, precision: str) -> Product:
         return stencil
     values: Array = matrix.weights
     a = jagged.lay_out(gpu, matrix, arithmetic(values.dtype, precision))
-    job = CsrProductArgs(a=a, team=16)
+    job = CsrProductArgs(a=a, team=16 if matrix.longest_row > _LONG_ROW else 2)
     return _CsrProduct(
         gpu, job, values.dtype, precision, a.n_pieces - matrix.n_rows + a.n_long_rows
     )

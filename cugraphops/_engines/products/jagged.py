@@ -1,5 +1,7 @@
 """Lays a matrix out in the pieces and slices of products/jagged.cuh."""
 
+from collections.abc import Iterator
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -16,6 +18,7 @@ from .prepared import OperandArgs
 DIAGONALS, NO_DIAGONAL = 256, -(2**31)
 _SLICE = 32
 _SAMPLED = 17  # One entry in this many is counted; a prime, so as not to keep step with the rows.
+_PEEKED = 1024  # Values, which show whether halving them is worth a try.
 _LARGE = 1 << 25  # Entries. Below this, a product waits on its longest piece.
 
 
@@ -44,8 +47,10 @@ class MatrixArgs(SlicesArgs):
     values: Scalars
     jagged_indices: Buffer[np.int32] | None = None
     jagged_slots: Buffer[np.uint8] | None = None  # In their place, with `diagonals`.
-    diagonals: Buffer[np.int32] | None = None  # A hash table, and an entry that is set on overflow.
-    jagged_values: Scalars
+    diagonals: Buffer[np.int32] | None = None  # A hash table.
+    jagged_values: Scalars | None = None
+    high_words: Buffer[np.int32] | None = None  # In their place.
+    has_failed: Buffer[np.int32] | None = None  # Set if the slots or the words cannot hold it.
     ranks: Buffer[np.int32] | None = None  # Each column's, by use.
     ranking: Buffer[np.int32] | None = None  # The inverse.
     ranked_x: Scalars | None = None
@@ -82,8 +87,8 @@ def _has_narrow_pieces(gpu: Cuda, matrix: Csr) -> bool:
     return length * matrix.n_rows * matrix.n_columns / m < cached < matrix.n_columns
 
 
-def _sliced(gpu: Cuda, matrix: Csr) -> MatrixArgs:
-    """With the jagged arrays still to be filled."""
+def _sliced(gpu: Cuda, matrix: Csr) -> tuple[MatrixArgs, int]:
+    """The layout without its jagged arrays, and their size."""
     n, length, cuts, n_long_rows = matrix.n_rows, _piece_length(gpu, matrix), 0, 0
     job = SlicingArgs(graph=graph_args(matrix), lines=gpu.zeros(1, np.int32), length=length)
     if matrix.longest_row > length:
@@ -112,13 +117,8 @@ def _sliced(gpu: Cuda, matrix: Csr) -> MatrixArgs:
         job.order = gpu.xp.argsort(job.middles, kind="stable")
     _slice_pieces(gpu, n_pieces, job)
     values: Array = matrix.weights
-    return MatrixArgs(
-        indices=matrix.indices,
-        values=values,
-        jagged_values=gpu.empty(_SLICE * int(job.lines[0]), values.dtype),
-        n_long_rows=n_long_rows,
-        **arrays,
-    )
+    a = MatrixArgs(indices=matrix.indices, values=values, n_long_rows=n_long_rows, **arrays)
+    return a, _SLICE * int(job.lines[0])
 
 
 def _put_hot_columns_first(gpu: Cuda, a: MatrixArgs, n: int) -> None:
@@ -135,20 +135,40 @@ def _put_hot_columns_first(gpu: Cuda, a: MatrixArgs, n: int) -> None:
         a.ranked_x, a.n_ranked = gpu.empty(n, a.values.dtype.type), n
 
 
+def _filled(gpu: Cuda, sliced: MatrixArgs, arrays: dict[str, Array]) -> MatrixArgs | None:
+    """With these arrays, unless they are a compact form that the matrix does not suit."""
+    a = sliced.copy()
+    for name, array in arrays.items():
+        setattr(a, name, array)
+    _interleave(gpu, a.n_pieces, CsrProductArgs(a=a))
+    return None if a.has_failed is not None and int(a.has_failed[0]) else a
+
+
+def _forms(gpu: Cuda, matrix: Csr, a: MatrixArgs, size: int) -> Iterator[dict[str, Array]]:
+    """The jagged arrays to try in turn. The last suit any matrix."""
+    tuning, m, values = gpu.tuning, matrix.indices.size, a.values
+    if m >= tuning.diagonal_entries and not a.n_long_rows:
+        yield {
+            "jagged_slots": gpu.empty(size, np.uint8),
+            "diagonals": gpu.upload(np.full(DIAGONALS, NO_DIAGONAL, np.int32)),
+            "jagged_values": gpu.empty(size, values.dtype.type),
+            "has_failed": gpu.zeros(1, np.int32),
+        }
+    if not _has_narrow_pieces(gpu, matrix):
+        _put_hot_columns_first(gpu, a, matrix.n_columns)
+    indices = {"jagged_indices": gpu.empty(size, np.int32)}
+    may_halve = m >= tuning.halved_entries and values.dtype == np.float64
+    if may_halve and not gpu.download(values[:_PEEKED]).view(np.int32)[::2].any():
+        yield indices | {
+            "high_words": gpu.empty(size, np.int32),
+            "has_failed": gpu.zeros(1, np.int32),
+        }
+    yield indices | {"jagged_values": gpu.empty(size, values.dtype.type)}
+
+
 def lay_out(gpu: Cuda, matrix: Csr, macros: dict[str, str]) -> MatrixArgs:
     offsets = offset_bytes(matrix)
     gpu.require(bytes_of(matrix.indices, matrix.weights), "laying the matrix out for products")
-    a = _sliced(gpu, matrix).define(OFFSET_BYTES=offsets, **macros)
-    if matrix.indices.size >= gpu.tuning.diagonal_entries and not a.n_long_rows:
-        banded = a.copy()
-        banded.jagged_slots = gpu.empty(a.jagged_values.size, np.uint8)
-        banded.diagonals = gpu.upload(np.full(DIAGONALS + 1, NO_DIAGONAL, np.int32))
-        _interleave(gpu, a.n_pieces, CsrProductArgs(a=banded))
-        if int(banded.diagonals[-1]) == NO_DIAGONAL:
-            return banded
-        del banded
-    if not _has_narrow_pieces(gpu, matrix):
-        _put_hot_columns_first(gpu, a, matrix.n_columns)
-    a.jagged_indices = gpu.empty(a.jagged_values.size, np.int32)
-    _interleave(gpu, a.n_pieces, CsrProductArgs(a=a))
-    return a
+    a, size = _sliced(gpu, matrix)
+    forms = _forms(gpu, matrix, a.define(OFFSET_BYTES=offsets, **macros), size)
+    return next(filter(None, map(partial(_filled, gpu, a), forms)))
