@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import Annotated
 
 import numpy as np
 from scipy import sparse
@@ -65,7 +66,8 @@ class TrianglesArgs(Struct):
     graph: GraphArgs
     tails: Buffer[np.int32]
     weights: Buffer[np.float64] | None
-    closed: Buffer[np.uint32]  # For each edge, its triangles whose last node it leads to.
+    closed: Buffer[np.uint32]  # For each edge, the triangles whose first node it leaves.
+    counts: Annotated[Buffer[np.int64], "u64"]  # For each node, those that begin there.
     edges: Buffer[np.int64] | None = None  # Those of this launch, by their heads.
     count: int = 0
 
@@ -85,6 +87,7 @@ def _(gpu: Cuda, graph: Csr) -> Array:
         tails=tails_of(graph, gpu),
         weights=graph.weights,
         closed=gpu.zeros(edges.size, np.uint32),
+        counts=gpu.zeros(graph.n_rows, np.int64),
     )
     for first in range(0, edges.size, _EDGES_PER_LAUNCH):
         if first:
@@ -92,8 +95,5 @@ def _(gpu: Cuda, graph: Csr) -> Array:
         job.edges = some = edges[first : first + _EDGES_PER_LAUNCH]
         job.count = some.size
         _count_triangles(gpu, some.size, job)
-    counts, closed = gpu.zeros(graph.n_rows, np.int64), job.closed.astype(np.int64)
-    gpu.xp.add.at(counts, graph.indices, closed)
-    counts //= 2
-    gpu.xp.add.at(counts, job.tails, closed)
-    return counts
+    gpu.xp.add.at(job.counts, graph.indices, job.closed.astype(np.int64))
+    return job.counts
