@@ -19,17 +19,16 @@ class Pull {
   __device__ bool probe(Range row, int position, int stride) const {
     int nodes[BATCH];
     search.incoming.follow(row, position, stride, nodes);
-    unsigned near[BATCH];
-#pragma unroll
-    for (int i = 0; i < BATCH; ++i) near[i] = nodes[i] == NO_NODE ? 0 : frontier()[nodes[i] >> 5];
     if (search.passing) {
 #pragma unroll
       for (int i = 0; i < BATCH; ++i) {
-        Offset edge = row.begin + position + i * stride;
-        if (nodes[i] != NO_NODE && !(__ldg(search.passing + (edge >> 5)) >> (edge & 31) & 1))
-          near[i] = 0;
+        Offset edge = row.begin + min(Offset(position + i * stride), row.size() - 1);
+        if (!(__ldg(search.passing + (edge >> 5)) >> (edge & 31) & 1)) nodes[i] = NO_NODE;
       }
     }
+    unsigned near[BATCH];
+#pragma unroll
+    for (int i = 0; i < BATCH; ++i) near[i] = nodes[i] == NO_NODE ? 0 : frontier()[nodes[i] >> 5];
     unsigned hit = 0;
 #pragma unroll
     for (int i = 0; i < BATCH; ++i) hit |= near[i] >> (nodes[i] & 31);

@@ -40,11 +40,14 @@ struct Graph {
   }
 
   // The far ends of N edges: NO_NODE for NO_EDGE and for an edge that does not pass. All the
-  // loads are issued before any is used.
-  template <int N>
+  // loads are issued before any is used. If it STREAMS, the cache keeps other data in preference.
+  template <bool STREAMS = false, int N>
   __device__ void follow(const Offset (&edges)[N], int (&ends)[N]) const {
 #pragma unroll
-    for (int i = 0; i < N; ++i) ends[i] = edges[i] == NO_EDGE ? NO_NODE : __ldg(indices + edges[i]);
+    for (int i = 0; i < N; ++i) {
+      const int* end = indices + edges[i];
+      ends[i] = edges[i] == NO_EDGE ? NO_NODE : STREAMS ? __ldcs(end) : __ldg(end);
+    }
     if (!kinds) return;
     unsigned masks[N];
 #pragma unroll
@@ -102,7 +105,7 @@ struct Segments {
 // Each thread brings a piece of a row, and the warp shares their edges evenly. The whole warp calls
 // `visit(heads, owners, edges)` with BATCH edges a thread: their far ends, or NO_NODE, the threads
 // that brought them, and their positions.
-template <int BATCH, class Visit>
+template <int BATCH, bool STREAMS = false, class Visit>
 __device__ void expand(const Graph& graph, Range range, Visit visit) {
   Shares shares(range.size());
   Offset origin = range.end - shares.through;  // Where item 0 would lie if it were this thread's.
@@ -117,7 +120,7 @@ __device__ void expand(const Graph& graph, Range range, Visit visit) {
       Offset begin = from_thread(origin, owners[i]);
       edges[i] = item < shares.total ? begin + item : NO_EDGE;
     }
-    graph.follow(edges, heads);
+    graph.follow<STREAMS>(edges, heads);
     visit(heads, owners, edges);
   }
 }

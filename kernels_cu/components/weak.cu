@@ -4,8 +4,6 @@
 
 namespace components {
 constexpr int SAMPLED_EDGES = 2;
-// One thread must not walk a long chain alone. Its edge can wait until all have flattened that.
-constexpr int SAMPLE_STEPS = 4;
 
 struct WeakComponents {
   FIELDS(WeakComponentsArgs);
@@ -24,7 +22,7 @@ extern "C" __global__ void join_samples(const WeakComponents job) {
   int node = grid_rank();
   Range sample = job.graph.row(node).first(SAMPLED_EDGES);
   for (Offset edge = sample.begin; edge < sample.end; ++edge) {
-    job.sets.join(node, job.graph.indices[edge], SAMPLE_STEPS);
+    job.sets.join(node, job.graph.indices[edge], job.sample_steps);
   }
 }
 

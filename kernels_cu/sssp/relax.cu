@@ -67,7 +67,7 @@ class Relaxation {
     queues.deal(entries, [&](Entry entry) {
       Sender from = entry.edges.size() ? sender(entry, ceiling) : Sender{};
       Range row = from.is_current ? entry.edges : Range{};
-      expand<BATCH>(job.graph, row, [&](auto& heads, auto& owners, auto& edges) {
+      expand<BATCH, true>(job.graph, row, [&](auto& heads, auto& owners, auto& edges) {
         unsigned cells[BATCH];
         u64 offers[BATCH];
         Entry rows[BATCH];

@@ -42,7 +42,8 @@ struct Window {
 struct Relax {
   FIELDS(RelaxArgs);
 
-  __device__ double weight(Offset edge) const { return weights ? __ldg(weights + edge) : 1.0; }
+  // Edges are streamed, to leave the cache to the keys.
+  __device__ double weight(Offset edge) const { return weights ? __ldcs(weights + edge) : 1.0; }
 
   // The whole grid calls it.
   __device__ void set_first_keys() const {

@@ -36,6 +36,7 @@ class GiantArgs(Struct):
 class WeakComponentsArgs(SegmentedArgs):
     sets: SetsArgs
     giant: GiantArgs | None = None
+    sample_steps: int = 0  # Up a chain. An edge that needs more waits until all have flattened it.
 
 
 _start_sets, _join_samples, _mark_giant, _join_edges, _flatten_sets = (
@@ -48,8 +49,10 @@ _start_sets, _join_samples, _mark_giant, _join_edges, _flatten_sets = (
 def _(gpu: Cuda, graph: Csr) -> Array:
     sets = SetsArgs(parents=gpu.empty(graph.n_rows, np.int32))
     job = WeakComponentsArgs(graph=graph_args(graph), segments=segments_args(gpu, graph), sets=sets)
+    has_long_rows = graph.indices.size > gpu.tuning.long_row * graph.n_rows
+    job.sample_steps = 4 if has_long_rows else 2
     job.run(gpu, _start_sets, _join_samples, _flatten_sets)
-    if graph.indices.size > gpu.tuning.long_row * graph.n_rows:
+    if has_long_rows:
         words = gpu.zeros(1 + -(-graph.n_rows // 32), np.uint32)
         job.giant = GiantArgs(members=words[1:], is_partial=words)
         job.run(gpu, _mark_giant)
