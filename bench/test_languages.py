@@ -26,7 +26,7 @@ PAIRS = {
 def record(row, graph, count, expected):
     assert count() == expected
     row["Nodes"], row["Edges"], row["Pairs"] = graph.n_nodes, graph.n_edges, expected
-    row["Time"] = row.headline(count, 3)
+    row["Time"] = row.headline(count, 9 if timing.once(count)[0] < 50 else 3)
     row["Peak MB"] = timing.peak_bytes(count) / 1e6
 
 

@@ -161,6 +161,17 @@ def test_trees_that_hang_on_a_graph(parts, unit, endpoints):
     assert_allclose(found, list(expected.values()), rtol=1e-12)
 
 
+@pytest.mark.parametrize("core", [nx.petersen_graph(), nx.cycle_graph(80)], ids=["shallow", "deep"])
+def test_thousands_of_leaves(core):
+    """A path through a node takes two of its edges, and one that ends there takes one."""
+    n, parents = len(core) + 2100, np.random.default_rng(0).integers(len(core), size=2100)
+    tails, heads = np.r_[list(core.edges), np.c_[parents, len(core) : n]].T
+    graph = cgo.Graph.from_edges(tails, heads, directed=False)
+    of_edges = network.edge_betweenness_centrality(graph, normalized=False)
+    expected = (np.bincount(graph.edges()["source"], of_edges) - (n - 1)) / 2
+    assert_allclose(network.betweenness_centrality(graph, normalized=False), expected, atol=1e-6)
+
+
 def test_many_tight_edges_in_one_row():
     """Each of two hubs has 1,100 neighbours, all of which lie between the two."""
     hubs, others = np.repeat([0, 1], 1100), np.tile(np.arange(2, 1102), 2)

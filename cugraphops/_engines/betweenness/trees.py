@@ -14,7 +14,8 @@ from ..csr.building import induced
 from .dependencies import dependencies
 from .records import Paths
 
-_FEWEST_LEAVES = 1 / 32  # Of the nodes.
+_LEAST_SHARE = 1 / 32  # Of leaves among the nodes.
+_FEWEST_ON_GPU = 2048  # Without weights, it searches from fewer sooner than the host folds them.
 
 
 def _branches(graph: Csr) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -44,7 +45,8 @@ def _sums_are_exact(weights: np.ndarray | None) -> bool:
 def from_every_node(backend: Backend, asked: Paths) -> Array:
     """`dependencies` of the nodes, where all are sources and `incoming` is `outgoing`."""
     rows, n = asked.outgoing, asked.outgoing.n_rows
-    if (np.diff(indptr := backend.download(rows.indptr)) <= 1).sum() < _FEWEST_LEAVES * n:
+    fewest = max(_LEAST_SHARE * n, _FEWEST_ON_GPU * (backend.on_gpu and rows.weights is None))
+    if (np.diff(indptr := backend.download(rows.indptr)) <= 1).sum() < fewest:
         return dependencies(backend, asked)
     weights = None if rows.weights is None else backend.download(rows.weights)
     if not _sums_are_exact(weights):
