@@ -39,10 +39,9 @@ def _sources_at_once(graph: Subgraph, output_bytes: int) -> int:
     each = _PER_NODE * graph.n_nodes + output_bytes + 1
     smallest = 32 * _PER_NODE * graph.n_nodes + output_bytes  # Rows are whole words.
     backend.require(smallest, "the smallest batch", "free some, or use fewer targets")
-    if backend.on_gpu:
-        graph.edges.incoming()  # A batch gets only what the reversed edges leave.
     most = backend.batch_sources
     if backend.on_gpu:
+        graph.edges.incoming()  # A batch gets only what the reversed edges leave.
         most = max(min(_TABLE_BITS // max(graph.n_nodes, 1), MAX_COUNTED_LANES), most)
     return batch_size(backend.free_bytes() // 2, each, most, lanes=True)
 

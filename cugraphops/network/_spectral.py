@@ -74,10 +74,11 @@ def _totals(block: Array) -> Any:
     return _Columns().total(block) if block.shape[1] > 1 else float(block.sum())
 
 
-def _leaving(q: NetworkQuery) -> Array:
-    """What divides each node's rank among its edges."""
+def _walk(q: NetworkQuery, ranks: Array) -> tuple[Product, Array]:
+    """What sums the shares that reach each node, and what divides its rank into those."""
+    q.backend.require(_VECTORS * ranks.nbytes, "PageRank", "rank fewer columns at a time")
     strengths = q.out_strengths()[:, None]
-    return strengths + (strengths == 0)
+    return q.inflow(), strengths + (strengths == 0)
 
 
 @np.errstate(all="ignore")
@@ -87,9 +88,9 @@ def _solved_ranks(
     """A start for the power iteration, which then seldom needs a second step.
 
     If each edge has its reverse, the shares that the nodes pass on solve a positive definite
-    system, and conjugate gradients need about a third of the products.
+    system, and conjugate gradients need fewer products.
     """
-    inflow, leaving, xp = q.inflow(), _leaving(q), q.backend.xp
+    (inflow, leaving), xp = _walk(q, restarts), q.backend.xp
 
     def step(s: Any) -> None:
         image = s.leaving * s.direction - s.alpha * s.multiply(inflow, s.direction, q.n)
@@ -119,7 +120,7 @@ def iterate_ranks(
     max_iter: int,
 ) -> Array:
     """Each column adds up to 1. `dangling`, by default `restarts`, follows a dead end."""
-    inflow, leaving = q.inflow(), _leaving(q)
+    inflow, leaving = _walk(q, start)
     is_dead_end = (q.out_strengths()[:, None] == 0).astype(np.float64)
 
     def step(s: Any) -> None:
@@ -200,7 +201,7 @@ def pagerank(
     tol : float, default 1e-10
         The iteration ends once a step changes the entries by less than this in all.
     max_iter : int, default 1000
-        The most steps.
+        The most steps. On an undirected graph, up to as many steps of a faster method come first.
     directed : bool, optional
         If False, each edge goes both ways. By default this is `g.directed`.
     device : bool, optional
@@ -229,7 +230,6 @@ def pagerank(
         if not (given := _restarts(q, personalization)).size:
             return q.deliver(given)
         restarts = given.reshape(q.n, -1)
-        q.backend.require(_VECTORS * restarts.nbytes, "PageRank", "rank fewer columns at a time")
         is_definite = alpha < 1 and q.is_mutual()
         start = _solved_ranks(q, alpha, restarts, tol, max_iter) if is_definite else restarts
         ranks = iterate_ranks(q, alpha, restarts, start, None, tol, max_iter)
