@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from math import isqrt
 from typing import Annotated
 
 import numpy as np
@@ -17,6 +18,7 @@ from .csr.sorting import group
 from .products.prepared import Unaccelerated
 
 _WEDGES_AT_ONCE, _EDGES_PER_LAUNCH = 1 << 22, 1 << 25
+_BITS_PER_EDGE = 16  # The room for the hubs' rows of bits.
 
 
 def oriented(graph: Csr, backend: Backend) -> tuple[Csr, Array]:
@@ -70,8 +72,12 @@ class TrianglesArgs(Struct):
     counts: Annotated[Buffer[np.int64], "u64"]  # For each node, those that begin there.
     edges: Buffer[np.int64] | None = None  # Those of this launch, by their heads.
     count: int = 0
+    bits: Buffer[np.uint32] | None = None  # The edges among the nodes from `first_hub` on.
+    first_hub: int = 0
+    row_words: int = 0
 
 
+_mark_hubs_edges = Kernel("network/triangles.cu", "mark_hubs_edges", TrianglesArgs)
 _count_triangles = Kernel("network/triangles.cu", "count_triangles", TrianglesArgs)
 
 
@@ -80,7 +86,7 @@ def _(gpu: Cuda, graph: Csr) -> Array:
     def by_head() -> Array:
         return group(gpu, graph.indices, graph.n_rows)[1].astype(np.int64, copy=False)
 
-    gpu.require(36 * graph.indices.size, "counting the triangles")
+    gpu.require(38 * graph.indices.size, "counting the triangles")
     edges = graph.cache.get("by head", by_head, gpu.synchronize)
     job = TrianglesArgs(
         graph=graph_args(graph),
@@ -89,6 +95,11 @@ def _(gpu: Cuda, graph: Csr) -> Array:
         closed=gpu.zeros(edges.size, np.uint32),
         counts=gpu.zeros(graph.n_rows, np.int64),
     )
+    if graph.weights is None:
+        hubs = min(isqrt(_BITS_PER_EDGE * edges.size), graph.n_rows)
+        job.first_hub, job.row_words = graph.n_rows - hubs, -(-hubs // 32)
+        job.bits = gpu.zeros((hubs, job.row_words), np.uint32)
+        _mark_hubs_edges(gpu, 32 * hubs, job)
     for first in range(0, edges.size, _EDGES_PER_LAUNCH):
         if first:
             gpu.synchronize()  # To answer Ctrl-C.
