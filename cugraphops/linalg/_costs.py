@@ -40,7 +40,7 @@ LSQR = Method("lsqr", 2, 12, 40e3, 10)
 LSMR = Method("lsmr", 2, 12, 40e3, 10)
 EIGSH = Method("eigsh", 1, 20, 130e3, 4)
 SVDS = Method("svds", 2, 10, 160e3, 4)
-LOBPCG = Method("lobpcg", 1, 60, 3e6, 26, presumed=3)
+LOBPCG = Method("lobpcg", 1, 60, 3e6, 28, presumed=3)
 EXPM_MULTIPLY = Method("expm_multiply", 1, 6, 60e3, 6, can_try=False)
 
 

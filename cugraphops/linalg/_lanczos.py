@@ -209,7 +209,7 @@ class Lanczos:
         if (abs(self.values - (self._wanted.origin or 0)) >= _BLURRED * self.scale).all():
             return False
         vector = self._backend.upload(random_vector(self._n, self.basis.rows.dtype))
-        sizes = abs(self._backend.download(self._apply(vector)))
+        sizes = 2 * abs(self._backend.download(self._apply(vector)))  # For entries up to 1.
         return bool(sizes.any() and np.quantile(sizes[sizes > 0], 0.01) < _BLURRED * self.scale)
 
     @np.errstate(all="ignore")

@@ -74,7 +74,7 @@ class _Solver:
         self._constraints = None
         if problem.Y is not None:
             Y = problem.copy("Y", backend, dtype).T
-            Y = self._orthonormal(Y, self._grams((Y, self._B(Y)))[0], len(Y))
+            Y = self._combined(Y, _whitening(self._grams((Y, self._B(Y)))[0], len(Y)))
             self._constraints = Y, self._B(Y)
 
     def _grams(self, *pairs: tuple[Array, Array]) -> np.ndarray:
@@ -85,9 +85,9 @@ class _Solver:
             left.conj().dot(right.T, found[number])
         return self._backend.download(found)
 
-    def _orthonormal(self, vectors: Array, gram: np.ndarray, *wishes: Any) -> Array:
+    def _combined(self, vectors: Array, weights: np.ndarray) -> Array:
         """They lie in memory as the columns that a product takes."""
-        return vectors.T.dot(self._backend.upload(_whitening(gram, *wishes))).T
+        return vectors.T.dot(self._backend.upload(weights)).T
 
     def _apart(self, vectors: Array, *others: tuple[Array, Array]) -> tuple[Array, Array]:
         """What the constraints and these other blocks leave of them, and its product with B."""
@@ -96,7 +96,7 @@ class _Solver:
         return vectors, self._B(vectors)
 
     def _block(self, vectors: Array, gram: np.ndarray, is_wanted: Any = True) -> _Block:
-        vectors = self._orthonormal(vectors, gram, 1, is_wanted)
+        vectors = self._combined(vectors, _whitening(gram, 1, is_wanted))
         return _Block(vectors, self._A(vectors), self._B(vectors))
 
     def _ritz(self, block: _Block, is_wanted: Any = True) -> np.ndarray:

@@ -117,15 +117,14 @@ class NetworkQuery(Query):
         return product.twin() if isinstance(product, GpuProduct) else product  # For other threads.
 
     def _outflow(self) -> tuple[Array, bool]:
-        """Two facts that take the same reversal."""
+        """`out_strengths` and `is_mutual`, which both need the reversed rows."""
         rows, backend = self.strengths(), self.backend
 
         def find() -> tuple[Array, bool]:
-            is_mutual = self.views.symmetric or self.adds_reverses
-            if not is_mutual:
-                back = transposed(rows, backend)
-                pairs = ((getattr(rows, each), getattr(back, each)) for each in _ARRAYS)
-                is_mutual = all(all_set(first == second) for first, second in pairs)
+            is_known = self.views.symmetric or self.adds_reverses
+            back = rows if is_known else transposed(rows, backend)
+            pairs = ((getattr(rows, each), getattr(back, each)) for each in _ARRAYS)
+            is_mutual = is_known or all(all_set(first == second) for first, second in pairs)
             outflow = self.inflow() if is_mutual else csr_product(backend, back, "native")
             outflow(backend.xp.ones(self.n), sums := backend.xp.empty(self.n))
             return sums, is_mutual

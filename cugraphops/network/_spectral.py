@@ -98,9 +98,10 @@ def _solved_ranks(
         s.x += s.length * s.leaving * s.direction
         s.r -= s.length * image
         squares = s.dot(s.r, s.r / s.leaving)
-        s.change = 2 * s.total(abs(s.r)) / abs(s.total(s.x))  # At most, in a step of the other.
+        s.change = 2 * s.total(abs(s.r)) / abs(s.total(s.x))  # A bound on a power step's.
         s.kept, s.squares = squares / np.maximum(s.squares, _TINY), squares
         s.direction = s.r / s.leaving + s.kept * s.direction
+        s.stop(np.where(s.squares > _TINY, 0, 1), 1)  # Extreme weights, or NaN, stall it.
 
     direction = restarts / leaving
     values = {"x": xp.zeros_like(restarts), "r": restarts.copy(), "direction": direction}

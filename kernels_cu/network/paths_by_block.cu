@@ -59,7 +59,10 @@ struct alignas(16) PathCount {
   }
 };
 
-using Nothing = int;  // The term of a walk that adds nothing up.
+// The term of a walk that adds nothing up.
+struct alignas(int) Nothing {
+  __device__ Nothing operator+(Nothing) const { return {}; }
+};
 
 struct Dag {
   FIELDS(DagArgs);
@@ -81,7 +84,8 @@ struct Dag {
       Offset begin = from_thread(edges.begin, owner);
       Context context = from_thread(mine, owner);
       Sum value = item < shares.total ? term(context, begin + bit) : Sum{};
-      int end = sizeof(Sum) > sizeof(Nothing) ? min(shares.through - first, WARP) : 0;
+      if (__is_empty(Sum)) continue;
+      int end = min(shares.through - first, WARP);
       for (int rank = max(before - first, 0); __any_sync(WHOLE_WARP, rank < end); ++rank) {
         Sum one = from_thread(value, rank);
         if (rank < end) total = total + one;

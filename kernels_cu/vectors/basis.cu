@@ -9,7 +9,7 @@
 
 namespace vectors {
 constexpr int MOST_PASSES = 4;
-// Of the squared length. A row that holds less than a rounding error is not read again.
+// Of the squared length. A smaller component is rounding error, so its row is not read again.
 constexpr double NEGLIGIBLE = 0x1p-106;
 constexpr int BATCH = 64 / sizeof(Value);  // Entries whose loads are all issued before any is used.
 constexpr int WARPS = LARGE_BLOCK / WARP;

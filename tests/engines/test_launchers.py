@@ -56,7 +56,7 @@ def run_every_operation(gpu):
     for graph in links, rows:
         gpu.dependencies(Paths(graph, graph, nodes, False, True, abs))
     gpu.core_numbers(links)
-    gpu.triangle_counts(rows)
+    gpu.triangle_counts(links)
     labels, strengths = np.arange(n, dtype=np.int32), np.ones((n, 2))
     gpu.join_nodes(rows, labels, n)
     sweep = Sweep([(0, n, 0, 6000)], labels, strengths, np.ones(n, bool), None)
@@ -87,7 +87,7 @@ def test_every_kernel_of_the_engines_gets_its_arguments(huge, as_if_huge):
     as_if_huge(huge)
     tunings = (
         Tuning(),
-        Tuning(ranked_entries=0, halved_entries=0),
+        Tuning(ranked_entries=0, halved_entries=0, cached_columns=0),
         Tuning(ranked_entries=0, row_piece=2, cached_columns=100),
         Tuning(stencil_rows=0, packed_edges=0),
         TUNINGS["prepared"],

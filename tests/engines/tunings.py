@@ -58,6 +58,8 @@ TUNINGS = {
         diagonal_entries=0,
         ranked_entries=0,
         halved_entries=0,
+        cached_columns=2000,
+        folded_leaves=0,
     ),
     "relaunch": Tuning(
         max_blocks=2,

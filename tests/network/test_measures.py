@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 
 import cugraphops as cgo
 from cugraphops import network
+from cugraphops._engines.betweenness import trees
 from tests.oracles import refused
 
 nx = pytest.importorskip("networkx")
@@ -161,15 +162,20 @@ def test_trees_that_hang_on_a_graph(parts, unit, endpoints):
     assert_allclose(found, list(expected.values()), rtol=1e-12)
 
 
-@pytest.mark.parametrize("core", [nx.petersen_graph(), nx.cycle_graph(80)], ids=["shallow", "deep"])
-def test_thousands_of_leaves(core):
+@pytest.mark.parametrize(
+    "core", [nx.random_regular_graph(3, 100, seed=0), nx.cycle_graph(80)], ids=["shallow", "deep"]
+)
+def test_thousands_of_leaves_are_folded(core, monkeypatch):
     """A path through a node takes two of its edges, and one that ends there takes one."""
     n, parents = len(core) + 2100, np.random.default_rng(0).integers(len(core), size=2100)
     tails, heads = np.r_[list(core.edges), np.c_[parents, len(core) : n]].T
     graph = cgo.Graph.from_edges(tails, heads, directed=False)
     of_edges = network.edge_betweenness_centrality(graph, normalized=False)
     expected = (np.bincount(graph.edges()["source"], of_edges) - (n - 1)) / 2
+    searched, search = [], trees.dependencies
+    monkeypatch.setattr(trees, "dependencies", lambda *a: searched.append(a[1]) or search(*a))
     assert_allclose(network.betweenness_centrality(graph, normalized=False), expected, atol=1e-6)
+    assert [asked.sources.size for asked in searched] == [len(core)]
 
 
 def test_many_tight_edges_in_one_row():
@@ -199,6 +205,18 @@ def test_the_ranks_of_an_undirected_graph_solve_their_equation(alpha, spread):
         assert_allclose(
             found, (expected / expected.sum(axis=0))[:, columns], atol=1e-10 / (1 - alpha)
         )
+
+
+@pytest.mark.parametrize("unit", [1e-300, 1e300])
+def test_the_ranks_do_not_depend_on_the_weights_unit(unit):
+    graph = cgo.Graph.from_networkx(nx.gnm_random_graph(200, 300, seed=1))
+    scaled = graph.with_weights(np.full(graph.n_edges, unit))
+    assert_allclose(network.pagerank(scaled), network.pagerank(graph), atol=1e-10)
+
+
+def test_triangles_among_hubs_and_among_the_rest():
+    theirs = nx.powerlaw_cluster_graph(1500, 4, 0.8, seed=0)
+    assert_close(network.triangles(cgo.Graph.from_networkx(theirs)), nx.triangles(theirs))
 
 
 def test_a_clique_has_long_rows():

@@ -59,6 +59,7 @@ class Tuning:
 
     # Betweenness.
     counted_levels: int = 32  # In a deeper graph each source gets a block. More could overflow.
+    folded_leaves: int = 2048  # Without weights, folding fewer costs more than their searches.
 
     # Path languages.
     table_rounds: int = 1 << 14  # Give up after these, and some more in a large product.

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components  # By name, so that it stays SciPy's.
 
 from ..._backends.backend import Backend
+from ..._backends.cuda import Cuda
 from ..._backends.dispatch import select
 from ..._base.records import Array, Csr
 from ..csr.building import induced
@@ -15,7 +16,7 @@ from .dependencies import dependencies
 from .records import Paths
 
 _LEAST_SHARE = 1 / 32  # Of leaves among the nodes.
-_FEWEST_ON_GPU = 2048  # Without weights, it searches from fewer sooner than the host folds them.
+_BYTES_EACH = 64  # For each edge and node, on the host and on the backend.
 
 
 def _branches(graph: Csr) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -42,26 +43,34 @@ def _sums_are_exact(weights: np.ndarray | None) -> bool:
     return bool((weights == weights.round()).all() and weights.max() < 2**53 / weights.size)
 
 
+def _worth_folding(backend: Backend, rows: Csr) -> Csr | None:
+    """The rows on the host, if there are leaves enough, room, and exact sums."""
+    n, indptr = rows.n_rows, backend.download(rows.indptr)
+    fewest = _LEAST_SHARE * n
+    if isinstance(backend, Cuda) and rows.weights is None:
+        fewest = max(fewest, backend.tuning.folded_leaves)
+    needed = _BYTES_EACH * (n + rows.indices.size)
+    has_room = backend.has_room(needed) and select("numpy").has_room(needed)
+    if (np.diff(indptr) <= 1).sum() < fewest or not has_room:
+        return None
+    weights = None if rows.weights is None else backend.download(rows.weights)
+    is_exact = _sums_are_exact(weights)
+    return Csr(indptr, backend.download(rows.indices), n, weights) if is_exact else None
+
+
 def from_every_node(backend: Backend, asked: Paths) -> Array:
     """`dependencies` of the nodes, where all are sources and `incoming` is `outgoing`."""
-    rows, n = asked.outgoing, asked.outgoing.n_rows
-    fewest = max(_LEAST_SHARE * n, _FEWEST_ON_GPU * (backend.on_gpu and rows.weights is None))
-    if (np.diff(indptr := backend.download(rows.indptr)) <= 1).sum() < fewest:
+    if (rows := _worth_folding(backend, asked.outgoing)) is None:
         return dependencies(backend, asked)
-    weights = None if rows.weights is None else backend.download(rows.weights)
-    if not _sums_are_exact(weights):
-        return dependencies(backend, asked)
-    masses, squares, is_left = _branches(
-        rows := Csr(indptr, backend.download(rows.indices), n, weights)
-    )
+    masses, squares, is_left = _branches(rows)
     labels = connected_components(rows.as_scipy(), connection="strong")[1]
     others = np.bincount(labels)[labels] - 1
     # The pairs that lie neither within one branch nor both outside the tree.
     pairs = others**2 - squares - (others + 1 - masses) ** 2 + 2 * others * asked.endpoints
     scores, core = pairs.astype(np.float64), induced(rows, is_left, select("numpy"))
-    asked.advance(n - core.n_rows)
+    asked.advance(rows.n_rows - core.n_rows)
     if core.n_rows:
-        lengths = None if weights is None else backend.upload(core.weights)
+        lengths = None if core.weights is None else backend.upload(core.weights)
         core = Csr(backend.upload(core.indptr), backend.upload(core.indices), core.n_rows, lengths)
         sources = backend.xp.arange(core.n_rows, dtype=np.int32)
         left = backend.upload(masses[is_left].astype(float))

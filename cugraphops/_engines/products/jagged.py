@@ -124,7 +124,7 @@ def _sliced(gpu: Cuda, matrix: Csr) -> tuple[MatrixArgs, int]:
 def _put_hot_columns_first(gpu: Cuda, a: MatrixArgs, n: int) -> None:
     """Renumber the n columns by use, if a few of them hold many of the entries."""
     xp, tuning, m = gpu.xp, gpu.tuning, a.indices.size
-    if m < tuning.ranked_entries or m < tuning.long_row * n:
+    if m < tuning.ranked_entries or m < tuning.long_row * n or n <= tuning.cached_columns:
         return
     uses = gpu.zeros(n, np.int32)
     xp.add.at(uses, a.indices[::_SAMPLED], np.int32(1))
@@ -171,4 +171,5 @@ def lay_out(gpu: Cuda, matrix: Csr, macros: dict[str, str]) -> MatrixArgs:
     gpu.require(bytes_of(matrix.indices, matrix.weights), "laying the matrix out for products")
     a, size = _sliced(gpu, matrix)
     forms = _forms(gpu, matrix, a.define(OFFSET_BYTES=offsets, **macros), size)
-    return next(filter(None, map(partial(_filled, gpu, a), forms)))
+    # Unlike a loop's variable, `map` lets go of a failed form before the next is allocated.
+    return next(each for each in map(partial(_filled, gpu, a), forms) if each is not None)

@@ -26,7 +26,7 @@ Step = Callable[[Any], None]
 STORED = {"f": "Float32", "d": "double", "F": "Complex64", "D": "Complex"}  # In numbers.cuh.
 MOST_SCALARS, MOST_POSTED = 256, 4 * MOST_SUMS  # As in fused.cu.
 _STEPS = 4  # In one CUDA graph, whose launch costs about as much as one kernel's.
-_SECONDS_UNWATCHED = 8e-4, 0.1  # At least, to repay a look, and at most, to answer Ctrl-C.
+_SECONDS_UNWATCHED = 1.2e-3, 0.1  # At least, to repay a look, and at most, to answer Ctrl-C.
 
 
 class _Stopped(Exception):
