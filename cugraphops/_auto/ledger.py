@@ -86,7 +86,7 @@ def report() -> str:
     ):
         rows.append((function, where, f"{calls:,}", f"{seconds:,.3f}", why))
     if len(rows) == 1:
-        return "No accelerated function has been called; docs/scipy.md and networkx.md list them."
+        return "No accelerated function has returned; docs/scipy.md and networkx.md list them."
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     line = "{{:<{}}}  {{:<{}}}  {{:>{}}}  {{:>{}}}  {{}}".format(*widths)
     return "\n".join(line.format(*row) for row in rows)

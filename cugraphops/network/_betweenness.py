@@ -117,8 +117,8 @@ def betweenness_centrality(
     Raises
     ------
     ValueError
-        If `sources` is empty, or if `weighted` is set and a weight is negative, zero, or too small
-        to change a distance.
+        If `sources` is empty, or if `weighted` is set and a weight is NaN, negative, zero, or too
+        small to change a distance.
     TypeError
         If `sources` is one integer, which could be a node or the size of a sample.
 
@@ -198,8 +198,8 @@ def edge_betweenness_centrality(
     Raises
     ------
     ValueError
-        If `sources` is empty, or if `weighted` is set and a weight is negative, zero, or too small
-        to change a distance.
+        If `sources` is empty, or if `weighted` is set and a weight is NaN, negative, zero, or too
+        small to change a distance.
     TypeError
         If `sources` is one integer, which could be a node or the size of a sample.
 

@@ -112,7 +112,7 @@ def closeness_centrality(
     Raises
     ------
     ValueError
-        If `weighted` is set and a weight is negative.
+        If `weighted` is set and a weight is negative or NaN.
 
     Examples
     --------
@@ -154,7 +154,7 @@ def harmonic_centrality(
     Raises
     ------
     ValueError
-        If `weighted` is set and a weight is negative.
+        If `weighted` is set and a weight is negative or NaN.
 
     Examples
     --------
@@ -200,7 +200,7 @@ def eccentricity(
     Raises
     ------
     ValueError
-        If `weighted` is set and a weight is negative.
+        If `weighted` is set and a weight is negative or NaN.
 
     Examples
     --------

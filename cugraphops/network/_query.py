@@ -10,7 +10,7 @@ from .._analyses.query import Query
 from .._analyses.routing.network import require_lengths
 from .._arrays import checks
 from .._arrays.interop import as_array
-from .._arrays.reductions import all_set
+from .._arrays.reductions import all_set, any_set
 from .._base.messages import advice
 from .._base.records import Array, Csr, Edges, Product
 from .._engines.csr.building import both_ways, merged, transposed
@@ -66,7 +66,16 @@ class NetworkQuery(Query):
         return self.views.edges().backwards() if reverse else self.views.edges()
 
     def require_lengths(self) -> None:
+        """A search takes NaN for no edge, but here it would change every score without a word."""
         require_lengths(self.views, _OTHER_WEIGHTS)
+
+        def check() -> None:
+            if any_set(self.backend.xp.isnan(weights)):
+                remedy = advice(", or pass weighted=False")
+                raise ValueError(f"an edge's weight is NaN; fill it in or remove the edge{remedy}")
+
+        if (weights := self.views.stored.weights) is not None and weights.dtype.kind == "f":
+            self.views.as_stored.cached("not NaN", check)
 
     def lengths(self, reverse: bool) -> Csr:
         self.require_lengths()
@@ -100,7 +109,7 @@ class NetworkQuery(Query):
                 return replace(rows, weights=backend.xp.ones(rows.indices.size))
             with np.errstate(over="ignore"):
                 if not rows.weights.sum() < np.inf:
-                    fault = "a weight is NaN or infinite; mend it"
+                    fault = "a weight is infinite; mend it"
                     if all_set(rows.weights < np.inf):
                         fault = "the weights add up to more than float64 holds; scale them down"
                     raise ValueError(fault + advice(", or pass weighted=False"))

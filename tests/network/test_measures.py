@@ -142,7 +142,7 @@ def test_many_sources_among_edges_that_no_path_takes(directed, unit):
 
 
 @pytest.mark.parametrize("endpoints", [False, True])
-@pytest.mark.parametrize("unit", [None, 1, 0.1])
+@pytest.mark.parametrize("unit", [None, 0.5, 0.1])
 @pytest.mark.parametrize(
     "parts",
     [
@@ -301,6 +301,9 @@ def test_bad_input_is_refused():
     for wrong in -1, np.nan:
         with refused("weighted=False"):
             network.pagerank(path.with_weights([1, wrong]))
+        for measure in network.betweenness_centrality, network.closeness_centrality:
+            with refused("weighted=False"):
+                measure(path.with_weights([1, wrong]), weighted=True)
         with refused("personalization"):
             network.pagerank(path, personalization=[1, wrong, 0])
         with refused("alpha"):

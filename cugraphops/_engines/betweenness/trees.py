@@ -40,7 +40,9 @@ def _sums_are_exact(weights: np.ndarray | None) -> bool:
     """Else rounding decides the ties, and differently for a tree's nodes than for its root."""
     if weights is None:
         return True
-    return bool((weights == weights.round()).all() and weights.max() < 2**53 / weights.size)
+    with np.errstate(all="ignore"):
+        unit = np.spacing(weights.sum())
+        return bool((np.floor(weights / unit) * unit == weights).all())
 
 
 def _worth_folding(backend: Backend, rows: Csr) -> Csr | None:
